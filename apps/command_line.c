@@ -1,0 +1,211 @@
+#include "command_line.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool refuse_value(const argument *argument, const char *needed) {
+    return complain(argument->program, "%s needs %s, not '%s'", argument->name, needed,
+                    argument->value);
+}
+
+static bool is_number(const char *text, double *value) {
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*value);
+}
+
+bool read_number(const argument *argument, double *value) {
+    return is_number(argument->value, value) || refuse_value(argument, "a number");
+}
+
+bool read_positive(const argument *argument, double *value) {
+    return (is_number(argument->value, value) && *value > 0) ||
+           refuse_value(argument, "a positive number");
+}
+
+bool read_integer(const argument *argument, int64_t lowest, int64_t highest, int64_t *value) {
+    double number;
+    if (is_number(argument->value, &number) && number == floor(number) &&
+        number >= (double)lowest && number <= (double)highest) {
+        *value = (int64_t)number;
+        return true;
+    }
+    char needed[96];
+    snprintf(needed, sizeof needed, "a whole number from %" PRId64 " to %" PRId64, lowest, highest);
+    return refuse_value(argument, needed);
+}
+
+/* The place of a word in a list, or -1. */
+static int find_word(const char *list, const char *separators, const char *word, size_t length) {
+    for (int index = 0; *list; index++) {
+        const size_t own = strcspn(list, separators);
+        if (own == length && memcmp(list, word, length) == 0)
+            return index;
+        list += own + strspn(list + own, separators);
+    }
+    return -1;
+}
+
+bool read_choice(const argument *argument, const char *choices, int *index) {
+    *index = find_word(choices, "|", argument->value, strlen(argument->value));
+    return *index >= 0 || refuse_value(argument, choices);
+}
+
+static bool set_quiet(const argument *argument, void *settings) {
+    (void)settings;
+    return argument->program->quiet = true;
+}
+
+static bool set_memory(const argument *argument, void *settings) {
+    (void)settings;
+    double megabytes;
+    if (!read_positive(argument, &megabytes))
+        return false;
+    argument->program->options.memory_limit = (int64_t)ceil(fmin(megabytes * 0x1p20, 0x1p62));
+    return true;
+}
+
+static bool set_backend(const argument *argument, void *settings) {
+    (void)settings;
+    int index;
+    const bool known = read_choice(argument, "auto|openmp|cuda|hip", &index);
+    argument->program->options.backend = (plssvm_backend)index;
+    return known;
+}
+
+static bool set_precision(const argument *argument, void *settings) {
+    (void)settings;
+    int index;
+    const bool known = read_choice(argument, "auto|float|double", &index);
+    argument->program->precision = (plssvm_precision)index;
+    return known;
+}
+
+static bool set_device(const argument *argument, void *settings) {
+    (void)settings;
+    int64_t index = 0;
+    const bool valid = read_integer(argument, 0, INT32_MAX, &index);
+    argument->program->options.device = (int32_t)index;
+    return valid;
+}
+
+static bool set_threads(const argument *argument, void *settings) {
+    (void)settings;
+    int64_t count = 0;
+    const bool valid = read_integer(argument, 0, PLSSVM_MAX_THREADS, &count);
+    argument->program->options.threads = (int32_t)count;
+    return valid;
+}
+
+static bool set_probabilities(const argument *argument, void *settings) {
+    (void)settings;
+    int wanted;
+    return read_choice(argument, "0|1", &wanted) &&
+           (!wanted ||
+            complain(argument->program, "-b 1: this version has no probability estimates"));
+}
+
+static const flag SHARED_FLAGS[] = {
+    {"-m", "MB", "cap on working memory, beside the data and the model (most of what is free)",
+     set_memory},
+    {"-q, --quiet", NULL, "print only errors and warnings", set_quiet},
+    {"--backend", "NAME", "auto, openmp, cuda or hip (auto: a GPU, if the job repays its start-up)",
+     set_backend},
+    {"--device", "N", "which GPU (0)", set_device},
+    {"--threads", "N", "CPU threads (all)", set_threads},
+    {"--precision", "NAME", "auto, float or double (auto: float, and double where needed)",
+     set_precision},
+    {"--help", NULL, "print this text", NULL},
+    {"--version", NULL, "print the version, the backends built and the devices found", NULL},
+    {"-b", "0", NULL, set_probabilities},
+    {0},
+};
+
+static void print_flags(const flag *flags) {
+    for (const flag *flag = flags; flag->names; flag++) {
+        char form[64];
+        snprintf(form, sizeof form, "%s %s", flag->names, flag->value ? flag->value : "");
+        if (flag->help)
+            printf("  %-18s %s\n", form, flag->help);
+    }
+}
+
+static void print_help(const program *program, const command *command) {
+    printf("Usage: %s %s\n\n%s\n\nOptions, with their defaults:\n", program->name, command->usage,
+           command->summary);
+    print_flags(command->flags);
+    print_flags(SHARED_FLAGS);
+}
+
+static void print_version(const program *program) {
+    printf("%s (plssvm_c) %s\n", program->name, plssvm_version());
+    for (plssvm_backend backend = PLSSVM_BACKEND_OPENMP; backend <= PLSSVM_BACKEND_HIP; backend++) {
+        char name[320];
+        int32_t device = 0;
+        for (; plssvm_device_name(backend, device, name, sizeof name); device++)
+            printf("%s: device %d: %s\n", plssvm_backend_name(backend), device, name);
+        if (device == 0 && plssvm_backend_built(backend))
+            printf("%s: built, but no device found\n", plssvm_backend_name(backend));
+    }
+}
+
+static const flag *find_flag(const flag *flags, const char *name) {
+    for (; flags->names; flags++)
+        if (find_word(flags->names, ", ", name, strlen(name)) >= 0)
+            return flags;
+    return NULL;
+}
+
+/* Handles the flag at `**words`, and leaves `*words` at the last word that it used. */
+static parse_result take_flag(program *program, const command *command, char ***words,
+                              void *settings) {
+    char *name = **words;
+    char *value = name[1] == '-' ? strchr(name, '=') : NULL;
+    if (value)
+        *value++ = '\0';
+    const flag *flag = find_flag(command->flags, name);
+    if (!flag)
+        flag = find_flag(SHARED_FLAGS, name);
+    if (flag && flag->value && !value)
+        value = *++*words;
+    if (!flag || !flag->value != !value) {
+        complain(program, "%s %s; see %s --help", name,
+                 !flag   ? "is not an option"
+                 : value ? "takes no value"
+                         : "needs a value",
+                 program->name);
+        return PARSE_FAILED;
+    }
+    if (flag->set)
+        return flag->set(&(argument){program, name, value}, settings) ? PARSE_RUN : PARSE_FAILED;
+    if (strcmp(name, "--help") == 0)
+        print_help(program, command);
+    else
+        print_version(program);
+    return PARSE_DONE;
+}
+
+parse_result parse_command_line(program *program, const command *command, char **words,
+                                void *settings, const char *files[MAX_FILES]) {
+    int count = 0;
+    bool only_files = false;
+    for (words++; *words; words++) {
+        if (!only_files && strcmp(*words, "--") == 0) {
+            only_files = true;
+        } else if (!only_files && (*words)[0] == '-' && (*words)[1] != '\0') {
+            const parse_result result = take_flag(program, command, &words, settings);
+            if (result != PARSE_RUN)
+                return result;
+        } else if (count++ < command->most_files) {
+            files[count - 1] = *words;
+        }
+    }
+    if (count >= command->fewest_files && count <= command->most_files)
+        return PARSE_RUN;
+    complain(program, "too %s file names\nUsage: %s %s\nSee %s --help",
+             count < command->fewest_files ? "few" : "many", program->name, command->usage,
+             program->name);
+    return PARSE_FAILED;
+}

@@ -1,0 +1,48 @@
+/* What every program does around its job: messages, the context, signals and its exit status. */
+#ifndef PLSSVM_APPS_PROGRAM_H
+#define PLSSVM_APPS_PROGRAM_H
+
+#include "progress_bar.h"
+
+#include <plssvm_c/plssvm.h>
+
+#include <stdio.h>
+
+typedef struct program {
+    const char *name;
+    bool quiet;
+    plssvm_precision precision;
+    plssvm_context_options options;
+    plssvm_context *context;
+    progress_bar bar;
+} program;
+
+program program_named(const char *name);
+
+/* Makes the context from `options`. The program must not move afterwards. */
+bool program_start(program *program);
+
+/* Prints "name: ..." on standard error, and returns false. */
+bool complain(program *program, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Whether a call succeeded; if not, prints why. */
+bool succeeded(program *program, plssvm_status status);
+
+/* Checks, before the work, that `path` can be written and is not one of the `others`, a list that
+ * ends in NULL. */
+bool check_output(program *program, const char *path, const char *const *others);
+
+/* Replaces a file atomically. */
+bool write_output(program *program, const char *path, const char *bytes, size_t size);
+
+/* Ctrl-C ends the program at once, except after this call: a file is then being written, and the
+ * library is asked to stop, so that it removes its temporary file. */
+void defer_signals(void);
+
+/* Where a line for the user goes: standard output, unless that is where `path` was written. */
+FILE *stream_beside(const char *path);
+
+/* Frees the context, and returns the exit status; or ends by the signal that was deferred. */
+int program_finish(program *program, bool success);
+
+#endif

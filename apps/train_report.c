@@ -1,0 +1,71 @@
+#include "train_report.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* Keys are only ever added. The version changes if one has to change its meaning. */
+enum { REPORT_VERSION = 1 };
+
+void print_summary(FILE *stream, const train_run *run) {
+    const plssvm_train_report *report = plssvm_model_report(run->model);
+    fprintf(stream,
+            "Trained on %s: %" PRId64 " rows, %" PRId64 " iteration%s, residual %.2g%s, %.2f s\n",
+            report->device, run->rows, report->iterations, report->iterations == 1 ? "" : "s",
+            report->residual, report->residual_sampled ? " (sampled)" : "", run->seconds_total);
+}
+
+static json_t *describe_problem(const train_run *run) {
+    const plssvm_model_info *info = plssvm_model_describe(run->model);
+    return json_pack("{sI sI sI sI ss ss si sf sf sf sf sI}", "rows", (json_int_t)run->rows,
+                     "features", (json_int_t)run->features, "nonzeros", (json_int_t)run->nonzeros,
+                     "classes", (json_int_t)info->classes, "task",
+                     info->classes ? "classification" : "regression", "kernel",
+                     plssvm_kernel_name(info->kernel), "degree", (int)info->degree, "gamma",
+                     info->gamma, "coef0", info->coef0, "cost", run->options->cost, "tolerance",
+                     run->options->tolerance, "seed", (json_int_t)run->options->seed);
+}
+
+static json_t *describe_solve(const plssvm_train_report *report) {
+    return json_pack("{ss ss si sI ss ss ss sI sf sI sI sf ss sb}", "backend",
+                     plssvm_backend_name(report->backend), "device", report->device, "threads",
+                     (int)report->threads, "systems", (json_int_t)report->systems, "strategy",
+                     report->strategy, "layout", report->layout, "precision",
+                     report->precision == PLSSVM_PRECISION_DOUBLE ? "double" : "float", "rank",
+                     (json_int_t)report->rank, "stored_fraction", report->stored_fraction,
+                     "iterations", (json_int_t)report->iterations, "refinements",
+                     (json_int_t)report->refinements, "residual", report->residual,
+                     "residual_check", report->residual_sampled ? "sampled" : "full", "converged",
+                     (int)report->converged);
+}
+
+static json_t *describe_costs(const train_run *run, const plssvm_train_report *report) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return json_pack("{s{sf sf sf sf sf sf sf} sI sI}", "seconds", "reading", run->seconds_reading,
+                     "preparing", report->seconds_preparing, "preconditioning",
+                     report->seconds_preconditioning, "solving", report->seconds_solving,
+                     "checking", report->seconds_checking, "writing", run->seconds_writing, "total",
+                     run->seconds_total, "working_bytes", (json_int_t)report->working_bytes,
+                     "peak_memory_bytes", (json_int_t)usage.ru_maxrss * 1024);
+}
+
+bool write_report(program *program, const char *path, const train_run *run) {
+    const plssvm_train_report *report = plssvm_model_report(run->model);
+    json_t *root =
+        json_pack("{si ss}", "report_version", REPORT_VERSION, "library_version", plssvm_version());
+    const bool built = json_object_update_new(root, describe_problem(run)) == 0 &&
+                       json_object_update_new(root, describe_solve(report)) == 0 &&
+                       json_object_update_new(root, describe_costs(run, report)) == 0;
+    char *text = built ? json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) : NULL;
+    json_decref(root);
+    if (!text)
+        return complain(program, "out of memory while writing %s", path);
+    const size_t length = strlen(text);
+    text[length] = '\n';
+    const bool written = write_output(program, path, text, length + 1);
+    free(text);
+    return written;
+}

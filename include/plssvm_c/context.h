@@ -1,0 +1,91 @@
+/* A context says where to compute, and holds the callbacks and the last error.
+ *
+ * A context serves one call at a time. Contexts share nothing, so each thread can have its own.
+ * Data sets and models belong to no context, and any number of threads may read one at once. */
+#ifndef PLSSVM_C_CONTEXT_H
+#define PLSSVM_C_CONTEXT_H
+
+#include <plssvm_c/base.h>
+
+#define PLSSVM_MAX_THREADS 1024
+
+typedef enum plssvm_backend {
+    PLSSVM_BACKEND_AUTO = 0, /* a GPU, if there is one and the job repays its start-up */
+    PLSSVM_BACKEND_OPENMP,
+    PLSSVM_BACKEND_CUDA,
+    PLSSVM_BACKEND_HIP,
+} plssvm_backend;
+
+/* The vector instructions of the OpenMP backend. */
+typedef enum plssvm_simd {
+    PLSSVM_SIMD_AUTO = 0, /* the widest that the processor has */
+    PLSSVM_SIMD_BASELINE, /* 128 bits: SSE2 or NEON */
+    PLSSVM_SIMD_AVX2,
+    PLSSVM_SIMD_AVX512,
+} plssvm_simd;
+
+typedef enum plssvm_phase {
+    PLSSVM_PHASE_READING = 0,
+    PLSSVM_PHASE_PREPARING,
+    PLSSVM_PHASE_PRECONDITIONING,
+    PLSSVM_PHASE_SOLVING,
+    PLSSVM_PHASE_CHECKING,
+    PLSSVM_PHASE_PREDICTING,
+    PLSSVM_PHASE_WRITING,
+} plssvm_phase;
+
+typedef struct plssvm_progress {
+    plssvm_phase phase;
+    double fraction;   /* of this phase, estimated, from 0 to 1; phases can recur */
+    int64_t iteration; /* 0 until the solver has taken a step */
+    double residual;   /* the largest relative residual, once `iteration` is positive */
+} plssvm_progress;
+
+/* Callbacks run on the thread that called the library, and must not use the same context.
+ * The progress callback runs often; returning false ends the call with PLSSVM_CANCELLED. */
+typedef bool (*plssvm_progress_callback)(const plssvm_progress *progress, void *user_data);
+typedef void (*plssvm_warning_callback)(const char *message, void *user_data);
+
+typedef struct plssvm_context_options {
+    uint64_t size;
+    plssvm_backend backend; /* one that is asked for by name never falls back */
+    plssvm_simd simd;
+    int32_t device;       /* which GPU, from 0 */
+    int32_t threads;      /* 0: OpenMP's default, which is every processor */
+    int64_t memory_limit; /* working bytes beside the data and the model; 0: most of what is free */
+    plssvm_progress_callback progress;
+    plssvm_warning_callback warning;
+    void *user_data; /* passed to both callbacks */
+} plssvm_context_options;
+
+/* Writes `size` bytes of defaults. For bindings; C programs call plssvm_context_defaults(). */
+PLSSVM_API void plssvm_context_options_init(plssvm_context_options *options, size_t size);
+
+static inline plssvm_context_options plssvm_context_defaults(void) {
+    plssvm_context_options options;
+    plssvm_context_options_init(&options, sizeof options);
+    return options;
+}
+
+/* `options` may be NULL. On failure `*context` still holds the message, refuses all work, and
+ * must be freed; it is NULL only if there was no memory for it. */
+PLSSVM_API plssvm_status plssvm_context_create(const plssvm_context_options *options,
+                                               plssvm_context **context);
+
+/* Like every `_free` function, this accepts NULL. */
+PLSSVM_API void plssvm_context_free(plssvm_context *context);
+
+/* Why the latest call with this context failed, or "". Valid until the next such call. */
+PLSSVM_API const char *plssvm_last_error(const plssvm_context *context);
+
+PLSSVM_API const char *plssvm_phase_name(plssvm_phase phase);
+PLSSVM_API const char *plssvm_backend_name(plssvm_backend backend);
+PLSSVM_API bool plssvm_backend_built(plssvm_backend backend);
+
+/* The devices that a backend finds here: 0 if it is not built, or has no driver. */
+PLSSVM_API int32_t plssvm_device_count(plssvm_backend backend);
+
+/* Writes a device's name, cut to `size` bytes. Returns false if there is no such device. */
+PLSSVM_API bool plssvm_device_name(plssvm_backend backend, int32_t device, char *name, size_t size);
+
+#endif

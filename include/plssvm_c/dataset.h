@@ -1,0 +1,43 @@
+/* Data sets: rows of features, with labels and weights if they have them.
+ *
+ * A data set owns a copy of its numbers. Column j of an array is index j + 1 of a LIBSVM file.
+ * Every number must be finite. A function that makes a handle sets it to NULL on failure. */
+#ifndef PLSSVM_C_DATASET_H
+#define PLSSVM_C_DATASET_H
+
+#include <plssvm_c/base.h>
+
+/* Reads a LIBSVM data file, plain or gzipped; "-" is standard input. */
+PLSSVM_API plssvm_status plssvm_dataset_read(plssvm_context *context, const char *path,
+                                             plssvm_dataset **dataset);
+
+/* Row i is values[i * columns] onwards. `labels` has one entry a row, or is NULL. */
+PLSSVM_API plssvm_status plssvm_dataset_from_dense(plssvm_context *context, int64_t rows,
+                                                   int64_t columns, const double *values,
+                                                   const double *labels, plssvm_dataset **dataset);
+
+/* Row i is entries starts[i] to starts[i + 1] - 1 of `indices` and `values`. Indices count from 0
+ * and may come in any order. */
+PLSSVM_API plssvm_status plssvm_dataset_from_csr(plssvm_context *context, int64_t rows,
+                                                 int64_t columns, const int64_t *starts,
+                                                 const int32_t *indices, const double *values,
+                                                 const double *labels, plssvm_dataset **dataset);
+
+/* Multiplies the cost of each row by its weight; a row of weight 0 is left out of training.
+ * NULL removes the weights. */
+PLSSVM_API plssvm_status plssvm_dataset_set_weights(plssvm_context *context,
+                                                    plssvm_dataset *dataset, const double *weights);
+
+PLSSVM_API int64_t plssvm_dataset_rows(const plssvm_dataset *dataset);
+
+/* The largest index of a file, or the columns of an array. */
+PLSSVM_API int64_t plssvm_dataset_features(const plssvm_dataset *dataset);
+
+PLSSVM_API int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset);
+
+/* One label a row, owned by the data set; NULL if the rows have none. */
+PLSSVM_API const double *plssvm_dataset_labels(const plssvm_dataset *dataset);
+
+PLSSVM_API void plssvm_dataset_free(plssvm_dataset *dataset);
+
+#endif

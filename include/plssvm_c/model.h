@@ -1,0 +1,47 @@
+/* Models, and their files, which are in LIBSVM's format. */
+#ifndef PLSSVM_C_MODEL_H
+#define PLSSVM_C_MODEL_H
+
+#include <plssvm_c/base.h>
+
+typedef enum plssvm_task {
+    PLSSVM_TASK_CLASSIFICATION = 0,
+    PLSSVM_TASK_REGRESSION,
+} plssvm_task;
+
+/* Numbered as by svm-train's -t. */
+typedef enum plssvm_kernel {
+    PLSSVM_KERNEL_LINEAR = 0, /* x . y */
+    PLSSVM_KERNEL_POLYNOMIAL, /* (gamma x . y + coef0) ^ degree */
+    PLSSVM_KERNEL_RBF,        /* exp(-gamma |x - y|^2) */
+} plssvm_kernel;
+
+typedef struct plssvm_model_info {
+    plssvm_task task;
+    plssvm_kernel kernel;
+    int32_t degree;
+    double gamma;
+    double coef0;
+    int64_t vectors;      /* rows that the model keeps */
+    int64_t classes;      /* 0 for regression */
+    const double *labels; /* one a class */
+    int64_t scores;       /* a row's decision values: one a pair of classes, or 1 for regression */
+    const double *rho;    /* one a score: the negated bias */
+} plssvm_model_info;
+
+/* Owned by the model. */
+PLSSVM_API const plssvm_model_info *plssvm_model_describe(const plssvm_model *model);
+
+/* A kernel's name in model files, or NULL past the last kernel. */
+PLSSVM_API const char *plssvm_kernel_name(plssvm_kernel kernel);
+
+/* Replaces `path` atomically: after a failure or a cancellation, an earlier file is whole. */
+PLSSVM_API plssvm_status plssvm_model_save(plssvm_context *context, const plssvm_model *model,
+                                           const char *path);
+
+PLSSVM_API plssvm_status plssvm_model_load(plssvm_context *context, const char *path,
+                                           plssvm_model **model);
+
+PLSSVM_API void plssvm_model_free(plssvm_model *model);
+
+#endif

@@ -1,0 +1,27 @@
+/* Files that are replaced atomically, as models are, for a program's own results.
+ *
+ * Bytes go to a temporary file beside the target, which a commit renames. A symbolic link is
+ * followed. A device, a pipe, or the file behind standard output or error is written in place. */
+#ifndef PLSSVM_C_OUTPUT_H
+#define PLSSVM_C_OUTPUT_H
+
+#include <plssvm_c/base.h>
+
+typedef struct plssvm_output plssvm_output;
+
+/* Fails if `path` could not be written now, and changes nothing. Call it before long work. */
+PLSSVM_API plssvm_status plssvm_output_check(plssvm_context *context, const char *path);
+
+PLSSVM_API plssvm_status plssvm_output_open(plssvm_context *context, const char *path,
+                                            plssvm_output **output);
+
+/* Unbuffered: pass large pieces. After a failure the output can only be freed. */
+PLSSVM_API plssvm_status plssvm_output_write(plssvm_context *context, plssvm_output *output,
+                                             const void *bytes, size_t size);
+
+PLSSVM_API plssvm_status plssvm_output_commit(plssvm_context *context, plssvm_output *output);
+
+/* Discards what was written, unless it was committed. */
+PLSSVM_API void plssvm_output_free(plssvm_output *output);
+
+#endif

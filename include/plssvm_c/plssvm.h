@@ -1,0 +1,12 @@
+/* plssvm_c: least-squares support vector machines. This header includes the whole API. */
+#ifndef PLSSVM_C_PLSSVM_H
+#define PLSSVM_C_PLSSVM_H
+
+#include <plssvm_c/context.h>
+#include <plssvm_c/dataset.h>
+#include <plssvm_c/model.h>
+#include <plssvm_c/output.h>
+#include <plssvm_c/predict.h>
+#include <plssvm_c/train.h>
+
+#endif

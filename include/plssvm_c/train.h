@@ -1,0 +1,69 @@
+/* Training solves (K + D) a + b = y with sum(a) = 0 and D = diag(1 / (cost * weight)):
+ * once for regression, and once for each pair of classes. */
+#ifndef PLSSVM_C_TRAIN_H
+#define PLSSVM_C_TRAIN_H
+
+#include <plssvm_c/context.h>
+#include <plssvm_c/model.h>
+
+/* Where gamma comes from when the options leave it at 0. */
+typedef enum plssvm_gamma_rule {
+    PLSSVM_GAMMA_AUTO = 0, /* 1 / features */
+    PLSSVM_GAMMA_SCALE,    /* 1 / (features * variance of all entries) */
+} plssvm_gamma_rule;
+
+typedef struct plssvm_train_options {
+    uint64_t size;
+    plssvm_task task;     /* classification */
+    plssvm_kernel kernel; /* RBF */
+    plssvm_precision precision;
+    plssvm_gamma_rule gamma_rule;
+    double gamma;           /* 0 */
+    double coef0;           /* 0 */
+    int64_t degree;         /* 3 */
+    double cost;            /* 1 */
+    double tolerance;       /* 0.001: the true relative residual to reach, or fail */
+    int64_t max_iterations; /* 0: no limit. At the limit, training warns and succeeds */
+    uint64_t seed;          /* 0 */
+} plssvm_train_options;
+
+/* Writes `size` bytes of defaults. For bindings; C programs call plssvm_train_defaults(). */
+PLSSVM_API void plssvm_train_options_init(plssvm_train_options *options, size_t size);
+
+static inline plssvm_train_options plssvm_train_defaults(void) {
+    plssvm_train_options options;
+    plssvm_train_options_init(&options, sizeof options);
+    return options;
+}
+
+/* `options` may be NULL. The model does not refer to the data set. */
+PLSSVM_API plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *dataset,
+                                      const plssvm_train_options *options, plssvm_model **model);
+
+/* How a model was trained. Where there are several systems, a figure is the largest of theirs. */
+typedef struct plssvm_train_report {
+    plssvm_backend backend;
+    plssvm_precision precision; /* the highest that a solve needed */
+    const char *device;
+    const char *strategy; /* "none", "cholesky", "normal equations" or "conjugate gradients" */
+    const char *layout;   /* of the rows on the device: "dense" or "sparse" */
+    int32_t threads;
+    int64_t systems;
+    int64_t rank;        /* of the preconditioner */
+    int64_t iterations;  /* a direct solve counts as one */
+    int64_t refinements; /* further solves for the residual that the first one left */
+    double residual;
+    bool residual_sampled;  /* estimated from a sample of the rows, not computed for all */
+    bool converged;         /* false only if max_iterations stopped the solve */
+    double stored_fraction; /* of the kernel tiles; the rest were recomputed for each product */
+    int64_t working_bytes;  /* the most that was counted against the memory limit */
+    double seconds_preparing;
+    double seconds_preconditioning;
+    double seconds_solving;
+    double seconds_checking;
+} plssvm_train_report;
+
+/* Owned by the model; NULL if the model was loaded from a file. */
+PLSSVM_API const plssvm_train_report *plssvm_model_report(const plssvm_model *model);
+
+#endif

@@ -1,0 +1,89 @@
+function(plssvm_object_library name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
+  plssvm_compile_options(${name})
+endfunction()
+
+plssvm_object_library(plssvm_common
+  core/cholesky.c core/context.c core/csr.c core/dataset.c core/memory.c core/model.c
+  core/monitor.c core/options.c core/parallel.c
+  io/data_file.c io/model_reader.c io/model_writer.c io/number.c io/output.c io/row_parser.c
+  io/row_reader.c io/text_source.c io/tokens.c
+  svm/batch.c svm/check.c svm/classes.c svm/conjugate_gradients.c svm/device_matrix.c
+  svm/direct.c svm/embedding.c svm/factor.c svm/feature_space.c svm/iterative.c
+  svm/kernel_operator.c svm/linear.c svm/low_rank_inverse.c svm/normal_equations.c
+  svm/partition.c svm/preconditioner.c svm/predict.c svm/problem.c svm/rank.c svm/scorer.c
+  svm/solver.c svm/train.c
+  backends/backends.c backends/tasks.c
+  backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
+  backends/openmp/product.c backends/openmp/vector_products.c)
+set(host_objects $<TARGET_OBJECTS:plssvm_common>)
+
+# One copy of the inner loops for each instruction set and type.
+set(instruction_sets baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND instruction_sets avx2 avx512)
+endif()
+set(avx2_flags -mavx2 -mfma)
+set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
+set(float_bits 32)
+set(double_bits 64)
+foreach(set IN LISTS instruction_sets)
+  foreach(type float double)
+    set(table kernels_${set}_${type})
+    plssvm_object_library(plssvm_${table} backends/openmp/kernels.c)
+    target_compile_definitions(plssvm_${table} PRIVATE KERNELS=${table} REAL_BITS=${${type}_bits})
+    target_compile_options(plssvm_${table} PRIVATE -ffp-contract=fast ${${set}_flags})
+    list(APPEND host_objects $<TARGET_OBJECTS:plssvm_${table}>)
+  endforeach()
+endforeach()
+
+set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB m)
+set(gpu_sources backend.cu kernel_block.cu matrix_products.cu product.cu vector_products.cu)
+list(TRANSFORM gpu_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)
+if(PLSSVM_GPU STREQUAL "cuda")
+  plssvm_object_library(plssvm_gpu ${gpu_sources})
+  target_include_directories(plssvm_gpu PRIVATE backends/cuda)
+  set(gpu_libraries CUDA::cudart_static stdc++)
+else()
+  plssvm_object_library(plssvm_gpu backends/no_gpu.c)
+endif()
+set(objects ${host_objects} $<TARGET_OBJECTS:plssvm_gpu>)
+
+add_library(plssvm_shared SHARED ${objects})
+target_link_libraries(plssvm_shared PRIVATE ${host_libraries} ${gpu_libraries})
+target_link_options(plssvm_shared PRIVATE
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+set_target_properties(plssvm_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# An archive has no hidden symbols, so internal names would collide with its user's. It therefore
+# holds one object, linked from all the others, in which only the API is global.
+set(merged ${CMAKE_CURRENT_BINARY_DIR}/plssvm_c.o)
+add_custom_command(OUTPUT ${merged}
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged} ${objects}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=plssvm_* ${merged}
+  DEPENDS ${objects}
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(plssvm_static STATIC ${merged})
+add_dependencies(plssvm_static plssvm_shared) # which builds the objects
+target_link_libraries(plssvm_static PRIVATE ${host_libraries} ${gpu_libraries})
+
+foreach(kind shared static)
+  add_library(plssvm_c::${kind} ALIAS plssvm_${kind})
+  set_target_properties(plssvm_${kind} PROPERTIES
+    OUTPUT_NAME plssvm_c EXPORT_NAME ${kind} LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  target_include_directories(plssvm_${kind} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+add_library(plssvm_c::plssvm_c ALIAS plssvm_shared)
+
+# For the tests and the benchmarks, which reach inside, and bring a GPU backend of their choice.
+add_library(plssvm_internal STATIC EXCLUDE_FROM_ALL ${host_objects})
+target_include_directories(plssvm_internal PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(plssvm_internal PUBLIC ${host_libraries})
+target_link_libraries(plssvm_gpu PUBLIC ${gpu_libraries})
+set(PLSSVM_GPU_SOURCES ${gpu_sources} PARENT_SCOPE)

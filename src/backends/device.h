@@ -1,0 +1,192 @@
+/* The one interface that the solver computes through.
+ *
+ * Rows and matrices live on the device; vectors and index lists live on the host, in double and
+ * int64_t. An operation's results are complete before any later operation reads them. Several
+ * threads may call operations at once, but a kernel product serves one thread at a time. The same
+ * operation on the same inputs gives the same bits. A failure is recorded in the monitor. */
+#ifndef PLSSVM_BACKENDS_DEVICE_H
+#define PLSSVM_BACKENDS_DEVICE_H
+
+#include "core/monitor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each value is the type's size. */
+typedef enum real_type { REAL_FLOAT = sizeof(float), REAL_DOUBLE = sizeof(double) } real_type;
+
+/* Column-major: entry (i, j) is at i + j * stride. */
+typedef struct matrix {
+    real_type type;
+    int64_t rows;
+    int64_t columns;
+    int64_t stride;
+    void *data;
+} matrix;
+
+enum { ROW_ALIGNMENT = 4 };
+
+/* Rows of features, numbered from 0. Dense rows are row-major, and padded with zeros to a stride
+ * that is a multiple of ROW_ALIGNMENT. Sparse rows are in CSR form, with ascending indices. */
+typedef struct device_rows {
+    real_type type;
+    bool sparse;
+    int64_t count;
+    int64_t features;
+    int64_t stride;      /* dense only */
+    int64_t nonzeros;    /* sparse only */
+    int64_t longest;     /* sparse only: the most entries in a row */
+    double largest_norm; /* no row's squared norm is larger */
+    void *values;
+    int64_t *starts;
+    int32_t *indices;
+    void *offsets; /* o(x), one a row: -|x|^2 / 2 or less, except with KERNEL_EXP2_DISTANCE */
+} device_rows;
+
+/* What a tile sums over the features of two rows, and what it then makes of the sum. The exponent
+ * is never taken above 0, and the entry of a row with itself is exactly 1. */
+typedef enum kernel_form {
+    KERNEL_POWER,         /* (x . y + shift) ^ degree */
+    KERNEL_EXP2_DOT,      /* 2 ^ (o(x) + o(y) + x . y) */
+    KERNEL_EXP2_DISTANCE, /* 2 ^ (o(x) + o(y) - scale |x - y|^2): slower, but nothing cancels */
+} kernel_form;
+
+typedef struct kernel_function {
+    kernel_form form;
+    int32_t degree;
+    double shift;
+    double scale;
+} kernel_function;
+
+/* One vector that a block multiplies: out[row_offset + i] += sum of K(i, j) in[column_offset + j],
+ * with i and j counted from the block's corner. */
+typedef struct product_term {
+    int64_t row_offset;
+    int64_t column_offset;
+    int64_t vector; /* which flag of `active` switches it */
+} product_term;
+
+/* A rectangle of the kernel matrix, formed once for all its terms. */
+typedef struct product_block {
+    span rows;
+    span columns;
+    span terms;
+} product_block;
+
+/* A product with a list of blocks. In a symmetric one, `left` is `right`, and each block serves as
+ * its transpose too: out[column_offset + j] += sum of K(i, j) in[row_offset + i]. A block's rows
+ * and columns then either do not meet, or are equal, and so are its offsets; it counts once.
+ * Everything that the plan points to must outlive the product. */
+typedef struct product_plan {
+    kernel_function kernel;
+    const device_rows *left;  /* the rows of K */
+    const device_rows *right; /* its columns: of the same type, layout and features */
+    bool symmetric;
+    const product_block *blocks;
+    int64_t block_count;
+    const product_term *terms;
+    int64_t term_count;
+    int64_t in_length;
+    int64_t out_length;
+} product_plan;
+
+typedef struct kernel_product kernel_product;
+
+/* What work costs, in operations of a float matrix product. The solver plans by these and never by
+ * a clock, so that runs repeat. */
+typedef struct device_costs {
+    double read_byte;
+    double write_byte;     /* to fresh memory */
+    double kernel_entry;   /* beside its dot product, in float */
+    double sparse_nonzero; /* in a dot product, in float; a dense feature costs 2 */
+    double double_factor;  /* of arithmetic in double */
+    double host_operation; /* in double, on one thread */
+} device_costs;
+
+typedef struct device device;
+
+typedef struct device_ops {
+    void (*close)(device *device);
+    plssvm_status (*free_memory)(device *device, int64_t *bytes);
+
+    /* Like realloc(), from `kept` bytes to `bytes`. After a failure the buffer is as it was. */
+    plssvm_status (*resize)(device *device, void **buffer, int64_t kept, int64_t bytes);
+    void (*release)(device *device, void *buffer);
+    plssvm_status (*upload)(device *device, void *buffer, const void *host, int64_t bytes);
+    plssvm_status (*download)(device *device, void *host, const void *buffer, int64_t bytes);
+
+    /* c = alpha op(a) op(b) + beta c. With beta = 0, c is not read. */
+    plssvm_status (*multiply)(device *device, double alpha, const matrix *a, bool transpose_a,
+                              const matrix *b, bool transpose_b, double beta, const matrix *c);
+
+    /* out = op(a) in, with sums in double. */
+    plssvm_status (*matrix_vector)(device *device, const matrix *a, bool transpose,
+                                   const double *in, double *out);
+
+    /* out = op(X) in, with sums in double, where X is a range of sparse rows. */
+    plssvm_status (*sparse_vector)(device *device, const device_rows *rows, span range,
+                                   bool transpose, const double *in, double *out);
+
+    /* The lower triangle of op(a)' diag(weights) op(a), into a packed square on the host; the upper
+     * one is left undefined. Weights are positive. Short runs of products are summed in `sums`, or
+     * in the matrix's type if that is wider, and the runs in double. */
+    plssvm_status (*gram)(device *device, const matrix *a, bool transpose, const double *weights,
+                          real_type sums, double *out);
+
+    /* The squared norm of each row. */
+    plssvm_status (*row_norms)(device *device, const matrix *a, double *out);
+
+    /* Row i of `out` becomes row list[i] of `a`. */
+    plssvm_status (*gather_rows)(device *device, const matrix *a, const int64_t *list,
+                                 const matrix *out);
+
+    /* out(i, j) = k(rows[row_list[i]], rows[column_list[j]]). It is fastest with few rows and many
+     * columns. Without a column list, the columns are the rows, and only the lower triangle is
+     * defined; only then is the entry of a row with itself exact. */
+    plssvm_status (*kernel_block)(device *device, const kernel_function *kernel,
+                                  const device_rows *rows, const int64_t *row_list,
+                                  const int64_t *column_list, const matrix *out);
+
+    plssvm_status (*product_create)(device *device, const product_plan *plan,
+                                    kernel_product **product);
+
+    /* From now on, keeps as many tiles as fit in `*bytes` once they are formed. Sets `*bytes` to
+     * what it took, which is less if memory is short, and `*fraction` to the share of the tiles.
+     * Call it at most once. It changes no result. */
+    void (*product_store)(kernel_product *product, int64_t *bytes, double *fraction);
+
+    /* Overwrites `out`, with zeros where no active term adds anything. `active` may be NULL for
+     * all. `in` must be finite. Polls the monitor as it goes. */
+    plssvm_status (*product_apply)(kernel_product *product, const bool *active, const double *in,
+                                   double *out);
+    void (*product_free)(kernel_product *product);
+} device_ops;
+
+enum { DEVICE_NAME_SIZE = 320 };
+
+struct device {
+    const device_ops *ops;
+    monitor *monitor;
+    plssvm_backend backend;
+    int threads;      /* of the host */
+    bool host_memory; /* buffers are blocks from malloc() */
+    device_costs costs;
+    char name[DEVICE_NAME_SIZE];
+};
+
+static inline int64_t matrix_bytes(const matrix *a) {
+    return a->stride * a->columns * (int64_t)a->type;
+}
+
+static inline matrix matrix_part(const matrix *a, span rows, span columns) {
+    const int64_t corner = (rows.first + columns.first * a->stride) * (int64_t)a->type;
+    const matrix part = {a->type, rows.count, columns.count, a->stride, (char *)a->data + corner};
+    return part;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

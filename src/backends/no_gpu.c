@@ -1,0 +1,4 @@
+/* Linked in place of the GPU backend. */
+#include "backends/backends.h"
+
+const backend gpu_backend = {.id = PLSSVM_BACKEND_AUTO};

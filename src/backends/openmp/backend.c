@@ -1,0 +1,132 @@
+/* The OpenMP backend: its instruction sets, its memory, and its table of operations. */
+#include "backends/backends.h"
+#include "backends/openmp/openmp.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct instruction_set {
+    const char *name;
+    const cpu_kernels *float_kernels;
+    const cpu_kernels *double_kernels;
+    double speed; /* of arithmetic, against AVX-512 */
+} instruction_set;
+
+static const instruction_set INSTRUCTION_SETS[] = {
+    [PLSSVM_SIMD_BASELINE] = {"128-bit vectors", &kernels_baseline_float, &kernels_baseline_double,
+                              0.2},
+#ifdef __x86_64__
+    [PLSSVM_SIMD_AVX2] = {"AVX2", &kernels_avx2_float, &kernels_avx2_double, 0.6},
+    [PLSSVM_SIMD_AVX512] = {"AVX-512", &kernels_avx512_float, &kernels_avx512_double, 1},
+#endif
+};
+
+static plssvm_simd widest_simd(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+        return PLSSVM_SIMD_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return PLSSVM_SIMD_AVX2;
+#endif
+    return PLSSVM_SIMD_BASELINE;
+}
+
+static void close_cpu(device *device) {
+    free(device);
+}
+
+static plssvm_status free_memory(device *device, int64_t *bytes) {
+    (void)device;
+    *bytes = memory_available();
+    return PLSSVM_OK;
+}
+
+static plssvm_status resize(device *device, void **buffer, int64_t kept, int64_t bytes) {
+    (void)kept;
+    void *resized = memory_resize(device->monitor, *buffer, bytes, 1);
+    if (!resized)
+        return PLSSVM_ERROR_MEMORY;
+    *buffer = resized;
+    return PLSSVM_OK;
+}
+
+static void release(device *device, void *buffer) {
+    (void)device;
+    free(buffer);
+}
+
+static plssvm_status copy(device *device, void *to, const void *from, int64_t bytes) {
+    (void)device;
+    memcpy(to, from, (size_t)bytes);
+    return PLSSVM_OK;
+}
+
+static const device_ops CPU_OPS = {
+    .close = close_cpu,
+    .free_memory = free_memory,
+    .resize = resize,
+    .release = release,
+    .upload = copy,
+    .download = copy,
+    .multiply = cpu_multiply,
+    .matrix_vector = cpu_matrix_vector,
+    .sparse_vector = cpu_sparse_vector,
+    .gram = cpu_gram,
+    .row_norms = cpu_row_norms,
+    .gather_rows = cpu_gather_rows,
+    .kernel_block = cpu_kernel_block,
+    .product_create = cpu_product_create,
+    .product_store = cpu_product_store,
+    .product_apply = cpu_product_apply,
+    .product_free = cpu_product_free,
+};
+
+static int32_t device_count(void) {
+    return 1;
+}
+
+static void write_name(plssvm_simd simd, char *name, size_t size) {
+    snprintf(name, size, "CPU (%s)", INSTRUCTION_SETS[simd].name);
+}
+
+static bool device_name(int32_t index, char *name, size_t size) {
+    write_name(widest_simd(), name, size);
+    return index == 0;
+}
+
+static plssvm_status open_cpu(monitor *monitor, const plssvm_context_options *options,
+                              device **result) {
+    const plssvm_simd simd = options->simd == PLSSVM_SIMD_AUTO ? widest_simd() : options->simd;
+    if ((unsigned)simd > widest_simd())
+        return FAIL(monitor, PLSSVM_ERROR_DEVICE,
+                    "this processor lacks the vector instructions asked for; its widest are %s",
+                    INSTRUCTION_SETS[widest_simd()].name);
+    cpu_device *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return OUT_OF_MEMORY(monitor, sizeof *cpu);
+    const instruction_set *set = &INSTRUCTION_SETS[simd];
+    cpu->float_kernels = set->float_kernels;
+    cpu->double_kernels = set->double_kernels;
+    cpu->base = (device){
+        .ops = &CPU_OPS,
+        .monitor = monitor,
+        .backend = PLSSVM_BACKEND_OPENMP,
+        .threads = options->threads,
+        .host_memory = true,
+        /* Measured on two cores of a Skylake server: 130 GFLOP/s; 16 GB/s read; and
+         * from 0.8 to 3 GB/s for a first write, with the host's help. */
+        .costs = {.read_byte = 8 * set->speed,
+                  .write_byte = 128 * set->speed,
+                  .kernel_entry = 34,
+                  .sparse_nonzero = 3.5,
+                  .double_factor = 2.2,
+                  .host_operation = 4.0 * options->threads},
+    };
+    write_name(simd, cpu->base.name, sizeof cpu->base.name);
+    *result = &cpu->base;
+    return PLSSVM_OK;
+}
+
+const backend openmp_backend = {PLSSVM_BACKEND_OPENMP, device_count, device_name, open_cpu};

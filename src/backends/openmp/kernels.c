@@ -1,0 +1,25 @@
+/* Compiled once for each instruction set and type; KERNELS names the table that a copy fills. */
+#include "backends/openmp/kernels.h"
+
+#include "backends/openmp/simd.h"
+
+#include "backends/openmp/passes.inc"
+#include "backends/openmp/tile.inc"
+
+const cpu_kernels KERNELS = {
+    .slab_rows = SLAB_ROWS,
+    .dense_unit = DENSE_UNIT,
+    .sparse_unit = SPARSE_UNIT,
+    .pack = pack,
+    .unpack = unpack,
+    .form = form,
+    .apply = apply,
+    .copy_out = copy_out,
+    .narrow = narrow,
+    .matrix_vector = matrix_vector,
+    .vector_matrix = vector_matrix,
+    .row_norms = row_norms,
+    .sparse_vector = sparse_vector,
+    .vector_sparse = vector_sparse,
+    .scale = scale,
+};

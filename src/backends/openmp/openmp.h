@@ -1,0 +1,55 @@
+/* What the files of the OpenMP backend share. The operations are those of device.h. */
+#ifndef PLSSVM_BACKENDS_OPENMP_OPENMP_H
+#define PLSSVM_BACKENDS_OPENMP_OPENMP_H
+
+#include "backends/openmp/kernels.h"
+#include "backends/tasks.h"
+#include "core/memory.h"
+#include "core/parallel.h"
+
+typedef struct cpu_device {
+    device base;
+    const cpu_kernels *float_kernels;
+    const cpu_kernels *double_kernels;
+} cpu_device;
+
+static inline const cpu_kernels *kernels_for(const device *device, real_type type) {
+    const cpu_device *cpu = (const cpu_device *)device;
+    return type == REAL_FLOAT ? cpu->float_kernels : cpu->double_kernels;
+}
+
+/* What one thread needs to form slabs. */
+typedef struct workbench {
+    panel panel;
+    void *slab;
+} workbench;
+
+/* The panels and streams that suit these rows. */
+task_shape cpu_task_shape(const device *device, const device_rows *rows);
+
+/* One workbench for each of `count` threads, for panels of `rows`. Check the pool's status. */
+workbench *workbenches_take(pool *pool, const device_rows *rows, const task_shape *shape,
+                            int count);
+
+plssvm_status cpu_multiply(device *device, double alpha, const matrix *a, bool transpose_a,
+                           const matrix *b, bool transpose_b, double beta, const matrix *c);
+plssvm_status cpu_gram(device *device, const matrix *a, bool transpose, const double *weights,
+                       real_type sums, double *out);
+plssvm_status cpu_matrix_vector(device *device, const matrix *a, bool transpose, const double *in,
+                                double *out);
+plssvm_status cpu_sparse_vector(device *device, const device_rows *rows, span range, bool transpose,
+                                const double *in, double *out);
+plssvm_status cpu_row_norms(device *device, const matrix *a, double *out);
+plssvm_status cpu_gather_rows(device *device, const matrix *a, const int64_t *list,
+                              const matrix *out);
+plssvm_status cpu_kernel_block(device *device, const kernel_function *kernel,
+                               const device_rows *rows, const int64_t *row_list,
+                               const int64_t *column_list, const matrix *out);
+
+plssvm_status cpu_product_create(device *device, const product_plan *plan, kernel_product **result);
+void cpu_product_store(kernel_product *handle, int64_t *bytes, double *fraction);
+plssvm_status cpu_product_apply(kernel_product *handle, const bool *active, const double *in,
+                                double *out);
+void cpu_product_free(kernel_product *handle);
+
+#endif

@@ -1,0 +1,146 @@
+/* Vectors of the type REAL_BITS names, as wide as the instruction set being compiled for. */
+#ifndef PLSSVM_BACKENDS_OPENMP_SIMD_H
+#define PLSSVM_BACKENDS_OPENMP_SIMD_H
+
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+
+#if REAL_BITS == 32
+typedef float real;
+typedef uint32_t real_bits;
+#define X86(name) name##_ps
+enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
+#else
+typedef double real;
+typedef uint64_t real_bits;
+#define X86(name) name##_pd
+enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
+#endif
+
+/* A dense tile keeps SLAB_ROWS * DENSE_VECTORS sums in registers, beside one feature of the panel
+ * and a broadcast: 28 of AVX-512's 32, and all 16 of AVX2's. Without fused multiply-add, products
+ * need registers too. */
+#if defined(__AVX512F__)
+enum { VECTOR_BYTES = 64, SLAB_ROWS = 8, DENSE_VECTORS = 3 };
+#elif defined(__AVX2__)
+enum { VECTOR_BYTES = 32, SLAB_ROWS = 4, DENSE_VECTORS = 3 };
+#else
+enum { VECTOR_BYTES = 16, SLAB_ROWS = 4, DENSE_VECTORS = 2 };
+#endif
+
+enum { LANES = VECTOR_BYTES / sizeof(real), WIDE_LANES = VECTOR_BYTES / sizeof(double) };
+
+typedef real vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef real_bits bit_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef double wide_vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+
+INLINE vector splat(real value) {
+    return value - (vector){0};
+}
+
+INLINE vector vector_min(vector a, vector b) {
+#if defined(__AVX512F__)
+    return X86(_mm512_min)(a, b);
+#elif defined(__AVX2__)
+    return X86(_mm256_min)(a, b);
+#else
+    const bit_vector first = (bit_vector)(a < b);
+    return (vector)((first & (bit_vector)a) | (~first & (bit_vector)b));
+#endif
+}
+
+/* Part 0 of a vector, in double; and in float, part 1. */
+INLINE wide_vector widen(vector value, int part) {
+#if REAL_BITS == 64
+    (void)part;
+    return value;
+#elif defined(__AVX512F__)
+    return _mm512_cvtps_pd(part ? _mm512_extractf32x8_ps(value, 1) : _mm512_castps512_ps256(value));
+#elif defined(__AVX2__)
+    return _mm256_cvtps_pd(part ? _mm256_extractf128_ps(value, 1) : _mm256_castps256_ps128(value));
+#else
+    return part ? (wide_vector){value[2], value[3]} : (wide_vector){value[0], value[1]};
+#endif
+}
+
+INLINE wide_vector load_doubles(const double *values) {
+    wide_vector loaded;
+    memcpy(&loaded, values, sizeof loaded);
+    return loaded;
+}
+
+/* WIDE_LANES values, in double. */
+INLINE wide_vector load_wide(const real *values) {
+#if REAL_BITS == 64
+    return load_doubles(values);
+#elif defined(__AVX512F__)
+    return _mm512_cvtps_pd(_mm256_loadu_ps(values));
+#elif defined(__AVX2__)
+    return _mm256_cvtps_pd(_mm_loadu_ps(values));
+#else
+    return (wide_vector){values[0], values[1]};
+#endif
+}
+
+INLINE double wide_sum(wide_vector value) {
+#if defined(__AVX512F__)
+    return _mm512_reduce_add_pd(value);
+#elif defined(__AVX2__)
+    return (value[0] + value[2]) + (value[1] + value[3]);
+#else
+    return value[0] + value[1];
+#endif
+}
+
+INLINE double lane_sum(vector value) {
+    wide_vector sum = widen(value, 0);
+    if (REAL_BITS == 32)
+        sum += widen(value, 1);
+    return wide_sum(sum);
+}
+
+/* 2^f for f in [0, 1], as 1 + f q(f). In float, q is the minimax polynomial, and the relative error
+ * is 2e-9: being smooth, it would add up over a matrix as rounding does not; in double, q
+ * interpolates at Chebyshev nodes, and the error is 3e-17. */
+INLINE vector exp2_fraction(vector f) {
+#if REAL_BITS == 32
+    static const real q[] = {0.000215659849F, 0.00124822883F, 0.00967377517F,
+                             0.0554861836F,   0.240229085F,   0.693147063F};
+#else
+    static const real q[] = {6.123092916826387e-10,  6.634445866251414e-09,  1.0236023803275179e-07,
+                             1.3210583477765189e-06, 1.5252998899728418e-05, 0.00015403521219107733,
+                             0.001333355834393728,   0.009618129105151757,   0.05550410866498067,
+                             0.24022650695909673,    0.6931471805599453};
+#endif
+    vector sum = splat(q[0]);
+    UNROLL
+    for (size_t i = 1; i < sizeof q / sizeof q[0]; i++)
+        sum = sum * f + q[i];
+    return sum * f + 1;
+}
+
+/* 2^min(x, 0), and 0 where that would be subnormal. */
+INLINE vector exp2_negative(vector x) {
+    x = vector_min(x, splat(0));
+#if defined(__AVX512F__)
+    const vector fraction = X86(_mm512_reduce)(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+    return X86(_mm512_scalef)(exp2_fraction(fraction), x);
+#else
+    /* Adding 1.5 * 2^MANTISSA_BITS rounds to an integer, and leaves it in the low bits. From there
+     * a shift makes it the exponent of a power of two; the lowest exponent spells zero. */
+    const real rounder = (real)((real_bits)3 << (MANTISSA_BITS - 1)) + EXPONENT_BIAS;
+    x = -vector_min(-x, splat(EXPONENT_BIAS - (real)0.5));
+    const vector rounded = (x - (real)0.5) + rounder;
+    const vector power = (vector)((bit_vector)rounded << MANTISSA_BITS);
+    return exp2_fraction(x - (rounded - rounder)) * power;
+#endif
+}
+
+#endif

@@ -1,0 +1,274 @@
+/* The fused tile: part of kernels.c.
+ *
+ * A dense panel is cut into units of DENSE_UNIT rows, each stored feature after feature. A slab is
+ * stored vector after vector of the panel, each followed by the same lanes of the other streamed
+ * rows, which is the order in which apply() reads it. */
+
+enum {
+    DENSE_UNIT = DENSE_VECTORS * LANES,
+    SPARSE_VECTORS = 8, /* enough separate sums to hide the latency of a multiply-add */
+    SPARSE_UNIT = SPARSE_VECTORS * LANES,
+    PREFETCH_BYTES = 4096,
+};
+
+static void pack_dense(panel *panel) {
+    const device_rows *rows = panel->rows;
+    const int64_t depth = rows->features;
+    for (int64_t first = 0; first < panel->count; first += DENSE_UNIT) {
+        real *unit = (real *)panel->values + first * depth;
+        const real *sources[DENSE_UNIT];
+        for (int64_t lane = 0; lane < DENSE_UNIT; lane++)
+            sources[lane] = (const real *)rows->values +
+                            panel->ids[smaller(first + lane, panel->count - 1)] * rows->stride;
+        for (int64_t feature = 0; feature < depth; feature++)
+            for (int64_t lane = 0; lane < DENSE_UNIT; lane++)
+                unit[feature * DENSE_UNIT + lane] = sources[lane][feature];
+    }
+}
+
+static void pack_sparse(panel *panel) {
+    const device_rows *rows = panel->rows;
+    real *values = panel->values;
+    int32_t used = 0;
+    memset(values, 0, SPARSE_UNIT * sizeof(real));
+    for (int64_t lane = 0; lane < panel->count; lane++) {
+        const int64_t id = panel->ids[lane];
+        for (int64_t entry = rows->starts[id]; entry < rows->starts[id + 1]; entry++) {
+            int32_t *line = &panel->lines[rows->indices[entry]];
+            if (*line == 0) {
+                *line = ++used;
+                memset(values + (int64_t)used * SPARSE_UNIT, 0, SPARSE_UNIT * sizeof(real));
+            }
+            values[(int64_t)*line * SPARSE_UNIT + lane] = ((const real *)rows->values)[entry];
+        }
+    }
+}
+
+/* Lanes past the last row repeat it or are zero, so their entries are finite. */
+static void pack(panel *panel) {
+    const device_rows *rows = panel->rows;
+    const int64_t padded = rows->sparse ? SPARSE_UNIT : round_up(panel->count, DENSE_UNIT);
+    for (int64_t lane = 0; lane < padded; lane++)
+        ((real *)panel->offsets)[lane] =
+            ((const real *)rows->offsets)[panel->ids[smaller(lane, panel->count - 1)]];
+    if (rows->sparse)
+        pack_sparse(panel);
+    else
+        pack_dense(panel);
+}
+
+static void unpack(panel *panel) {
+    const device_rows *rows = panel->rows;
+    for (int64_t lane = 0; rows->sparse && lane < panel->count; lane++) {
+        const int64_t id = panel->ids[lane];
+        for (int64_t entry = rows->starts[id]; entry < rows->starts[id + 1]; entry++)
+            panel->lines[rows->indices[entry]] = 0;
+    }
+}
+
+/* What one feature adds to a sum. */
+INLINE void accumulate(kernel_form form, vector *sum, vector x, real y) {
+    if (form == KERNEL_EXP2_DISTANCE)
+        *sum += (x - y) * (x - y);
+    else
+        *sum += x * y;
+}
+
+/* What a sum over the features becomes. A power is finished by raise_slab(). */
+INLINE vector finish(kernel_form form, const kernel_function *kernel, vector sum, vector offsets) {
+    switch (form) {
+    case KERNEL_EXP2_DOT:
+        return exp2_negative(sum + offsets);
+    case KERNEL_EXP2_DISTANCE:
+        return exp2_negative(offsets - (real)kernel->scale * sum);
+    default:
+        return sum + (real)kernel->shift;
+    }
+}
+
+INLINE void form_dense(kernel_form form, const kernel_function *kernel, const panel *panel,
+                       const device_rows *stream, const int64_t *ids, vector *restrict slab) {
+    const int64_t depth = stream->features;
+    const real *rows[SLAB_ROWS];
+    real row_offsets[SLAB_ROWS];
+    for (int row = 0; row < SLAB_ROWS; row++) {
+        rows[row] = (const real *)stream->values + ids[row] * stream->stride;
+        row_offsets[row] = ((const real *)stream->offsets)[ids[row]];
+    }
+    const vector *lanes = panel->values;
+    const vector *offsets = panel->offsets;
+    for (int64_t left = panel->count; left > 0; left -= DENSE_UNIT) {
+        vector sums[SLAB_ROWS][DENSE_VECTORS];
+        UNROLL
+        for (int row = 0; row < SLAB_ROWS; row++) {
+            UNROLL
+            for (int part = 0; part < DENSE_VECTORS; part++)
+                sums[row][part] = splat(0);
+        }
+        for (int64_t feature = 0; feature < depth; feature++, lanes += DENSE_VECTORS) {
+            UNROLL
+            for (int row = 0; row < SLAB_ROWS; row++) {
+                UNROLL
+                for (int part = 0; part < DENSE_VECTORS; part++) {
+                    accumulate(form, &sums[row][part], lanes[part], rows[row][feature]);
+                }
+            }
+        }
+        UNROLL
+        for (int part = 0; part < DENSE_VECTORS; part++, offsets++) {
+            UNROLL
+            for (int row = 0; row < SLAB_ROWS; row++)
+                *slab++ = finish(form, kernel, sums[row][part], *offsets + row_offsets[row]);
+        }
+    }
+}
+
+/* |x - y|^2 of two sparse rows, by merging them. */
+static real sparse_distance(const device_rows *left, int64_t x, const device_rows *right,
+                            int64_t y) {
+    int64_t i = left->starts[x];
+    int64_t j = right->starts[y];
+    real sum = 0;
+    while (i < left->starts[x + 1] || j < right->starts[y + 1]) {
+        const int64_t from_x = i < left->starts[x + 1] ? left->indices[i] : INT64_MAX;
+        const int64_t from_y = j < right->starts[y + 1] ? right->indices[j] : INT64_MAX;
+        const real gap = (from_x <= from_y ? ((const real *)left->values)[i++] : 0) -
+                         (from_y <= from_x ? ((const real *)right->values)[j++] : 0);
+        sum += gap * gap;
+    }
+    return sum;
+}
+
+INLINE void form_sparse(kernel_form form, const kernel_function *kernel, const panel *panel,
+                        const device_rows *stream, const int64_t *ids, vector *restrict slab) {
+    const vector *offsets = panel->offsets;
+    for (int row = 0; row < SLAB_ROWS; row++) {
+        const int64_t id = ids[row];
+        vector sums[SPARSE_VECTORS];
+        UNROLL
+        for (int part = 0; part < SPARSE_VECTORS; part++)
+            sums[part] = splat(0);
+        if (form == KERNEL_EXP2_DISTANCE)
+            for (int64_t lane = 0; lane < panel->count; lane++)
+                sums[lane / LANES][lane % LANES] =
+                    sparse_distance(panel->rows, panel->ids[lane], stream, id);
+        else
+            for (int64_t entry = stream->starts[id]; entry < stream->starts[id + 1]; entry++) {
+                const int64_t line = panel->lines[stream->indices[entry]];
+                const vector *lanes = (const vector *)panel->values + line * SPARSE_VECTORS;
+                UNROLL
+                for (int part = 0; part < SPARSE_VECTORS; part++)
+                    sums[part] += lanes[part] * ((const real *)stream->values)[entry];
+            }
+        const real row_offset = ((const real *)stream->offsets)[id];
+        UNROLL
+        for (int part = 0; part < SPARSE_VECTORS; part++)
+            slab[part * SLAB_ROWS + row] =
+                finish(form, kernel, sums[part], offsets[part] + row_offset);
+    }
+}
+
+INLINE void form_as(kernel_form form, const kernel_function *kernel, const panel *panel,
+                    const device_rows *stream, const int64_t *ids, vector *slab) {
+    if (stream->sparse)
+        form_sparse(form, kernel, panel, stream, ids, slab);
+    else
+        form_dense(form, kernel, panel, stream, ids, slab);
+}
+
+/* Raises a slab to a power by squaring, from the degree's highest bit down. */
+static void raise_slab(vector *slab, int64_t width, int32_t degree) {
+    const int highest = degree ? 31 - __builtin_clz((unsigned)degree) : 0;
+    for (int64_t lane = 0; lane < width; lane += LANES, slab += SLAB_ROWS) {
+        vector powers[SLAB_ROWS];
+        UNROLL
+        for (int row = 0; row < SLAB_ROWS; row++)
+            powers[row] = splat(1);
+        for (int bit = highest; bit >= 0; bit--) {
+            UNROLL
+            for (int row = 0; row < SLAB_ROWS; row++) {
+                powers[row] *= powers[row];
+                if (degree >> bit & 1)
+                    powers[row] *= slab[row];
+            }
+        }
+        UNROLL
+        for (int row = 0; row < SLAB_ROWS; row++)
+            slab[row] = powers[row];
+    }
+}
+
+static void form(const kernel_function *given, const panel *panel, const device_rows *stream,
+                 const int64_t *ids, int64_t diagonal, void *entries) {
+    const kernel_function kernel = *given; /* a copy, which no store to the slab can change */
+    vector *slab = entries;
+    if (kernel.form == KERNEL_POWER) {
+        form_as(KERNEL_POWER, &kernel, panel, stream, ids, slab);
+        if (kernel.degree != 1)
+            raise_slab(slab, panel->count, kernel.degree);
+        return;
+    }
+    if (kernel.form == KERNEL_EXP2_DOT)
+        form_as(KERNEL_EXP2_DOT, &kernel, panel, stream, ids, slab);
+    else
+        form_as(KERNEL_EXP2_DISTANCE, &kernel, panel, stream, ids, slab);
+    for (int64_t row = 0; diagonal >= 0 && row < SLAB_ROWS && diagonal + row < panel->count; row++)
+        slab[(diagonal + row) / LANES * SLAB_ROWS + row][(diagonal + row) % LANES] = 1;
+}
+
+/* Sums in float stay short, because a class's coefficients mostly share their sign: SLAB_ROWS terms
+ * for a row of the panel, and one term from each of its vectors for a streamed row. */
+INLINE void apply_one(bool mirrored, bool prefetch, const vector *slab, int64_t width,
+                      int64_t first, const slab_vector *target) {
+    const vector *panel_in = target->panel_in;
+    wide_vector *panel_out = (wide_vector *)target->panel_out;
+    vector stream_in[SLAB_ROWS];
+    vector stream_sums[SLAB_ROWS];
+    UNROLL
+    for (int row = 0; row < SLAB_ROWS; row++) {
+        stream_in[row] = splat(((const real *)target->stream_in)[first + row]);
+        stream_sums[row] = splat(0);
+    }
+    for (int64_t part = 0; part * LANES < width; part++, slab += SLAB_ROWS) {
+        vector panel_sum = splat(0);
+        UNROLL
+        for (int row = 0; row < SLAB_ROWS; row++) {
+            if (prefetch && row * VECTOR_BYTES % 64 == 0)
+                __builtin_prefetch((const char *)&slab[row] + PREFETCH_BYTES);
+            panel_sum += slab[row] * stream_in[row];
+            if (mirrored)
+                stream_sums[row] += slab[row] * panel_in[part];
+        }
+        UNROLL
+        for (int half = 0; half < LANES / WIDE_LANES; half++)
+            *panel_out++ += widen(panel_sum, half);
+    }
+    UNROLL
+    for (int row = 0; row < SLAB_ROWS; row++)
+        if (mirrored)
+            target->stream_out[first + row] = lane_sum(stream_sums[row]);
+}
+
+static void apply(const void *slab, int64_t width, int64_t first, const slab_vector *vectors,
+                  int64_t count, bool from_memory) {
+    for (int64_t i = 0; i < count; i++) {
+        if (!vectors[i].panel_in)
+            apply_one(false, false, slab, width, first, &vectors[i]);
+        else if (from_memory && i == 0)
+            apply_one(true, true, slab, width, first, &vectors[i]);
+        else
+            apply_one(true, false, slab, width, first, &vectors[i]);
+    }
+}
+
+static void copy_out(const void *entries, int64_t width, int64_t rows, void *out, int64_t stride) {
+    const vector *slab = entries;
+    const int64_t whole = width / LANES;
+    for (int64_t row = 0; row < rows; row++) {
+        real *column = (real *)out + row * stride;
+        for (int64_t part = 0; part < whole; part++)
+            memcpy(column + part * LANES, &slab[part * SLAB_ROWS + row], sizeof(vector));
+        for (int64_t lane = whole * LANES; lane < width; lane++)
+            column[lane] = slab[whole * SLAB_ROWS + row][lane % LANES];
+    }
+}

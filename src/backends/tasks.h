@@ -1,0 +1,54 @@
+/* How every backend cuts a kernel product into tasks.
+ *
+ * A task holds a strip of K's rows in a dense panel, and streams a range of K's columns against
+ * it. Of a symmetric product's diagonal blocks, only one triangle is cut. */
+#ifndef PLSSVM_BACKENDS_TASKS_H
+#define PLSSVM_BACKENDS_TASKS_H
+
+#include "backends/device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct task {
+    span panel;
+    span stream;
+    int64_t block;
+    int64_t stored_at; /* where its entries would be kept, counted in entries */
+    bool mirrored;     /* its entries serve their columns as well as their rows */
+    bool diagonal;     /* `stream` is `panel`, in a symmetric product */
+} task;
+
+typedef struct task_shape {
+    int64_t panel_rows;  /* the most in a panel */
+    int64_t panel_unit;  /* a stored task is padded to multiples of the units */
+    int64_t stream_rows; /* the usual length of a stream: a multiple of its unit */
+    int64_t stream_unit;
+} task_shape;
+
+typedef struct task_list {
+    task *tasks; /* one more than `count`, whose stored_at is the total */
+    int64_t count;
+} task_list;
+
+/* Free `list->tasks` with free(), after a failure too. */
+plssvm_status tasks_cut(monitor *monitor, const product_plan *plan, const task_shape *shape,
+                        task_list *list);
+
+/* How many of the first tasks can be kept in that many entries. */
+int64_t tasks_that_fit(const task_list *list, int64_t entries);
+
+/* A power of two by which `in` is divided, so that it is within float's range whatever its own. */
+double input_unit(const double *in, int64_t length);
+
+/* The most features that a panel of sparse rows can have. */
+static inline int64_t panel_features(const device_rows *rows, int64_t panel_rows) {
+    return smaller(smaller(rows->features, rows->nonzeros), rows->longest * panel_rows);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,21 @@
+/* Dense symmetric matrices on the host: packed, column-major, in double, by their lower triangle.
+ */
+#ifndef PLSSVM_CORE_CHOLESKY_H
+#define PLSSVM_CORE_CHOLESKY_H
+
+#include "core/monitor.h"
+
+/* Replaces the matrix by its Cholesky factor, unless `*definite` comes back false. */
+plssvm_status cholesky_factor(monitor *monitor, int threads, int64_t size, double *square,
+                              bool *definite);
+
+/* Replaces `vector` by (L L')^-1 times it. */
+void cholesky_solve(int64_t size, const double *factor, double *vector);
+
+/* Pivots on the largest diagonal entry until none is above 1. Sets `*rank`,
+ * lists the pivots in `order`, and leaves the inverse of their Cholesky factor in the leading lower
+ * triangle of the square. */
+plssvm_status cholesky_pivot_and_invert(monitor *monitor, int64_t size, double *square,
+                                        int64_t *order, int64_t *rank);
+
+#endif

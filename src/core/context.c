@@ -1,0 +1,122 @@
+/* Contexts, and the choice of a device. */
+#include "core/context.h"
+
+#include "backends/backends.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+/* Starting a GPU takes about 0.3 s, in which a server core does this many operations. */
+static const double GPU_START_OPERATIONS_PER_THREAD = 2e10;
+
+const char *plssvm_version(void) {
+    return PLSSVM_VERSION;
+}
+
+void plssvm_context_options_init(plssvm_context_options *options, size_t size) {
+    const plssvm_context_options defaults = {0};
+    options_export(options, size, &defaults, sizeof defaults);
+}
+
+static plssvm_status check_options(monitor *monitor, const plssvm_context_options *options) {
+    if ((unsigned)options->backend > PLSSVM_BACKEND_HIP)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "there is no backend %d",
+                    (int)options->backend);
+    if (options->threads < 0 || options->threads > PLSSVM_MAX_THREADS)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "threads is %d; it must be from 0 to %d",
+                    options->threads, PLSSVM_MAX_THREADS);
+    if (options->device < 0 || options->memory_limit < 0)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "device and memory_limit must not be negative");
+    if (options->backend != PLSSVM_BACKEND_AUTO && !plssvm_backend_built(options->backend))
+        return FAIL(monitor, PLSSVM_ERROR_DEVICE, "this build has no %s backend",
+                    plssvm_backend_name(options->backend));
+    if (options->device > 0 && (options->backend == PLSSVM_BACKEND_OPENMP ||
+                                options->device >= plssvm_device_count(gpu_backend.id)))
+        return FAIL(monitor, PLSSVM_ERROR_DEVICE, "there is no device %d", options->device);
+    return PLSSVM_OK;
+}
+
+static plssvm_status start(plssvm_context *context, const plssvm_context_options *given) {
+    monitor *monitor = &context->monitor;
+    plssvm_context_options *options = &context->options;
+    *options = plssvm_context_defaults();
+    TRY(options_import(monitor, given, options, sizeof *options));
+    TRY(check_options(monitor, options));
+    if (options->threads == 0)
+        options->threads = (int32_t)smaller(omp_get_max_threads(), PLSSVM_MAX_THREADS);
+    monitor->on_progress = options->progress;
+    monitor->on_warning = options->warning;
+    monitor->user_data = options->user_data;
+
+    context->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!context->c_locale)
+        return FAIL(monitor, PLSSVM_ERROR_MEMORY, "out of memory: could not make the C locale");
+    TRY(openmp_backend.open(monitor, options, &context->host));
+    if (options->backend == PLSSVM_BACKEND_AUTO || options->backend == PLSSVM_BACKEND_OPENMP)
+        return PLSSVM_OK;
+    return gpu_backend.open(monitor, options, &context->gpu);
+}
+
+plssvm_status plssvm_context_create(const plssvm_context_options *options,
+                                    plssvm_context **context) {
+    if (!context)
+        return PLSSVM_ERROR_ARGUMENT;
+    *context = calloc(1, sizeof **context);
+    if (!*context)
+        return PLSSVM_ERROR_MEMORY;
+    monitor_begin(&(*context)->monitor);
+    (*context)->creation = start(*context, options);
+    return (*context)->creation;
+}
+
+void plssvm_context_free(plssvm_context *context) {
+    if (!context)
+        return;
+    if (context->gpu)
+        context->gpu->ops->close(context->gpu);
+    if (context->host)
+        context->host->ops->close(context->host);
+    if (context->c_locale)
+        freelocale(context->c_locale);
+    free(context);
+}
+
+const char *plssvm_last_error(const plssvm_context *context) {
+    return context ? context->monitor.message : "there is no context";
+}
+
+/* A GPU that was not asked for by name is no reason to fail. */
+static void try_gpu(plssvm_context *context) {
+    monitor *monitor = &context->monitor;
+    context->gpu_tried = true;
+    if (plssvm_device_count(gpu_backend.id) == 0 ||
+        gpu_backend.open(monitor, &context->options, &context->gpu) == PLSSVM_OK)
+        return;
+    monitor_warn(monitor, "computing on the CPU: %s", monitor->message);
+    monitor->status = PLSSVM_OK;
+    monitor->message[0] = '\0';
+}
+
+device *context_device(plssvm_context *context, double operations) {
+    if (context->options.backend == PLSSVM_BACKEND_AUTO) {
+        if (operations < GPU_START_OPERATIONS_PER_THREAD * context->options.threads)
+            return context->host;
+        if (!context->gpu_tried)
+            try_gpu(context);
+    }
+    return context->gpu ? context->gpu : context->host;
+}
+
+plssvm_status context_memory_budget(plssvm_context *context, device *device, int64_t *bytes) {
+    TRY(device->ops->free_memory(device, bytes));
+    /* The solver's plan depends on the budget. Keeping its three leading bits lets runs repeat
+     * while free memory wavers. */
+    *bytes -= *bytes / 8;
+    int64_t unit = 1;
+    while (unit <= *bytes / 8)
+        unit *= 2;
+    *bytes -= *bytes % unit;
+    if (context->options.memory_limit > 0)
+        *bytes = smaller(*bytes, context->options.memory_limit);
+    return PLSSVM_OK;
+}

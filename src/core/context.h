@@ -1,0 +1,49 @@
+/* The inside of a context, and what every public function does first. */
+#ifndef PLSSVM_CORE_CONTEXT_H
+#define PLSSVM_CORE_CONTEXT_H
+
+#include "core/monitor.h"
+
+#include <locale.h>
+
+struct device;
+
+struct plssvm_context {
+    plssvm_context_options options; /* with `threads` resolved */
+    monitor monitor;
+    locale_t c_locale;      /* files spell numbers the same in every country */
+    plssvm_status creation; /* a context that failed to start refuses all work */
+    struct device *host;
+    struct device *gpu; /* opened at first need */
+    bool gpu_tried;
+};
+
+/* Checks the context and the pointers, a condition such as `path && model`, and starts the call. */
+#define BEGIN_CALL(context, pointers)                                                              \
+    do {                                                                                           \
+        if (!(context))                                                                            \
+            return PLSSVM_ERROR_ARGUMENT;                                                          \
+        TRY((context)->creation);                                                                  \
+        monitor_begin(&(context)->monitor);                                                        \
+        if (!(pointers))                                                                           \
+            return FAIL(&(context)->monitor, PLSSVM_ERROR_ARGUMENT,                                \
+                        "%s: a required pointer is NULL (%s)", __func__, #pointers);               \
+    } while (0)
+
+/* A handle that a call makes is NULL until the call succeeds. */
+#define CLEAR_RESULT(handle) ((handle) ? (void)(*(handle) = NULL) : (void)0)
+
+/* Options begin with their size, as a uint64_t. This gives a caller whose struct has `size` bytes
+ * as much of the defaults as it has room for. */
+void options_export(void *options, size_t size, const void *defaults, size_t defaults_size);
+
+/* Copies the fields that the caller has, if `given` is not NULL, over the defaults in `options`. */
+plssvm_status options_import(monitor *monitor, const void *given, void *options, size_t size);
+
+/* The device for a job of about `operations` floating-point operations. */
+struct device *context_device(plssvm_context *context, double operations);
+
+/* The working memory that a job may use on the device: the limit, or most of what is free now. */
+plssvm_status context_memory_budget(plssvm_context *context, struct device *device, int64_t *bytes);
+
+#endif

@@ -1,0 +1,95 @@
+#include "core/csr.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+plssvm_status csr_allocate(monitor *monitor, int64_t rows, int64_t nonzeros, csr *matrix) {
+    matrix->rows = rows;
+    matrix->starts = memory_resize(monitor, NULL, rows + 1, sizeof(int64_t));
+    matrix->indices = memory_resize(monitor, NULL, nonzeros, sizeof(int32_t));
+    matrix->values = memory_resize(monitor, NULL, nonzeros, sizeof(double));
+    if (!matrix->starts || !matrix->indices || !matrix->values)
+        return PLSSVM_ERROR_MEMORY;
+    matrix->starts[0] = 0;
+    return PLSSVM_OK;
+}
+
+plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const int64_t *order,
+                         int64_t count, csr *selection) {
+    const int64_t *starts = source->starts;
+    int64_t nonzeros = 0;
+    for (int64_t row = 0; row < count; row++)
+        nonzeros += starts[order[row] + 1] - starts[order[row]];
+    TRY(csr_allocate(monitor, count, nonzeros, selection));
+    for (int64_t row = 0; row < count; row++)
+        selection->starts[row + 1] =
+            selection->starts[row] + starts[order[row] + 1] - starts[order[row]];
+
+#pragma omp parallel for num_threads(threads) if (nonzeros > PARALLEL_MINIMUM)
+    for (int64_t row = 0; row < count; row++) {
+        const int64_t from = starts[order[row]];
+        const int64_t to = selection->starts[row];
+        const size_t length = (size_t)(selection->starts[row + 1] - to);
+        memcpy(selection->indices + to, source->indices + from, length * sizeof(int32_t));
+        memcpy(selection->values + to, source->values + from, length * sizeof(double));
+    }
+    return PLSSVM_OK;
+}
+
+static void swap_entries(int32_t *indices, double *values, int64_t a, int64_t b) {
+    const int32_t index = indices[a];
+    const double value = values[a];
+    indices[a] = indices[b];
+    values[a] = values[b];
+    indices[b] = index;
+    values[b] = value;
+}
+
+static void sift_down(int32_t *indices, double *values, int64_t parent, int64_t count) {
+    for (int64_t child; (child = 2 * parent + 1) < count; parent = child) {
+        if (child + 1 < count && indices[child + 1] > indices[child])
+            child++;
+        if (indices[parent] >= indices[child])
+            return;
+        swap_entries(indices, values, parent, child);
+    }
+}
+
+/* Heapsort, because qsort() cannot move two arrays in step. */
+static void sort_entries(int32_t *indices, double *values, int64_t count) {
+    for (int64_t parent = count / 2 - 1; parent >= 0; parent--)
+        sift_down(indices, values, parent, count);
+    for (int64_t last = count - 1; last > 0; last--) {
+        swap_entries(indices, values, 0, last);
+        sift_down(indices, values, 0, last);
+    }
+}
+
+int32_t csr_tidy_row(int32_t *indices, double *values, int64_t *count) {
+    for (int64_t entry = 1; entry < *count; entry++)
+        if (indices[entry] < indices[entry - 1]) {
+            sort_entries(indices, values, *count);
+            break;
+        }
+    int64_t kept = 0;
+    for (int64_t entry = 0; entry < *count; entry++) {
+        if (entry + 1 < *count && indices[entry + 1] == indices[entry]) {
+            if (values[entry + 1] != values[entry])
+                return indices[entry];
+        } else if (values[entry] != 0) {
+            indices[kept] = indices[entry];
+            values[kept++] = values[entry];
+        }
+    }
+    *count = kept;
+    return -1;
+}
+
+void csr_free(csr *matrix) {
+    free(matrix->starts);
+    free(matrix->indices);
+    free(matrix->values);
+    *matrix = (csr){0};
+}

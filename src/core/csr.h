@@ -1,0 +1,32 @@
+/* Sparse rows on the host: the one form in which data sets and models hold their features. */
+#ifndef PLSSVM_CORE_CSR_H
+#define PLSSVM_CORE_CSR_H
+
+#include "core/monitor.h"
+
+/* Row i is entries starts[i] to starts[i + 1] - 1. Its indices ascend, and no value is zero. */
+typedef struct csr {
+    int64_t rows;
+    int64_t *starts;
+    int32_t *indices;
+    double *values;
+} csr;
+
+static inline int64_t csr_nonzeros(const csr *matrix) {
+    return matrix->starts[matrix->rows];
+}
+
+/* Sets `rows` and starts[0]; the caller fills in the rest. Free the matrix after a failure too. */
+plssvm_status csr_allocate(monitor *monitor, int64_t rows, int64_t nonzeros, csr *matrix);
+
+/* Copies the rows that `order` lists. */
+plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const int64_t *order,
+                         int64_t count, csr *selection);
+
+/* Brings one row's entries, which may be in any order, repeated or zero, into the form above, and
+ * updates `*count`. Returns -1, or an index that came with two different values. */
+int32_t csr_tidy_row(int32_t *indices, double *values, int64_t *count);
+
+void csr_free(csr *matrix);
+
+#endif

@@ -1,0 +1,180 @@
+/* Data sets from the caller's arrays. */
+#include "core/dataset.h"
+
+#include "core/context.h"
+#include "core/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Dense rows have no `starts` or `indices`. */
+typedef struct array_rows {
+    int64_t rows;
+    int64_t columns;
+    const int64_t *starts;
+    const int32_t *indices;
+    const double *values;
+} array_rows;
+
+static int64_t row_start(const array_rows *array, int64_t row) {
+    return array->starts ? array->starts[row] : row * array->columns;
+}
+
+static plssvm_status check_shape(monitor *monitor, const array_rows *array) {
+    if (array->rows < 1 || array->rows > MAX_ROWS)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "rows is %" PRId64 "; it must be from 1 to %d",
+                    array->rows, MAX_ROWS);
+    if (array->columns < 0 || array->columns > MAX_INDEX)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "columns is %" PRId64 "; it must be from 0 to %d", array->columns, MAX_INDEX);
+    for (int64_t row = 0; array->starts && row < array->rows; row++)
+        if (array->starts[row] < 0 || array->starts[row + 1] < array->starts[row])
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "row %" PRId64 ": its start is negative, or after the next row's", row);
+    if (row_start(array, array->rows) > row_start(array, 0) &&
+        (!array->values || (array->starts && !array->indices)))
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "values or indices is NULL");
+    return PLSSVM_OK;
+}
+
+static plssvm_status copy_row(monitor *monitor, const array_rows *array, int64_t row, csr *copy) {
+    int32_t *indices = copy->indices + copy->starts[row];
+    double *values = copy->values + copy->starts[row];
+    const int64_t first = row_start(array, row);
+    int64_t count = 0;
+    for (int64_t entry = first; entry < row_start(array, row + 1); entry++) {
+        const int64_t column = array->starts ? array->indices[entry] : entry - first;
+        if (column < 0 || column >= array->columns)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "row %" PRId64 ": column %" PRId64 " is not one of the %" PRId64 " columns",
+                        row, column, array->columns);
+        if (!isfinite(array->values[entry]))
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "row %" PRId64 ", column %" PRId64 ": the value is not finite", row,
+                        column);
+        if (array->starts || array->values[entry] != 0) {
+            indices[count] = (int32_t)(column + 1);
+            values[count++] = array->values[entry];
+        }
+    }
+    const int32_t twice = csr_tidy_row(indices, values, &count);
+    if (twice >= 0)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "row %" PRId64 ": column %d comes twice, with different values", row,
+                    twice - 1);
+    copy->starts[row + 1] = copy->starts[row] + count;
+    return PLSSVM_OK;
+}
+
+static plssvm_status copy_rows(monitor *monitor, const array_rows *array, csr *copy) {
+    int64_t room = 0;
+    for (int64_t entry = row_start(array, 0); entry < row_start(array, array->rows); entry++)
+        room += array->starts || array->values[entry] != 0;
+    TRY(csr_allocate(monitor, array->rows, room, copy));
+    for (int64_t row = 0; row < array->rows; row++)
+        TRY(copy_row(monitor, array, row, copy));
+    return PLSSVM_OK;
+}
+
+static plssvm_status copy_labels(monitor *monitor, const double *labels, plssvm_dataset *dataset) {
+    dataset->labels = memory_resize(monitor, NULL, dataset->rows.rows, sizeof(double));
+    if (!dataset->labels)
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t row = 0; row < dataset->rows.rows; row++) {
+        if (!isfinite(labels[row]))
+            return FAIL(monitor, PLSSVM_ERROR_DATA, "row %" PRId64 ": the label is not finite",
+                        row);
+        if (!dataset->odd_label[0] && !is_class_label(labels[row]))
+            snprintf(dataset->odd_label, sizeof dataset->odd_label, "row %" PRId64 ": %.15g", row,
+                     labels[row]);
+        dataset->labels[row] = labels[row];
+    }
+    return PLSSVM_OK;
+}
+
+static plssvm_status from_array(monitor *monitor, const array_rows *array, const double *labels,
+                                plssvm_dataset **result) {
+    TRY(check_shape(monitor, array));
+    plssvm_dataset *dataset = calloc(1, sizeof *dataset);
+    if (!dataset)
+        return OUT_OF_MEMORY(monitor, sizeof *dataset);
+    dataset->features = array->columns;
+    snprintf(dataset->name, sizeof dataset->name, "the data set");
+
+    plssvm_status status = copy_rows(monitor, array, &dataset->rows);
+    if (status == PLSSVM_OK && labels)
+        status = copy_labels(monitor, labels, dataset);
+    if (status == PLSSVM_OK)
+        *result = dataset;
+    else
+        plssvm_dataset_free(dataset);
+    return status;
+}
+
+plssvm_status plssvm_dataset_from_dense(plssvm_context *context, int64_t rows, int64_t columns,
+                                        const double *values, const double *labels,
+                                        plssvm_dataset **dataset) {
+    CLEAR_RESULT(dataset);
+    BEGIN_CALL(context, dataset);
+    const array_rows array = {rows, columns, NULL, NULL, values};
+    return from_array(&context->monitor, &array, labels, dataset);
+}
+
+plssvm_status plssvm_dataset_from_csr(plssvm_context *context, int64_t rows, int64_t columns,
+                                      const int64_t *starts, const int32_t *indices,
+                                      const double *values, const double *labels,
+                                      plssvm_dataset **dataset) {
+    CLEAR_RESULT(dataset);
+    BEGIN_CALL(context, starts && dataset);
+    const array_rows array = {rows, columns, starts, indices, values};
+    return from_array(&context->monitor, &array, labels, dataset);
+}
+
+plssvm_status plssvm_dataset_set_weights(plssvm_context *context, plssvm_dataset *dataset,
+                                         const double *weights) {
+    BEGIN_CALL(context, dataset);
+    const int64_t rows = dataset->rows.rows;
+    double *copy = NULL;
+    if (weights) {
+        for (int64_t row = 0; row < rows; row++)
+            if (!isfinite(weights[row]) || weights[row] < 0)
+                return FAIL(&context->monitor, PLSSVM_ERROR_DATA,
+                            "row %" PRId64 ": the weight is %g; it must be finite and not negative",
+                            row, weights[row]);
+        copy = memory_resize(&context->monitor, NULL, rows, sizeof(double));
+        if (!copy)
+            return PLSSVM_ERROR_MEMORY;
+        memcpy(copy, weights, (size_t)rows * sizeof(double));
+    }
+    free(dataset->weights);
+    dataset->weights = copy;
+    return PLSSVM_OK;
+}
+
+int64_t plssvm_dataset_rows(const plssvm_dataset *dataset) {
+    return dataset->rows.rows;
+}
+
+int64_t plssvm_dataset_features(const plssvm_dataset *dataset) {
+    return dataset->features;
+}
+
+int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset) {
+    return csr_nonzeros(&dataset->rows);
+}
+
+const double *plssvm_dataset_labels(const plssvm_dataset *dataset) {
+    return dataset->labels;
+}
+
+void plssvm_dataset_free(plssvm_dataset *dataset) {
+    if (!dataset)
+        return;
+    csr_free(&dataset->rows);
+    free(dataset->labels);
+    free(dataset->weights);
+    free(dataset);
+}

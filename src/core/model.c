@@ -1,0 +1,49 @@
+#include "core/model.h"
+
+#include <stdlib.h>
+
+plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_model **result) {
+    plssvm_model *model = calloc(1, sizeof *model);
+    if (!model)
+        return OUT_OF_MEMORY(monitor, sizeof *model);
+    plssvm_model_info *info = &model->info;
+    info->task = classes ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
+    info->classes = classes;
+    info->scores = classes ? classes * (classes - 1) / 2 : 1;
+    model->group_count = classes ? classes : 1;
+    model->width = classes ? classes - 1 : 1;
+
+    model->pool.monitor = monitor;
+    info->labels = model->labels = TAKE(&model->pool, double, classes);
+    info->rho = model->rho = TAKE(&model->pool, double, info->scores);
+    model->groups = TAKE(&model->pool, span, model->group_count);
+    model->pool.monitor = NULL; /* the model may outlive the context */
+    if (model->pool.status != PLSSVM_OK) {
+        plssvm_model_free(model);
+        return PLSSVM_ERROR_MEMORY;
+    }
+    *result = model;
+    return PLSSVM_OK;
+}
+
+const plssvm_model_info *plssvm_model_describe(const plssvm_model *model) {
+    return &model->info;
+}
+
+const plssvm_train_report *plssvm_model_report(const plssvm_model *model) {
+    return model->trained ? &model->report : NULL;
+}
+
+const char *plssvm_kernel_name(plssvm_kernel kernel) {
+    static const char *const names[] = {"linear", "polynomial", "rbf"};
+    return (unsigned)kernel < LENGTH(names) ? names[kernel] : NULL;
+}
+
+void plssvm_model_free(plssvm_model *model) {
+    if (!model)
+        return;
+    csr_free(&model->vectors);
+    free(model->coefficients);
+    pool_free(&model->pool);
+    free(model);
+}

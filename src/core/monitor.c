@@ -1,0 +1,83 @@
+#include "core/monitor.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool on_callers_thread(const monitor *monitor) {
+    return pthread_equal(pthread_self(), monitor->caller) != 0;
+}
+
+void monitor_begin(monitor *monitor) {
+    monitor->caller = pthread_self();
+    monitor->status = PLSSVM_OK;
+    monitor->message[0] = '\0';
+    monitor->progress = (plssvm_progress){.phase = PLSSVM_PHASE_PREPARING};
+    monitor->phase_began = omp_get_wtime();
+    memset(monitor->seconds, 0, sizeof monitor->seconds);
+    monitor_step(monitor, 0, 1);
+}
+
+void monitor_record(monitor *monitor, plssvm_status status, const char *format, ...) {
+    plssvm_status none = PLSSVM_OK;
+    if (!__atomic_compare_exchange_n(&monitor->status, &none, status, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(monitor->message, sizeof monitor->message, format, arguments);
+    va_end(arguments);
+}
+
+plssvm_status monitor_status(const monitor *monitor) {
+    return __atomic_load_n(&monitor->status, __ATOMIC_RELAXED);
+}
+
+void monitor_warn(monitor *monitor, const char *format, ...) {
+    if (!monitor->on_warning)
+        return;
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    monitor->on_warning(message, monitor->user_data);
+}
+
+void monitor_phase(monitor *monitor, plssvm_phase phase) {
+    const double now = omp_get_wtime();
+    monitor->seconds[monitor->progress.phase] += now - monitor->phase_began;
+    monitor->phase_began = now;
+    monitor->progress.phase = phase;
+    monitor->progress.fraction = 0;
+    monitor_step(monitor, 0, 1);
+}
+
+void monitor_step(monitor *monitor, double begin, double end) {
+    if (!on_callers_thread(monitor))
+        return;
+    monitor->step_begin = begin;
+    monitor->step_end = end;
+}
+
+plssvm_status monitor_poll(monitor *monitor, double done) {
+    if (on_callers_thread(monitor))
+        monitor->progress.fraction =
+            monitor->step_begin + done * (monitor->step_end - monitor->step_begin);
+    return monitor_check(monitor);
+}
+
+plssvm_status monitor_check(monitor *monitor) {
+    if (monitor->on_progress && on_callers_thread(monitor) && !monitor_status(monitor) &&
+        !monitor->on_progress(&monitor->progress, monitor->user_data))
+        monitor_record(monitor, PLSSVM_CANCELLED, "cancelled");
+    return monitor_status(monitor);
+}
+
+const char *plssvm_phase_name(plssvm_phase phase) {
+    static const char *const names[PHASE_COUNT] = {
+        "reading", "preparing", "preconditioning", "solving", "checking", "predicting", "writing",
+    };
+    return (unsigned)phase < PHASE_COUNT ? names[phase] : "unknown";
+}

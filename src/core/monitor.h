@@ -1,0 +1,70 @@
+/* The way back to the caller: the error message, warnings, progress, and the time of each phase.
+ *
+ * Any thread of a call may fail or poll. The first failure keeps its message, and only the
+ * caller's own thread runs the callbacks. */
+#ifndef PLSSVM_CORE_MONITOR_H
+#define PLSSVM_CORE_MONITOR_H
+
+#include "core/base.h"
+
+#include <plssvm_c/context.h>
+
+#include <pthread.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { MESSAGE_SIZE = 1024, PHASE_COUNT = PLSSVM_PHASE_WRITING + 1 };
+
+typedef struct monitor {
+    plssvm_progress_callback on_progress;
+    plssvm_warning_callback on_warning;
+    void *user_data;
+    pthread_t caller;
+
+    plssvm_status status; /* of the first failure; accessed atomically */
+    char message[MESSAGE_SIZE];
+
+    plssvm_progress progress;
+    double step_begin; /* the part of the phase that the running operation covers */
+    double step_end;
+    double phase_began;
+    double seconds[PHASE_COUNT];
+} monitor;
+
+/* Starts a public call on this thread. */
+void monitor_begin(monitor *monitor);
+
+void monitor_record(monitor *monitor, plssvm_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Records a failure, and has its status as value. */
+#define FAIL(monitor, status, ...) (monitor_record(monitor, status, __VA_ARGS__), (status))
+
+#define OUT_OF_MEMORY(monitor, bytes)                                                              \
+    FAIL(monitor, PLSSVM_ERROR_MEMORY, "out of memory: could not allocate %.0f bytes",             \
+         (double)(bytes))
+
+/* The first failure so far, on any thread. Loops that cannot return early end on this. */
+plssvm_status monitor_status(const monitor *monitor);
+
+void monitor_warn(monitor *monitor, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Charges the time so far to the phase that ends, and starts another. */
+void monitor_phase(monitor *monitor, plssvm_phase phase);
+
+/* Says which part of the phase the next operation covers. */
+void monitor_step(monitor *monitor, double begin, double end);
+
+/* Reports how much of the operation is done, and returns monitor_status(). */
+plssvm_status monitor_poll(monitor *monitor, double done);
+
+/* Only gives the caller a chance to cancel. */
+plssvm_status monitor_check(monitor *monitor);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

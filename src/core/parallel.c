@@ -1,0 +1,45 @@
+#include "core/parallel.h"
+
+#include <omp.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+
+static unsigned flush_subnormals(void) {
+    enum { FLUSH_RESULTS = 0x8000, FLUSH_OPERANDS = 0x40 };
+    const unsigned saved = _mm_getcsr();
+    _mm_setcsr(saved | FLUSH_RESULTS | FLUSH_OPERANDS);
+    return saved;
+}
+
+static void restore_subnormals(unsigned saved) {
+    _mm_setcsr(saved);
+}
+#else /* Arm handles them at full speed. */
+static unsigned flush_subnormals(void) {
+    return 0;
+}
+
+static void restore_subnormals(unsigned saved) {
+    (void)saved;
+}
+#endif
+
+int team_size(int threads) {
+    return omp_in_parallel() ? 1 : threads;
+}
+
+plssvm_status parallel_for(monitor *monitor, int threads, int64_t count, loop_body body,
+                           void *shared) {
+#pragma omp parallel num_threads(count > 1 ? team_size(threads) : 1)
+    {
+        omp_set_num_threads(1); /* what OpenBLAS asks; it lasts until the region ends */
+        const unsigned saved = flush_subnormals();
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t index = 0; index < count; index++)
+            if (monitor_status(monitor) == PLSSVM_OK)
+                body(shared, index, omp_get_thread_num());
+        restore_subnormals(saved);
+    }
+    return monitor_status(monitor);
+}

@@ -1,0 +1,23 @@
+/* A parallel loop for arithmetic, whose body can fail.
+ *
+ * All BLAS and LAPACK calls are made from such bodies, where they stay on the calling thread: the
+ * library cuts up the work itself, so results do not depend on the BLAS's own threading, and the
+ * caller's thread settings are never touched. Subnormal numbers, which cost x86 a hundred cycles
+ * each and abound when gamma is large, count as zero in a body. */
+#ifndef PLSSVM_CORE_PARALLEL_H
+#define PLSSVM_CORE_PARALLEL_H
+
+#include "core/monitor.h"
+
+/* `thread` is below team_size(), and indexes scratch memory. A body that fails must have recorded
+ * its failure in the monitor. */
+typedef plssvm_status (*loop_body)(void *shared, int64_t index, int thread);
+
+/* How many threads a loop gets: one, inside another loop that has several. */
+int team_size(int threads);
+
+/* Runs the body for each index below `count`, and starts no more once any thread has failed. */
+plssvm_status parallel_for(monitor *monitor, int threads, int64_t count, loop_body body,
+                           void *shared);
+
+#endif

@@ -1,0 +1,31 @@
+/* Seeded random numbers (SplitMix64), the same on every machine. */
+#ifndef PLSSVM_CORE_RANDOM_H
+#define PLSSVM_CORE_RANDOM_H
+
+#include <stdint.h>
+
+typedef struct random_stream {
+    uint64_t state;
+} random_stream;
+
+static inline uint64_t random_bits(random_stream *stream) {
+    uint64_t bits = stream->state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+/* One of a seed's many unrelated streams. */
+static inline random_stream random_stream_of(uint64_t seed, uint64_t index) {
+    random_stream stream = {seed};
+    stream.state = random_bits(&stream) + index;
+    stream.state = random_bits(&stream);
+    return stream;
+}
+
+/* In [0, 1). */
+static inline double random_uniform(random_stream *stream) {
+    return (double)(random_bits(stream) >> 11) * 0x1p-53;
+}
+
+#endif

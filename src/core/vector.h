@@ -1,0 +1,42 @@
+/* Vectors of doubles on the host. */
+#ifndef PLSSVM_CORE_VECTOR_H
+#define PLSSVM_CORE_VECTOR_H
+
+#include <stdint.h>
+#include <string.h>
+
+static inline double dot(int64_t length, const double *x, const double *y) {
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int64_t i = 0; i < length; i++)
+        total += x[i] * y[i];
+    return total;
+}
+
+static inline double sum(int64_t length, const double *x) {
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int64_t i = 0; i < length; i++)
+        total += x[i];
+    return total;
+}
+
+/* y += factor * x */
+static inline void add_scaled(int64_t length, double factor, const double *x, double *y) {
+    for (int64_t i = 0; i < length; i++)
+        y[i] += factor * x[i];
+}
+
+static inline void copy_vector(int64_t length, const double *from, double *to) {
+    memcpy(to, from, (size_t)length * sizeof(double));
+}
+
+/* Subtracts the weighted mean, and returns it. */
+static inline double remove_mean(int64_t length, const double *weights, double *x) {
+    const double mean = dot(length, weights, x) / sum(length, weights);
+    for (int64_t i = 0; i < length; i++)
+        x[i] -= mean;
+    return mean;
+}
+
+#endif

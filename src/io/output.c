@@ -1,0 +1,189 @@
+#include "io/output.h"
+
+#include "core/context.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct plssvm_output {
+    int descriptor; /* -1 after a commit or a failure */
+    bool replaces;  /* there is an earlier file to lose */
+    char name[PATH_MAX];
+    char target[PATH_MAX];         /* `name` with its symbolic links followed */
+    char temporary[PATH_MAX + 64]; /* "" if there is none to remove */
+};
+
+static plssvm_status cannot_write(monitor *monitor, const char *path) {
+    return FAIL(monitor, PLSSVM_ERROR_FILE, "cannot write %s: %m", path);
+}
+
+static int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Unlike realpath(), this follows a link to a file that does not exist yet. */
+static bool follow_links(char *path) {
+    enum { MAX_LINKS = 40 };
+    for (int links = 0; links < MAX_LINKS; links++) {
+        char link[PATH_MAX];
+        const ssize_t length = readlink(path, link, sizeof link);
+        if (length < 0)
+            return errno == EINVAL || errno == ENOENT;
+        const int kept = link[0] == '/' ? 0 : folder_length(path);
+        if (kept + length >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        memcpy(path + kept, link, (size_t)length);
+        path[kept + length] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
+/* Standard output or error, if it is this file; or -1. Renaming over it would cut the stream off.
+ */
+static int standard_stream_of(const struct stat *file) {
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct stat open_file;
+        if (fstat(stream, &open_file) == 0 && open_file.st_dev == file->st_dev &&
+            open_file.st_ino == file->st_ino)
+            return stream;
+    }
+    return -1;
+}
+
+static int open_temporary(plssvm_output *output, const struct stat *earlier) {
+    enum { MAX_ATTEMPTS = 1000 };
+    memcpy(output->target, output->name, sizeof output->target);
+    if (!follow_links(output->target) || (earlier && access(output->target, W_OK) != 0))
+        return -1;
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        snprintf(output->temporary, sizeof output->temporary, "%.*s.plssvm-%d-%d.tmp",
+                 folder_length(output->target), output->target, (int)getpid(), attempt);
+        const int descriptor =
+            open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0) {
+            if (earlier)
+                fchmod(descriptor, earlier->st_mode & 0777); /* not every file system has modes */
+            return descriptor;
+        }
+        output->temporary[0] = '\0';
+        if (errno != EEXIST)
+            break;
+    }
+    return -1;
+}
+
+/* Returns a descriptor, or -1 with errno set. */
+static int open_target(plssvm_output *output, const char *path) {
+    struct stat earlier;
+    output->replaces = stat(path, &earlier) == 0;
+    if (!output->replaces && (errno != ENOENT || !path[0]))
+        return -1;
+    snprintf(output->name, sizeof output->name, "%s", path);
+    if (!output->replaces)
+        return open_temporary(output, NULL);
+    const int stream = standard_stream_of(&earlier);
+    if (stream >= 0)
+        return fcntl(stream, F_DUPFD_CLOEXEC, 0);
+    if (!S_ISREG(earlier.st_mode))
+        return open(path, O_WRONLY | O_CLOEXEC);
+    return open_temporary(output, &earlier);
+}
+
+plssvm_status output_open(monitor *monitor, const char *path, plssvm_output **result) {
+    plssvm_output *output = calloc(1, sizeof *output);
+    if (!output)
+        return OUT_OF_MEMORY(monitor, sizeof *output);
+    output->descriptor = open_target(output, path);
+    if (output->descriptor < 0) {
+        const plssvm_status status = cannot_write(monitor, path);
+        free(output);
+        return status;
+    }
+    *result = output;
+    return PLSSVM_OK;
+}
+
+/* Closes the descriptor, so that what is incomplete can never be committed. */
+static plssvm_status abandon(monitor *monitor, plssvm_output *output) {
+    const plssvm_status status = cannot_write(monitor, output->name);
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    output->descriptor = -1;
+    return status;
+}
+
+plssvm_status output_write(monitor *monitor, plssvm_output *output, const void *bytes,
+                           size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(output->descriptor, (const char *)bytes + done, size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EINTR)
+            TRY(monitor_check(monitor));
+        else
+            return abandon(monitor, output);
+    }
+    return PLSSVM_OK;
+}
+
+plssvm_status output_commit(monitor *monitor, plssvm_output *output) {
+    const bool renames = output->temporary[0];
+    /* Without this, a power cut could lose both the earlier file and the new one. */
+    if (renames && output->replaces && fdatasync(output->descriptor) != 0 && errno != EINVAL)
+        return abandon(monitor, output);
+    const int descriptor = output->descriptor;
+    output->descriptor = -1;
+    if (close(descriptor) != 0 || (renames && rename(output->temporary, output->target) != 0))
+        return cannot_write(monitor, output->name);
+    output->temporary[0] = '\0';
+    return PLSSVM_OK;
+}
+
+void plssvm_output_free(plssvm_output *output) {
+    if (!output)
+        return;
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    if (output->temporary[0])
+        unlink(output->temporary);
+    free(output);
+}
+
+plssvm_status plssvm_output_check(plssvm_context *context, const char *path) {
+    BEGIN_CALL(context, path);
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)) /* closing it would end its reader */
+        return access(path, W_OK) == 0 ? PLSSVM_OK : cannot_write(&context->monitor, path);
+    plssvm_output *output = NULL;
+    const plssvm_status status = output_open(&context->monitor, path, &output);
+    plssvm_output_free(output);
+    return status;
+}
+
+plssvm_status plssvm_output_open(plssvm_context *context, const char *path,
+                                 plssvm_output **output) {
+    CLEAR_RESULT(output);
+    BEGIN_CALL(context, path && output);
+    return output_open(&context->monitor, path, output);
+}
+
+plssvm_status plssvm_output_write(plssvm_context *context, plssvm_output *output, const void *bytes,
+                                  size_t size) {
+    BEGIN_CALL(context, output && bytes);
+    return output_write(&context->monitor, output, bytes, size);
+}
+
+plssvm_status plssvm_output_commit(plssvm_context *context, plssvm_output *output) {
+    BEGIN_CALL(context, output);
+    return output_commit(&context->monitor, output);
+}

@@ -1,0 +1,217 @@
+#include "io/row_parser.h"
+
+#include "core/dataset.h"
+#include "core/memory.h"
+#include "io/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t leading, int64_t rows,
+                                int64_t entries) {
+    int64_t *capacities = table->capacities;
+    TRY(memory_reserve(monitor, &table->rows.starts, &capacities[0], rows + 1, sizeof(int64_t)));
+    table->rows.starts[0] = 0;
+    TRY(memory_reserve(monitor, &table->rows.indices, &capacities[1], entries, sizeof(int32_t)));
+    TRY(memory_reserve(monitor, &table->rows.values, &capacities[2], entries, sizeof(double)));
+    return memory_reserve(monitor, &table->leading, &capacities[3], rows * leading, sizeof(double));
+}
+
+void row_table_free(row_table *table) {
+    csr_free(&table->rows);
+    free(table->leading);
+    *table = (row_table){0};
+}
+
+static void note_first(const row_parser *parser, place *place, text token) {
+    if (place->line == 0)
+        *place = (struct place){parser->lines, text_quote(token)};
+}
+
+/* Returns NULL, which is how the functions below say that they have stopped. */
+static char *refuse(row_parser *parser, text token, const char *subject, const char *fault) {
+    note_first(parser, &parser->fault, token);
+    snprintf(parser->cause, sizeof parser->cause, "%s %s", subject, fault);
+    return NULL;
+}
+
+static char *find(text token, char character) {
+    return memchr(token.begin, character, (size_t)(token.end - token.begin));
+}
+
+/* Whether the line has several fields from this token on, none of them with a colon. */
+static bool looks_like_csv(text token) {
+    int64_t fields = 0;
+    for (; !text_is_empty(token); token = token_next(token.end)) {
+        if (find(token, ':'))
+            return false;
+        fields += find(token, ',') ? 2 : 1;
+    }
+    return fields > 1;
+}
+
+static char *read_label(row_parser *parser, text token, double *label) {
+    row_table *table = &parser->table;
+    if (find(token, ':')) {
+        note_first(parser, &table->unlabelled, token);
+        *label = 0;
+        return token.begin;
+    }
+    const char *fault = number_read(token.begin, token.end, parser->c_locale, label);
+    if (looks_like_csv(token) && (fault || !text_is_empty(token_next(token.end))))
+        return refuse(parser, token, "the line has no index:value pairs, and looks like CSV;",
+                      "a row must read 'label 1:value 2:value ...'");
+    if (fault)
+        return refuse(parser, token, "the label", fault);
+    if (!is_class_label(*label))
+        note_first(parser, &table->odd_label, token);
+    table->labelled++;
+    return token.end;
+}
+
+static char *read_coefficients(row_parser *parser, text token, double *coefficients) {
+    char *cursor = token.begin;
+    for (int64_t column = 0; column < parser->format.leading; column++) {
+        const char *end = number_read_plain(cursor + (*cursor == ' '), &coefficients[column]);
+        if (end && *end == ' ') {
+            cursor += end - cursor;
+            continue;
+        }
+        token = token_next(cursor);
+        const char *fault =
+            number_read(token.begin, token.end, parser->c_locale, &coefficients[column]);
+        if (fault)
+            return refuse(parser, token, "a coefficient", find(token, ':') ? "is missing" : fault);
+        cursor = token.end;
+    }
+    parser->table.labelled++;
+    return cursor;
+}
+
+/* The common case: one space, a short index, a colon, a plain decimal, and a plain ending. */
+static inline char *read_plain_feature(char *cursor, int32_t *index, double *value) {
+    enum { SAFE_DIGITS = 9 };
+    if (*cursor != ' ')
+        return NULL;
+    const char *first = ++cursor;
+    uint32_t number = 0;
+    for (; is_digit(*cursor); cursor++)
+        number = 10 * number + (uint32_t)(*cursor - '0');
+    if (*cursor != ':' || cursor == first || cursor - first > SAFE_DIGITS)
+        return NULL;
+    const char *end = number_read_plain(cursor + 1, value);
+    if (!end || !(*end == ' ' || is_line_end(*end)))
+        return NULL;
+    *index = (int32_t)number;
+    return cursor + (end - cursor);
+}
+
+static const char *read_index(text digits, int32_t *index) {
+    if (text_is_empty(digits))
+        return "is missing";
+    if (digits.begin[0] == '-' && is_digit(digits.begin[1]))
+        return "is negative";
+    int64_t number = 0;
+    for (const char *cursor = digits.begin; cursor < digits.end; cursor++) {
+        if (!is_digit(*cursor))
+            return "is not a whole number";
+        number = smaller(10 * number + (*cursor - '0'), (int64_t)MAX_INDEX + 1);
+    }
+    *index = (int32_t)smaller(number, MAX_INDEX);
+    return number > MAX_INDEX ? "is above the limit of 2147483647" : NULL;
+}
+
+static char *read_any_feature(row_parser *parser, text token, int32_t *index, double *value) {
+    char *colon = find(token, ':');
+    if (!colon)
+        return refuse(parser, token, "a feature", "must read index:value");
+    const char *fault = read_index((text){token.begin, colon}, index);
+    if (fault)
+        return refuse(parser, token, "the index", fault);
+    fault = number_read(colon + 1, token.end, parser->c_locale, value);
+    return fault ? refuse(parser, token, "the value", fault) : token.end;
+}
+
+static char *refuse_repeated_index(row_parser *parser, char *cursor, int32_t repeated) {
+    text last = {cursor, cursor};
+    for (text token = token_next(cursor); !text_is_empty(token); token = token_next(token.end)) {
+        int32_t index;
+        if (!read_index((text){token.begin, find(token, ':')}, &index) && index == repeated)
+            last = token;
+    }
+    return refuse(parser, last, "the index", "comes twice in the row, with different values");
+}
+
+static char *read_features(row_parser *parser, char *start) {
+    csr *rows = &parser->table.rows;
+    int32_t *indices = rows->indices + csr_nonzeros(rows);
+    double *values = rows->values + csr_nonzeros(rows);
+    int64_t count = 0;
+    int32_t largest = -1;
+    bool tidy = true;
+    char *cursor = start;
+    for (;;) {
+        int32_t index = 0;
+        double value = 0;
+        char *end = read_plain_feature(cursor, &index, &value);
+        if (!end) {
+            const text token = token_next(cursor);
+            if (text_is_empty(token))
+                break;
+            end = read_any_feature(parser, token, &index, &value);
+            if (!end)
+                return NULL;
+        }
+        tidy &= index > largest && value != 0;
+        largest = index > largest ? index : largest;
+        indices[count] = index;
+        values[count++] = value;
+        cursor = end;
+    }
+    const int32_t repeated = tidy ? -1 : csr_tidy_row(indices, values, &count);
+    if (repeated >= 0)
+        return refuse_repeated_index(parser, start, repeated);
+    parser->table.features = larger(parser->table.features, largest);
+    rows->starts[rows->rows + 1] = rows->starts[rows->rows] + count;
+    rows->rows++;
+    return cursor;
+}
+
+static char *skip_query_id(char *cursor) {
+    const text token = token_next(cursor);
+    return strncmp(token.begin, "qid:", 4) == 0 ? token.end : cursor;
+}
+
+static char *read_row(row_parser *parser, text first) {
+    row_table *table = &parser->table;
+    double *leading = table->leading + table->rows.rows * parser->format.leading;
+    char *cursor = parser->format.is_data ? read_label(parser, first, leading)
+                                          : read_coefficients(parser, first, leading);
+    if (!cursor)
+        return NULL;
+    return read_features(parser, parser->format.is_data ? skip_query_id(cursor) : cursor);
+}
+
+plssvm_status row_parser_run(row_parser *parser, text lines) {
+    enum { SHORTEST_FEATURE = sizeof "1:1" };
+    row_table *table = &parser->table;
+    const int64_t leading = parser->format.leading;
+    const int64_t most_entries = (lines.end - lines.begin) / SHORTEST_FEATURE;
+    table->rows.rows = table->labelled = table->features = 0;
+    table->unlabelled.line = table->odd_label.line = parser->fault.line = parser->lines = 0;
+    TRY(row_table_reserve(parser->monitor, table, leading, 0, most_entries));
+
+    for (char *cursor = lines.begin; cursor < lines.end; cursor = next_line(cursor, lines.end)) {
+        parser->lines++;
+        const text first = token_next(cursor);
+        if (text_is_empty(first))
+            continue;
+        TRY(row_table_reserve(parser->monitor, table, leading, table->rows.rows + 1, most_entries));
+        cursor = read_row(parser, first);
+        if (!cursor)
+            break;
+    }
+    return PLSSVM_OK;
+}

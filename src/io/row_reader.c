@@ -1,0 +1,135 @@
+#include "io/row_reader.h"
+
+#include "core/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A thread's piece of a window: large enough to repay the barriers, and small enough that its text
+ * and its rows are still in the cache when they are copied. */
+enum { PIECE_BYTES = 1 << 20, SMALLEST_PIECE = 1 << 16 };
+
+typedef struct piece {
+    row_parser parser;
+    text lines;
+    int64_t first_row; /* where its rows go in the table */
+    int64_t first_entry;
+} piece;
+
+plssvm_status refuse_at(const text_source *source, const place *place, const char *cause) {
+    return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s: line %" PRId64 ": '%s': %s", source->name,
+                place->line, place->token.letters, cause);
+}
+
+plssvm_status row_reader_open(plssvm_context *context, const char *path, text_source *source) {
+    monitor_phase(&context->monitor, PLSSVM_PHASE_READING);
+    return text_source_open(&context->monitor, path,
+                            (int64_t)PIECE_BYTES * context->options.threads, source);
+}
+
+static void cut(text window, piece *pieces, int count) {
+    char *begin = window.begin;
+    for (int i = 0; i < count; i++) {
+        char *even_cut = window.begin + (window.end - window.begin) * (i + 1) / count;
+        char *end = even_cut > begin ? next_line(even_cut - 1, window.end) : begin;
+        pieces[i].lines = (text){begin, end};
+        begin = end;
+    }
+}
+
+/* Keeps the first of the places that the pieces note, with its line counted from the file's start.
+ */
+static void keep_first(place *first, const place *noted, int64_t first_line) {
+    if (first->line > 0 || noted->line == 0)
+        return;
+    *first = *noted;
+    first->line += first_line - 1;
+}
+
+/* Goes through the parsed pieces in order, and makes room for their rows. */
+static plssvm_status account(text_source *source, piece *pieces, int count, row_table *table) {
+    int64_t rows = table->rows.rows;
+    int64_t entries = csr_nonzeros(&table->rows);
+    for (piece *piece = pieces; piece < pieces + count; piece++) {
+        const row_table *parsed = &piece->parser.table;
+        place fault = {0};
+        keep_first(&fault, &piece->parser.fault, source->line);
+        keep_first(&table->unlabelled, &parsed->unlabelled, source->line);
+        keep_first(&table->odd_label, &parsed->odd_label, source->line);
+        table->labelled += parsed->labelled;
+        if (table->labelled > 0 && table->unlabelled.line > 0 &&
+            (fault.line == 0 || table->unlabelled.line < fault.line))
+            return refuse_at(source, &table->unlabelled,
+                             "the label is missing, and other rows have one");
+        if (fault.line > 0)
+            return refuse_at(source, &fault, piece->parser.cause);
+        table->features = larger(table->features, parsed->features);
+        source->line += piece->parser.lines;
+        piece->first_row = rows;
+        piece->first_entry = entries;
+        rows += parsed->rows.rows;
+        entries += csr_nonzeros(&parsed->rows);
+    }
+    if (rows > MAX_ROWS)
+        return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s has more than the limit of %d rows",
+                    source->name, MAX_ROWS);
+    TRY(row_table_reserve(source->monitor, table, pieces->parser.format.leading, rows, entries));
+    table->rows.rows = rows;
+    return PLSSVM_OK;
+}
+
+static void copy_rows(const piece *piece, row_table *table) {
+    const csr *parsed = &piece->parser.table.rows;
+    const size_t entries = (size_t)csr_nonzeros(parsed);
+    const int64_t leading = piece->parser.format.leading;
+    for (int64_t row = 1; row <= parsed->rows; row++)
+        table->rows.starts[piece->first_row + row] = piece->first_entry + parsed->starts[row];
+    memcpy(table->rows.indices + piece->first_entry, parsed->indices, entries * sizeof(int32_t));
+    memcpy(table->rows.values + piece->first_entry, parsed->values, entries * sizeof(double));
+    memcpy(table->leading + piece->first_row * leading, piece->parser.table.leading,
+           (size_t)(parsed->rows * leading) * sizeof(double));
+}
+
+static plssvm_status read_window(text_source *source, piece *pieces, int threads,
+                                 row_table *table) {
+    const int64_t bytes = source->window.end - source->window.begin;
+    const int count = bytes < SMALLEST_PIECE ? 1 : threads;
+    cut(source->window, pieces, count);
+    source->window.begin = source->window.end;
+
+    /* Not parallel_for(), under which a subnormal value would compare equal to zero. */
+#pragma omp parallel for num_threads(count)
+    for (int i = 0; i < count; i++)
+        row_parser_run(&pieces[i].parser, pieces[i].lines);
+    TRY(monitor_status(source->monitor));
+    TRY(account(source, pieces, count, table));
+#pragma omp parallel for num_threads(count)
+    for (int i = 0; i < count; i++)
+        copy_rows(&pieces[i], table);
+    return PLSSVM_OK;
+}
+
+plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_format format,
+                              row_table *table) {
+    const int threads = context->options.threads;
+    pool pool = {.monitor = source->monitor};
+    piece *pieces = TAKE(&pool, piece, threads);
+    TRY(pool.status);
+    for (int i = 0; i < threads; i++)
+        pieces[i].parser = (row_parser){
+            .monitor = source->monitor, .c_locale = context->c_locale, .format = format};
+
+    plssvm_status status;
+    TRY_OR_CLEAN(row_table_reserve(source->monitor, table, format.leading, 0, 0));
+    for (;;) {
+        TRY_OR_CLEAN(text_source_fill(source));
+        if (text_is_empty(source->window))
+            break;
+        TRY_OR_CLEAN(read_window(source, pieces, threads, table));
+    }
+cleanup:
+    for (int i = 0; i < threads; i++)
+        row_table_free(&pieces[i].parser.table);
+    pool_free(&pool);
+    return status;
+}

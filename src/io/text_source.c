@@ -1,0 +1,127 @@
+#include "io/text_source.h"
+
+#include "core/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+plssvm_status text_source_open(monitor *monitor, const char *path, int64_t window_size,
+                               text_source *source) {
+    const bool standard_input = strcmp(path, "-") == 0;
+    *source = (text_source){
+        .monitor = monitor,
+        .name = standard_input ? "standard input" : path,
+        .line = 1,
+    };
+    const int descriptor =
+        standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL(monitor, PLSSVM_ERROR_FILE, "cannot open %s: %m", source->name);
+    struct stat properties;
+    if (fstat(descriptor, &properties) == 0 && S_ISREG(properties.st_mode))
+        source->file_size = properties.st_size;
+    source->file = gzdopen(descriptor, "r");
+    if (!source->file) {
+        close(descriptor);
+        return FAIL(monitor, PLSSVM_ERROR_MEMORY, "out of memory while opening %s", source->name);
+    }
+    TRY(memory_reserve(monitor, &source->buffer, &source->capacity, window_size, 1));
+    source->window = (text){source->buffer, source->buffer};
+    return PLSSVM_OK;
+}
+
+void text_source_close(text_source *source) {
+    if (source->file)
+        gzclose(source->file);
+    free(source->buffer);
+}
+
+/* Fills the buffer, but for one byte that a last line end may need. */
+static plssvm_status read_more(text_source *source) {
+    const int64_t wanted = smaller(source->capacity - 1 - source->filled, INT32_MAX);
+    const int got = gzread(source->file, source->buffer + source->filled, (unsigned)wanted);
+    int error;
+    gzerror(source->file, &error);
+    if (error == Z_ERRNO)
+        return FAIL(source->monitor, PLSSVM_ERROR_FILE, "cannot read %s: %m", source->name);
+    if (error == Z_MEM_ERROR)
+        return FAIL(source->monitor, PLSSVM_ERROR_MEMORY, "out of memory while reading %s",
+                    source->name);
+    if (error != Z_OK)
+        return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s: the compressed data is %s",
+                    source->name, error == Z_BUF_ERROR ? "cut short" : "damaged");
+    source->filled += got;
+    source->ended = got < wanted;
+    return PLSSVM_OK;
+}
+
+static plssvm_status refuse_binary(const text_source *source) {
+    static const struct {
+        const char *magic;
+        const char *tool;
+    } compressors[] = {{"\xfd\x37zXZ", "xz"}, {"BZh", "bzip2"}, {"\x28\xb5\x2f\xfd", "zstd"}};
+    const size_t filled = (size_t)source->filled;
+    for (int i = 0; source->line == 1 && i < LENGTH(compressors); i++) {
+        const size_t length = strlen(compressors[i].magic);
+        if (filled >= length && memcmp(source->buffer, compressors[i].magic, length) == 0)
+            return FAIL(source->monitor, PLSSVM_ERROR_DATA,
+                        "%s is compressed with %s; name the file '-', and pipe it in: "
+                        "%s -dc %s | ...",
+                        source->name, compressors[i].tool, compressors[i].tool, source->name);
+    }
+    if (memchr(source->buffer, 0, filled))
+        return FAIL(source->monitor, PLSSVM_ERROR_DATA,
+                    "%s holds zero bytes, so it is UTF-16 or not text at all; save it as UTF-8",
+                    source->name);
+    return PLSSVM_OK;
+}
+
+/* The bytes up to the last line end. A CR at the very end waits for the LF that may follow. */
+static int64_t whole_lines(const text_source *source) {
+    int64_t length = source->filled;
+    if (!source->ended && length > 0 && source->buffer[length - 1] == '\r')
+        length--;
+    while (length > 0 && !is_line_end(source->buffer[length - 1]))
+        length--;
+    return length;
+}
+
+plssvm_status text_source_fill(text_source *source) {
+    if (source->window.begin < source->window.end || source->ended)
+        return PLSSVM_OK;
+    source->filled -= source->window.end - source->buffer;
+    memmove(source->buffer, source->window.end, (size_t)source->filled);
+    for (;;) {
+        TRY(read_more(source));
+        TRY(refuse_binary(source));
+        if (source->ended || whole_lines(source) > 0)
+            break;
+        TRY(memory_reserve(source->monitor, &source->buffer, &source->capacity,
+                           source->capacity + 1, 1));
+    }
+    source->unterminated = source->ended && whole_lines(source) < source->filled;
+    if (source->unterminated)
+        source->buffer[source->filled++] = '\n';
+    source->window = (text){source->buffer, source->buffer + whole_lines(source)};
+
+    const double size = (double)source->file_size;
+    return monitor_poll(source->monitor,
+                        size > 0 ? fmin(1, (double)gzoffset(source->file) / size) : 0);
+}
+
+text text_source_peek(const text_source *source) {
+    text line = {source->window.begin, source->window.begin};
+    while (!is_line_end(*line.end))
+        line.end++;
+    return line;
+}
+
+void text_source_skip(text_source *source) {
+    source->window.begin = next_line(source->window.begin, source->window.end);
+    source->line++;
+}

@@ -1,0 +1,53 @@
+/* A text file, plain or gzipped, as a sequence of windows that each hold whole lines. */
+#ifndef PLSSVM_IO_TEXT_SOURCE_H
+#define PLSSVM_IO_TEXT_SOURCE_H
+
+#include "core/monitor.h"
+
+#include <zlib.h>
+
+/* Bytes [begin, end) of a window. */
+typedef struct text {
+    char *begin;
+    char *end;
+} text;
+
+typedef struct text_source {
+    monitor *monitor;
+    const char *name; /* for messages */
+    text window;      /* what is still unread; it ends in a line end, and readers may write to it */
+    int64_t line;     /* the number of the window's first line */
+    bool unterminated; /* the file's last line had no line end, and was given one */
+
+    gzFile file;
+    int64_t file_size; /* 0 if unknown */
+    bool ended;
+    char *buffer;
+    int64_t capacity;
+    int64_t filled;
+} text_source;
+
+/* "-" is standard input. Close the source after a failure too. */
+plssvm_status text_source_open(monitor *monitor, const char *path, int64_t window_size,
+                               text_source *source);
+void text_source_close(text_source *source);
+
+/* Reads on if the window is empty. A window that is still empty marks the end of the file. */
+plssvm_status text_source_fill(text_source *source);
+
+/* The window's first line, without its end; and the step past that line. */
+text text_source_peek(const text_source *source);
+void text_source_skip(text_source *source);
+
+static inline bool is_line_end(char character) {
+    return character == '\n' || character == '\r';
+}
+
+/* The start of the next line. Lines end in LF, CR LF or CR, and one ends before `end`. */
+static inline char *next_line(char *cursor, const char *end) {
+    while (!is_line_end(*cursor))
+        cursor++;
+    return cursor + 1 + (cursor[0] == '\r' && cursor + 1 < end && cursor[1] == '\n');
+}
+
+#endif

@@ -1,0 +1,67 @@
+#include "io/tokens.h"
+
+#include "io/number.h"
+
+#include <string.h>
+
+static bool ends_tokens(char character) {
+    return is_line_end(character) || character == '#';
+}
+
+/* strncmp() stops at the first difference, so it never reads past the line's end. */
+static bool starts_with(const char *cursor, const char *prefix) {
+    return *cursor == *prefix && strncmp(cursor, prefix, strlen(prefix)) == 0;
+}
+
+static size_t blank_length(const char *cursor) {
+    static const char *const wide_blanks[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xef\xbb\xbf"};
+    if (*cursor == ' ' || *cursor == '\t' || *cursor == ';' || *cursor == '\v' || *cursor == '\f')
+        return 1;
+    for (int i = 0; (unsigned char)*cursor >= 0x80 && i < LENGTH(wide_blanks); i++)
+        if (starts_with(cursor, wide_blanks[i]))
+            return strlen(wide_blanks[i]);
+    return 0;
+}
+
+/* Whether what follows a comma is another feature, or nothing, and so not the rest of a number. */
+static bool comma_separates(const char *after) {
+    if (ends_tokens(*after) || *after == ',' || blank_length(after) || starts_with(after, "qid:"))
+        return true;
+    while (is_digit(*after))
+        after++;
+    return *after == ':';
+}
+
+static size_t separator_length(const char *cursor) {
+    return *cursor == ',' ? comma_separates(cursor + 1) : blank_length(cursor);
+}
+
+text token_next(char *cursor) {
+    for (size_t length; (length = separator_length(cursor)) > 0;)
+        cursor += length;
+    text token = {cursor, cursor};
+    while (!ends_tokens(*token.end) && separator_length(token.end) == 0)
+        token.end++;
+    return token;
+}
+
+bool text_equals(text token, const char *word) {
+    const size_t length = strlen(word);
+    return (size_t)(token.end - token.begin) == length && memcmp(token.begin, word, length) == 0;
+}
+
+quotation text_quote(text token) {
+    static const char ellipsis[] = "...";
+    quotation quote = {{0}};
+    int64_t length = smaller(token.end - token.begin, sizeof quote.letters - sizeof ellipsis);
+    const bool cut = length < token.end - token.begin;
+    while (cut && length > 0 && (token.begin[length] & 0xc0) == 0x80) /* inside a UTF-8 letter */
+        length--;
+    memcpy(quote.letters, token.begin, (size_t)length);
+    for (int64_t i = 0; i < length; i++)
+        if ((unsigned char)quote.letters[i] < ' ' || quote.letters[i] == '\x7f')
+            quote.letters[i] = '?';
+    if (cut)
+        memcpy(quote.letters + length, ellipsis, sizeof ellipsis);
+    return quote;
+}

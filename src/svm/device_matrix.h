@@ -1,0 +1,15 @@
+/* Making matrices on a device, and moving small ones to and from doubles on the host. */
+#ifndef PLSSVM_SVM_DEVICE_MATRIX_H
+#define PLSSVM_SVM_DEVICE_MATRIX_H
+
+#include "backends/device.h"
+
+/* A packed matrix. Release its `data` after a failure too. */
+plssvm_status matrix_create(device *device, real_type type, int64_t rows, int64_t columns,
+                            matrix *a);
+
+/* Both sides are packed. `host` is also the room for the change of type, so an upload spoils it. */
+plssvm_status matrix_download(device *device, const matrix *a, double *host);
+plssvm_status matrix_upload(device *device, const matrix *a, double *host);
+
+#endif

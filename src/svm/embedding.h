@@ -1,0 +1,33 @@
+/* Puts rows on a device, in the form in which its tiles compute a model's kernel.
+ *
+ * Gamma is folded into the rows. For RBF they are scaled by sqrt(2 gamma log2 e), which makes the
+ * kernel 2 ^ (x . y - |x|^2 / 2 - |y|^2 / 2). Where the norms are so large that this cancels even
+ * in double, the rows stay as they are, and the tiles sum squared differences. */
+#ifndef PLSSVM_SVM_EMBEDDING_H
+#define PLSSVM_SVM_EMBEDDING_H
+
+#include "backends/device.h"
+#include "svm/feature_space.h"
+
+typedef struct embedding {
+    device *device;
+    const feature_space *space;
+    real_type type;
+    bool sparse;
+    kernel_function kernel;
+    double entry_cost; /* of forming one kernel value, in the device's operations */
+} embedding;
+
+/* Chooses the layout and the kernel's form, for rows up to `largest_norm`. `accuracy` is the error
+ * that an RBF entry may have in double. */
+embedding embedding_choose(device *device, const feature_space *space, real_type type,
+                           double largest_norm, double accuracy);
+
+/* Embeds the `count` rows that `list` names; or, without a list, the first `count`. Free the result
+ * after a failure too. */
+plssvm_status embed(const embedding *embedding, const csr *source, const int64_t *list,
+                    int64_t count, device_rows *rows);
+
+void device_rows_free(device *device, device_rows *rows);
+
+#endif

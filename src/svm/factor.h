@@ -1,0 +1,31 @@
+/* A low-rank factor, K ~ F F', by randomly pivoted Cholesky, a block of pivots at a time. */
+#ifndef PLSSVM_SVM_FACTOR_H
+#define PLSSVM_SVM_FACTOR_H
+
+#include "core/random.h"
+#include "svm/problem.h"
+
+/* Set the first group of fields, and call factor_start(). */
+typedef struct factor {
+    const problem *problem;
+    const embedded_rows *embedded;
+    int64_t size;
+    const int64_t *rows;
+    const double *costs;
+    double *unexplained; /* the diagonal of K - F F' */
+    random_stream random;
+
+    matrix columns; /* F, on the device: its `columns` is the rank */
+    double trace;   /* the sum of cost * unexplained */
+    bool exhausted; /* what is unexplained is rounding error */
+} factor;
+
+/* Starts at rank 0. */
+void factor_start(factor *factor);
+
+/* Adds up to `count` columns: fewer where pivots depend on each other. */
+plssvm_status factor_grow(factor *factor, int64_t count);
+
+void factor_free(factor *factor);
+
+#endif

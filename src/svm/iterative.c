@@ -1,0 +1,299 @@
+#include "svm/iterative.h"
+
+#include "svm/conjugate_gradients.h"
+#include "svm/kernel_operator.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The goal leaves room under the tolerance for the rounding of K. */
+static const double GOAL_MARGIN = 0.9;
+
+/* Rounding K to float leaves about this much of a residual at best, so a solve aims no lower. */
+static const double FLOAT_REDUCTION = 1e-6;
+
+/* Until the factors tell better, writing the tiles is spread over this many products. */
+static const double USUAL_PRODUCTS = 20;
+
+/* What an iteration costs beside the tiles: the host's passes over its vectors, each multiplication
+ * of an entry, and the two scattered passes of a linear kernel. */
+enum { OPERATIONS_PER_ROW = 100, OPERATIONS_PER_TERM = 3, LINEAR_BYTES_PER_NONZERO = 32 };
+
+typedef struct runner {
+    preconditioner inverse;
+    conjugate_gradients state;
+
+    double share; /* of the batch's products and memory */
+    double goal;
+    double expected; /* iterations */
+    int64_t last_iteration;
+    int64_t started_at; /* the iteration and the error when the directions last began afresh */
+    double started_from;
+} runner;
+
+struct iterative_solver {
+    batch *batch;
+    kernel_operator kernel;
+    runner *runners;
+    bool *running;
+    double *directions;
+    pool pool;
+
+    int64_t spare_bytes;  /* of the budget, beside the vectors */
+    int64_t factor_bytes; /* what all factors may take */
+    int64_t stored_bytes;
+    bool storing;
+    double product_cost;
+};
+
+static double tile_bytes(const iterative_solver *solver) {
+    return solver->kernel.entries * solver->kernel.embedded->rows.type;
+}
+
+/* What reading a stored entry saves over forming it again; it may be negative. */
+static double saving_per_entry(const iterative_solver *solver) {
+    const embedding *embedding = &solver->kernel.embedded->embedding;
+    return embedding->entry_cost - embedding->device->costs.read_byte * embedding->type;
+}
+
+static double writing_per_entry(const iterative_solver *solver) {
+    const embedding *embedding = &solver->kernel.embedded->embedding;
+    return embedding->device->costs.write_byte * embedding->type;
+}
+
+/* `saving` is what each of the stored entries saves. */
+static double product_cost(const iterative_solver *solver, double stored_bytes, double saving) {
+    const kernel_operator *kernel = &solver->kernel;
+    const embedding *embedding = &kernel->embedded->embedding;
+    const device_costs *costs = &embedding->device->costs;
+    const double length = (double)solver->batch->length;
+    const double vectors = length * OPERATIONS_PER_ROW * costs->host_operation;
+    if (!kernel->product)
+        return vectors +
+               length * embedding->space->row_length * LINEAR_BYTES_PER_NONZERO * costs->read_byte;
+    const double stored = fmin(kernel->entries, stored_bytes / embedding->type);
+    return vectors + kernel->entries * embedding->entry_cost - stored * fmax(saving, 0) +
+           OPERATIONS_PER_TERM * kernel->products;
+}
+
+static rank_budget budget_of(const iterative_solver *solver, const runner *runner) {
+    const double size = (double)runner->state.system->size / (double)solver->batch->length;
+    return (rank_budget){runner->share * solver->product_cost,
+                         (int64_t)(size * (double)solver->factor_bytes)};
+}
+
+static int64_t bytes_of_factors(const iterative_solver *solver) {
+    int64_t bytes = 0;
+    for (const runner *runner = solver->runners; runner < solver->runners + solver->batch->count;
+         runner++)
+        bytes += preconditioner_bytes(&runner->inverse);
+    return bytes;
+}
+
+static void report_sizes(const iterative_solver *solver) {
+    problem *problem = solver->batch->problem;
+    plssvm_train_report *report = &problem->model->report;
+    for (const runner *runner = solver->runners; runner < solver->runners + solver->batch->count;
+         runner++)
+        report->rank = larger(report->rank, preconditioner_rank(&runner->inverse));
+    problem_count_memory(problem, solver->batch->length * BATCH_ROW_BYTES +
+                                      bytes_of_factors(solver) + solver->stored_bytes);
+}
+
+static plssvm_status precondition(void *shared, batch *batch, int64_t index) {
+    iterative_solver *solver = shared;
+    runner *runner = &solver->runners[index];
+    const problem *problem = batch->problem;
+    const rank_budget budget = budget_of(solver, runner);
+    const double reduction = fmax(batch->systems[index].best.error / problem->options.tolerance, 2);
+    monitor_step(problem->monitor, (double)index / (double)batch->count,
+                 (double)(index + 1) / (double)batch->count);
+    return preconditioner_create(problem, solver->kernel.embedded, &batch->systems[index], &budget,
+                                 reduction, &runner->inverse, &runner->expected);
+}
+
+static plssvm_status take_vectors(iterative_solver *solver) {
+    batch *batch = solver->batch;
+
+    solver->runners = TAKE(&solver->pool, runner, batch->count);
+    solver->running = TAKE(&solver->pool, bool, batch->count);
+    solver->directions = TAKE(&solver->pool, double, batch->length);
+    double *room = TAKE(&solver->pool, double, 2 * batch->length);
+    TRY(solver->pool.status);
+    double squares = 0;
+    for (int64_t index = 0; index < batch->count; index++)
+        squares += batch->open[index] ? pow((double)batch->systems[index].size, 2) : 0;
+    for (int64_t index = 0; index < batch->count; index++) {
+        runner *runner = &solver->runners[index];
+        linear_system *system = &batch->systems[index];
+        double *own = room + 2 * system->offset;
+        runner->share = pow((double)system->size, 2) / squares;
+        runner->state = (conjugate_gradients){
+            .system = system,
+            .inverse = &runner->inverse,
+            .definite_kernel = kernel_is_definite(&batch->problem->space),
+            .iterate = {.alpha = own, .residual = own + system->size},
+            .direction = solver->directions + system->offset,
+        };
+    }
+    return PLSSVM_OK;
+}
+
+plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **result) {
+    problem *problem = batch->problem;
+    iterative_solver *solver = *result = calloc(1, sizeof *solver);
+    if (!solver)
+        return OUT_OF_MEMORY(problem->monitor, sizeof *solver);
+    solver->batch = batch;
+    solver->pool.monitor = problem->monitor;
+    const embedded_rows *embedded;
+    monitor_phase(problem->monitor, PLSSVM_PHASE_PREPARING);
+    TRY(problem_rows(problem, type, &embedded));
+    TRY(kernel_operator_create(batch, batch->open, embedded, NULL, &solver->kernel));
+    TRY(take_vectors(solver));
+    TRY(problem_partition(problem));
+
+    /* A byte of F saves far more than a byte of tiles, unless most of the tiles fit. */
+    solver->spare_bytes = problem->memory_budget - batch->length * BATCH_ROW_BYTES;
+    const double spare = (double)solver->spare_bytes;
+    const double for_tiles =
+        tile_bytes(solver) < 2 * spare ? fmin(tile_bytes(solver), 0.75 * spare) : 0;
+    solver->factor_bytes = (int64_t)(spare - for_tiles);
+    solver->product_cost = product_cost(
+        solver, for_tiles, saving_per_entry(solver) - writing_per_entry(solver) / USUAL_PRODUCTS);
+
+    monitor_phase(problem->monitor, PLSSVM_PHASE_PRECONDITIONING);
+    TRY(batch_for_each(batch, batch->open, precondition, solver));
+    report_sizes(solver);
+    return PLSSVM_OK;
+}
+
+/* By the rate so far, once there is one. */
+static double iterations_left(const runner *runner) {
+    enum { TOO_FEW_TO_TELL = 3 };
+    const linear_system *system = runner->state.system;
+    const double done = (double)(system->iterations - runner->started_at);
+    if (done < TOO_FEW_TO_TELL)
+        return fmax(runner->expected - done, 1);
+    const double gained = fmax(log(runner->started_from / system->trial.error), 1e-3);
+    return done * log(system->trial.error / runner->goal) / gained;
+}
+
+/* Starts to keep tiles once the products to come would repay writing them. */
+static void consider_storing(iterative_solver *solver, double products_left) {
+    problem *problem = solver->batch->problem;
+    const device *device = problem->device;
+
+    if (solver->storing || !solver->kernel.product ||
+        (products_left - 1) * saving_per_entry(solver) <= writing_per_entry(solver))
+        return;
+    solver->storing = true;
+    /* Leave the factors room to double. */
+    solver->stored_bytes = larger(solver->spare_bytes - 5 * bytes_of_factors(solver) / 2, 0);
+    double fraction;
+    device->ops->product_store(solver->kernel.product, &solver->stored_bytes, &fraction);
+    solver->factor_bytes = solver->spare_bytes - solver->stored_bytes;
+    solver->product_cost =
+        product_cost(solver, (double)solver->stored_bytes, saving_per_entry(solver));
+    problem->model->report.stored_fraction = fmax(problem->model->report.stored_fraction, fraction);
+}
+
+static plssvm_status start_directions(runner *runner) {
+    linear_system *system = runner->state.system;
+    runner->started_at = system->iterations;
+    runner->started_from = system->trial.error;
+    system->broke_down = !runner->inverse.definite;
+    return runner->inverse.definite ? conjugate_gradients_start(&runner->state) : PLSSVM_OK;
+}
+
+static bool keeps_running(const runner *runner) {
+    const linear_system *system = runner->state.system;
+    return !system->broke_down && system->trial.error > runner->goal &&
+           system->iterations < runner->last_iteration;
+}
+
+static plssvm_status start_round(void *shared, batch *batch, int64_t index) {
+    iterative_solver *solver = shared;
+    runner *runner = &solver->runners[index];
+    const linear_system *system = runner->state.system;
+    const plssvm_train_options *options = &batch->problem->options;
+    /* A later round starts just above the tolerance, perhaps, and must still make clear progress.
+     */
+    runner->goal = fmin(GOAL_MARGIN * options->tolerance, system->trial.error / 4);
+    if (solver->kernel.embedded->rows.type == REAL_FLOAT)
+        runner->goal = fmax(runner->goal, FLOAT_REDUCTION * system->trial.error);
+    /* In exact arithmetic, as many iterations as rows would do. */
+    runner->last_iteration = system->iterations + 20 * system->size + 1000;
+    if (options->max_iterations > 0)
+        runner->last_iteration = smaller(runner->last_iteration, options->max_iterations);
+    TRY(start_directions(runner));
+    solver->running[index] = keeps_running(runner);
+    return PLSSVM_OK;
+}
+
+static plssvm_status advance(void *shared, batch *batch, int64_t index) {
+    iterative_solver *solver = shared;
+    runner *runner = &solver->runners[index];
+    const linear_system *system = runner->state.system;
+    TRY(conjugate_gradients_step(&runner->state, batch->image + system->offset, runner->goal));
+    bool grown = false;
+    if (keeps_running(runner)) {
+        const rank_budget budget = budget_of(solver, runner);
+        TRY(preconditioner_reconsider(&runner->inverse, &budget,
+                                      (double)(system->iterations - runner->started_at),
+                                      iterations_left(runner), &grown));
+    }
+    if (grown)
+        TRY(start_directions(runner));
+    solver->running[index] = keeps_running(runner);
+    return PLSSVM_OK;
+}
+
+/* Updates the progress, and returns the products still expected, weighted by their size. */
+static double take_stock(iterative_solver *solver) {
+    const batch *batch = solver->batch;
+    monitor *monitor = batch->problem->monitor;
+    double most_left = 1;
+    double left = 0;
+    double shares = 0;
+    monitor->progress.residual = 0;
+    for (int64_t index = 0; index < batch->count; index++) {
+        const runner *runner = &solver->runners[index];
+        monitor->progress.iteration =
+            larger(monitor->progress.iteration, batch->systems[index].iterations);
+        monitor->progress.residual =
+            fmax(monitor->progress.residual, batch->systems[index].trial.error);
+        if (!solver->running[index])
+            continue;
+        most_left = fmax(most_left, iterations_left(runner));
+        left += runner->share * iterations_left(runner);
+        shares += runner->share;
+    }
+    const double done = monitor->progress.fraction;
+    monitor_step(monitor, done, done + (1 - done) / (most_left + 0.5));
+    return left / shares;
+}
+
+plssvm_status iterative_solve(iterative_solver *solver) {
+    batch *batch = solver->batch;
+    monitor_phase(batch->problem->monitor, PLSSVM_PHASE_SOLVING);
+    TRY(batch_for_each(batch, batch->open, start_round, solver));
+    while (batch_any(batch, solver->running)) {
+        consider_storing(solver, take_stock(solver));
+        TRY(kernel_operator_apply(&solver->kernel, solver->running, solver->directions,
+                                  batch->image));
+        TRY(batch_for_each(batch, solver->running, advance, solver));
+    }
+    report_sizes(solver);
+    return PLSSVM_OK;
+}
+
+void iterative_free(iterative_solver *solver) {
+    if (!solver)
+        return;
+    for (int64_t index = 0; solver->runners && index < solver->batch->count; index++)
+        preconditioner_free(&solver->runners[index].inverse);
+    kernel_operator_free(&solver->kernel);
+    pool_free(&solver->pool);
+    free(solver);
+}

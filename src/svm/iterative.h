@@ -1,0 +1,19 @@
+/* Runs preconditioned conjugate gradients on all of a batch's systems, in one precision, and shares
+ * the memory between their factors and the stored kernel tiles. */
+#ifndef PLSSVM_SVM_ITERATIVE_H
+#define PLSSVM_SVM_ITERATIVE_H
+
+#include "svm/batch.h"
+
+typedef struct iterative_solver iterative_solver;
+
+/* Builds the preconditioners of the open systems. Free the solver after a failure too. */
+plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **result);
+
+/* Improves the trial solution of each open system, until its residual with this precision's K is
+ * a little under the tolerance, or it breaks down, or its iterations are used up. */
+plssvm_status iterative_solve(iterative_solver *solver);
+
+void iterative_free(iterative_solver *solver);
+
+#endif

@@ -1,0 +1,44 @@
+/* K times one vector for each system of a batch.
+ *
+ * A class's diagonal block is formed once, and serves all the class's pairs. The linear kernel
+ * forms nothing: its product is X (X' v). */
+#ifndef PLSSVM_SVM_KERNEL_OPERATOR_H
+#define PLSSVM_SVM_KERNEL_OPERATOR_H
+
+#include "svm/batch.h"
+
+/* Some rows of each group, for a product that yields only those rows. */
+typedef struct row_sample {
+    device_rows rows;
+    span *groups;     /* within `rows` */
+    int64_t *offsets; /* where each system's part of the result begins */
+    int64_t length;
+} row_sample;
+
+typedef struct kernel_operator {
+    batch *batch;
+    const embedded_rows *embedded;
+    kernel_product *product; /* NULL for the linear kernel */
+    double entries;          /* that one product forms */
+    double products;         /* of an entry and a vector, in one product */
+    pool pool;
+} kernel_operator;
+
+/* For the systems that `chosen` marks now. `sample` may be NULL, for all rows. Free the operator
+ * after a failure too. */
+plssvm_status kernel_operator_create(batch *batch, const bool *chosen,
+                                     const embedded_rows *embedded, const row_sample *sample,
+                                     kernel_operator *kernel);
+
+/* out = K in, for the systems that are `active`. */
+plssvm_status kernel_operator_apply(kernel_operator *kernel, const bool *active, const double *in,
+                                    double *out);
+
+void kernel_operator_free(kernel_operator *kernel);
+
+/* X' in, over the rows of a system with a linear kernel. `room` is as long as `weights`. */
+plssvm_status linear_weights(const problem *problem, const device_rows *rows,
+                             const linear_system *system, const double *in, double *weights,
+                             double *room);
+
+#endif

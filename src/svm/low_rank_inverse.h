@@ -1,0 +1,23 @@
+/* The inverse of F F' + E by the Woodbury identity. E is the diagonal D; with unequal weights it
+ * also holds the diagonal that F leaves unexplained, which may dwarf a heavy row's D. */
+#ifndef PLSSVM_SVM_LOW_RANK_INVERSE_H
+#define PLSSVM_SVM_LOW_RANK_INVERSE_H
+
+#include "svm/factor.h"
+
+typedef struct low_rank_inverse {
+    factor factor;
+    double *inverse_diagonal; /* of E; the owner gives the room */
+    double *core;             /* the Cholesky factor of I + F' E^-1 F, then room for one vector */
+} low_rank_inverse;
+
+/* Call this before the first use, and after the factor has grown. Rounding can leave the core
+ * indefinite, and the inverse unusable. */
+plssvm_status low_rank_inverse_update(low_rank_inverse *inverse, bool *definite);
+
+plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const double *in,
+                                     double *out);
+
+void low_rank_inverse_free(low_rank_inverse *inverse);
+
+#endif

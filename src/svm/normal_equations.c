@@ -1,0 +1,259 @@
+#include "svm/normal_equations.h"
+
+#include "core/cholesky.h"
+#include "core/vector.h"
+#include "svm/device_matrix.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Rows are made dense a piece at a time, so sparse data takes no more memory than it did. */
+enum { PIECE_ROWS = 4096, PIECE_BYTES = 32 << 20, SPARE_SQUARES = 2 };
+
+typedef struct group_moments {
+    double weight;
+    double *mean; /* less the feature space's centre */
+    double *scatter;
+} group_moments;
+
+struct normal_equations {
+    problem *problem;
+    int64_t size;
+    group_moments *groups;
+    double *square;
+    double *factor;
+    double *right_side;
+    double *correction;
+    double *targets; /* regression's, as from centre_targets() */
+    double target_mean;
+    double target_unit;
+    pool pool;
+};
+
+static double square_bytes(const problem *problem) {
+    return pow((double)problem->space.features, 2) * sizeof(double) *
+           (double)(problem->model->group_count + SPARE_SQUARES);
+}
+
+bool normal_equations_suit(const problem *problem) {
+    /* The other way takes some hundred passes over each system's non-zeros, which memory bounds. */
+    const double per_nonzero = 2e4;
+    const double negligible = 1e9;
+    const plssvm_model *model = problem->model;
+    const double features = (double)problem->space.features;
+    const double rows = (double)model->vectors.rows;
+    const double operations =
+        features * features * (rows + (double)model->info.scores * features / 3);
+    const double other_way =
+        per_nonzero * (double)csr_nonzeros(&model->vectors) * (double)model->width;
+    const double rows_per_system = rows * (double)model->width / (double)model->info.scores;
+    return features > 0 && features < rows_per_system && operations < other_way + negligible &&
+           square_bytes(problem) <= (double)problem->memory_budget / 2;
+}
+
+/* Writes a row less the centre, and less `mean` if there is one. */
+static void spread_row(const problem *problem, int64_t row, const double *mean, double *dense) {
+    const feature_space *space = &problem->space;
+    const csr *rows = &problem->model->vectors;
+    for (int64_t feature = 0; feature < space->features; feature++)
+        dense[feature] = -space->centre[feature];
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+        dense[feature_of(space, rows->indices[entry])] += rows->values[entry];
+    if (mean)
+        add_scaled(space->features, -1, mean, dense);
+}
+
+static void find_mean(normal_equations *equations, span group, group_moments *moments) {
+    const problem *problem = equations->problem;
+    moments->weight = sum(group.count, problem->costs + group.first);
+    for (int64_t row = group.first; row < group.first + group.count; row++) {
+        spread_row(problem, row, NULL, equations->correction);
+        add_scaled(equations->size, problem->costs[row] / moments->weight, equations->correction,
+                   moments->mean);
+    }
+}
+
+/* `piece` has a column for each of the rows. */
+static plssvm_status add_scatter(normal_equations *equations, span rows, const matrix *piece,
+                                 double *dense, group_moments *moments) {
+    const problem *problem = equations->problem;
+    device *device = problem->device;
+    const int64_t size = equations->size;
+#pragma omp parallel for num_threads(device->threads) if (rows.count * size > PARALLEL_MINIMUM)
+    for (int64_t i = 0; i < rows.count; i++)
+        spread_row(problem, rows.first + i, moments->mean, dense + i * size);
+    for (int64_t i = 0, row = rows.first; equations->targets && i < rows.count; i++, row++)
+        add_scaled(size, problem->costs[row] * equations->targets[row], dense + i * size,
+                   equations->right_side);
+    TRY(matrix_upload(device, piece, dense));
+    TRY(device->ops->gram(device, piece, true, problem->costs + rows.first, REAL_DOUBLE,
+                          equations->square));
+    for (int64_t j = 0; j < size; j++)
+        add_scaled(size - j, 1, equations->square + j + j * size, moments->scatter + j + j * size);
+    return monitor_poll(problem->monitor,
+                        (double)(rows.first + rows.count) / (double)problem->model->vectors.rows);
+}
+
+static plssvm_status find_moments(normal_equations *equations) {
+    problem *problem = equations->problem;
+    const plssvm_model *model = problem->model;
+    const int64_t size = equations->size;
+    const int64_t piece_bytes = smaller(PIECE_BYTES, problem->memory_budget / 4);
+    const int64_t piece_rows = larger(
+        smaller(smaller(PIECE_ROWS, model->vectors.rows), piece_bytes / (size * REAL_DOUBLE)), 1);
+    problem_count_memory(problem,
+                         (int64_t)square_bytes(problem) + 2 * piece_rows * size * REAL_DOUBLE);
+    double *dense = TAKE(&equations->pool, double, piece_rows *size);
+    TRY(equations->pool.status);
+    matrix piece;
+    plssvm_status status;
+    TRY_OR_CLEAN(matrix_create(problem->device, REAL_DOUBLE, size, piece_rows, &piece));
+    for (int64_t index = 0; index < model->group_count; index++) {
+        const span group = model->groups[index];
+        group_moments *moments = &equations->groups[index];
+        moments->mean = TAKE(&equations->pool, double, size);
+        moments->scatter = TAKE(&equations->pool, double, size *size);
+        TRY_OR_CLEAN(equations->pool.status);
+        find_mean(equations, group, moments);
+        for (int64_t step = 0; step < divide_up(group.count, piece_rows); step++) {
+            span rows = piece_of(group.count, piece_rows, step);
+            rows.first += group.first;
+            piece.columns = rows.count;
+            TRY_OR_CLEAN(add_scatter(equations, rows, &piece, dense, moments));
+        }
+    }
+cleanup:
+    problem->device->ops->release(problem->device, piece.data);
+    return status;
+}
+
+plssvm_status normal_equations_create(problem *problem, normal_equations **result) {
+    normal_equations *equations = *result = calloc(1, sizeof *equations);
+    if (!equations)
+        return OUT_OF_MEMORY(problem->monitor, sizeof *equations);
+    const int64_t size = problem->space.features;
+    const int64_t rows = problem->model->vectors.rows;
+    pool *pool = &equations->pool;
+    pool->monitor = problem->monitor;
+    equations->problem = problem;
+    equations->size = size;
+    equations->groups = TAKE(pool, group_moments, problem->model->group_count);
+    equations->square = TAKE(pool, double, size *size);
+    equations->factor = TAKE(pool, double, size *size);
+    equations->right_side = TAKE(pool, double, size);
+    equations->correction = TAKE(pool, double, size);
+    equations->targets = problem->targets ? TAKE(pool, double, rows) : NULL;
+    TRY(pool->status);
+    if (equations->targets) {
+        copy_vector(rows, problem->targets, equations->targets);
+        centre_targets(rows, problem->costs, equations->targets, &equations->target_mean,
+                       &equations->target_unit);
+    }
+    monitor_phase(problem->monitor, PLSSVM_PHASE_SOLVING);
+    return find_moments(equations);
+}
+
+/* Fills in S + I; and, for a pair, the right side. */
+static void assemble(normal_equations *equations, const linear_system *system) {
+    const int64_t size = equations->size;
+    const group_moments *first = &equations->groups[system->groups[0]];
+    const group_moments *second = &equations->groups[system->groups[1]];
+    copy_vector(size * size, first->scatter, equations->square);
+    for (int64_t i = 0; i < size; i++)
+        equations->square[i + i * size] += 1;
+    if (system->group_count == 1)
+        return;
+    const double harmonic = 1 / (1 / first->weight + 1 / second->weight);
+    for (int64_t j = 0; j < size; j++) {
+        const double pull = harmonic * (first->mean[j] - second->mean[j]);
+        equations->right_side[j] = 2 * pull;
+        for (int64_t i = j; i < size; i++)
+            equations->square[i + j * size] +=
+                second->scatter[i + j * size] + pull * (first->mean[i] - second->mean[i]);
+    }
+}
+
+/* Dependent columns with large values can round S + I to indefinite. A factor with a slightly
+ * heavier diagonal still serves, because the residual is taken with the true matrix. */
+static plssvm_status factor_square(normal_equations *equations, bool *definite) {
+    const int64_t size = equations->size;
+    const device *device = equations->problem->device;
+    *definite = false;
+    for (int attempt = 0; attempt < 2 && !*definite; attempt++) {
+        copy_vector(size * size, equations->square, equations->factor);
+        for (int64_t i = 0; i < size; i++)
+            equations->factor[i + i * size] *= 1 + attempt * 1e-12;
+        TRY(cholesky_factor(device->monitor, device->threads, size, equations->factor, definite));
+    }
+    return PLSSVM_OK;
+}
+
+/* Leaves the residual in `correction`, and returns its relative size. */
+static double take_residual(normal_equations *equations, const double *weights) {
+    const int64_t size = equations->size;
+    double *residual = equations->correction;
+    copy_vector(size, equations->right_side, residual);
+    for (int64_t j = 0; j < size; j++) {
+        const double *column = equations->square + j + j * size;
+        residual[j] -= dot(size - j, column, weights + j);
+        add_scaled(size - j - 1, -weights[j], column + 1, residual + j + 1);
+    }
+    double residual_norm = 0;
+    double right_norm = 0;
+    for (int64_t i = 0; i < size; i++) {
+        residual_norm = hypot(residual_norm, residual[i]);
+        right_norm = hypot(right_norm, equations->right_side[i]);
+    }
+    return residual_norm == 0 ? 0 : residual_norm / right_norm;
+}
+
+/* The score at the rows' mean is the targets' mean. */
+static double bias_of(const normal_equations *equations, const linear_system *system,
+                      const double *weights) {
+    const group_moments *first = &equations->groups[system->groups[0]];
+    const group_moments *second = &equations->groups[system->groups[1]];
+    if (system->group_count == 1)
+        return equations->target_mean - dot(equations->size, weights, first->mean);
+    return (first->weight * (1 - dot(equations->size, weights, first->mean)) +
+            second->weight * (-1 - dot(equations->size, weights, second->mean))) /
+           (first->weight + second->weight);
+}
+
+plssvm_status normal_equations_solve(normal_equations *equations, const linear_system *system,
+                                     double *weights) {
+    enum { MOST_SOLVES = 4 };
+    problem *problem = equations->problem;
+    const int64_t size = equations->size;
+    assemble(equations, system);
+    bool definite;
+    TRY(factor_square(equations, &definite));
+    memset(weights, 0, (size_t)size * sizeof(double));
+    double error = take_residual(equations, weights);
+    int64_t solves = 0;
+    while (definite && solves < MOST_SOLVES &&
+           (solves == 0 || error > problem->options.tolerance)) {
+        cholesky_solve(size, equations->factor, equations->correction);
+        add_scaled(size, 1, equations->correction, weights);
+        error = take_residual(equations, weights);
+        solves++;
+    }
+    if (!(error <= problem->options.tolerance))
+        return problem_out_of_reach(problem, REAL_DOUBLE, isfinite(error) ? error : 1);
+    for (int64_t i = 0; equations->targets && i < size; i++)
+        weights[i] *= equations->target_unit;
+    problem->model->rho[system->score] = 0 - bias_of(equations, system, weights);
+
+    plssvm_train_report *report = &problem->model->report;
+    report->strategy = "normal equations";
+    report->precision = PLSSVM_PRECISION_DOUBLE;
+    report->iterations = larger(report->iterations, solves);
+    report->refinements = larger(report->refinements, solves - 1);
+    report->residual = fmax(report->residual, error);
+    return PLSSVM_OK;
+}
+
+void normal_equations_free(normal_equations *equations) {
+    if (equations)
+        pool_free(&equations->pool);
+    free(equations);
+}

@@ -1,0 +1,91 @@
+#include "svm/problem.h"
+
+#include "core/vector.h"
+#include "svm/partition.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+plssvm_status problem_measure(problem *problem) {
+    const csr *rows = &problem->model->vectors;
+    TRY(feature_space_create(problem->monitor, problem->model, true, &problem->space));
+    problem->norms = TAKE(&problem->space.pool, double, rows->rows);
+    TRY(problem->space.pool.status);
+    problem->largest_norm =
+        feature_space_norms(&problem->space, problem->device->threads, rows, problem->norms);
+    return refuse_overflow(problem->monitor, &problem->space, problem->largest_norm);
+}
+
+plssvm_status problem_partition(problem *problem) {
+    const csr *rows = &problem->model->vectors;
+    if (problem->partitioned || problem->space.kernel != PLSSVM_KERNEL_RBF ||
+        rows->rows < SMALLEST_PARTITIONED)
+        return PLSSVM_OK;
+    problem->partitioned = true;
+    uint8_t *parts = TAKE(&problem->space.pool, uint8_t, rows->rows);
+    TRY(problem->space.pool.status);
+    TRY(partition_rows(problem->monitor, &problem->space, rows, parts));
+    problem->parts = memchr(parts, 1, (size_t)rows->rows) ? parts : NULL;
+    return PLSSVM_OK;
+}
+
+plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows **rows) {
+    embedded_rows *embedded = type == REAL_FLOAT ? &problem->in_float : &problem->in_double;
+    *rows = embedded;
+    if (embedded->ready)
+        return PLSSVM_OK;
+    /* Coefficients reach C times the targets, so an error in K comes out up to C times larger in
+     * the residual. It must stay far below the tolerance, or the check itself would be fooled. */
+    const double accuracy = 1e-3 * problem->options.tolerance / fmax(problem->largest_cost, 1);
+    const double best_possible = 64 * DOUBLE_ROUNDOFF;
+    embedded->embedding = embedding_choose(problem->device, &problem->space, type,
+                                           problem->largest_norm, fmax(accuracy, best_possible));
+    const csr *vectors = &problem->model->vectors;
+    TRY(embed(&embedded->embedding, vectors, NULL, vectors->rows, &embedded->rows));
+    embedded->ready = true;
+    return PLSSVM_OK;
+}
+
+void centre_targets(int64_t count, const double *costs, double *targets, double *mean,
+                    double *unit) {
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(targets[i]));
+    *unit = largest >= DBL_MIN ? ldexp(1, ilogb(largest)) : 1;
+    const double first = targets[0] / *unit;
+    for (int64_t i = 0; i < count; i++)
+        targets[i] = targets[i] / *unit - first;
+    *mean = *unit * (first + remove_mean(count, costs, targets));
+}
+
+void problem_count_memory(problem *problem, int64_t bytes) {
+    plssvm_train_report *report = &problem->model->report;
+    report->working_bytes = larger(report->working_bytes, bytes);
+}
+
+plssvm_status problem_require_memory(problem *problem, int64_t bytes) {
+    if (bytes <= problem->memory_budget)
+        return PLSSVM_OK;
+    return FAIL(problem->monitor, PLSSVM_ERROR_MEMORY,
+                "training needs at least %" PRId64 " bytes of working memory, and the limit, or "
+                "what is free, is %" PRId64,
+                bytes, problem->memory_budget);
+}
+
+plssvm_status problem_out_of_reach(problem *problem, real_type type, double reached) {
+    return FAIL(
+        problem->monitor, PLSSVM_ERROR_NUMERICAL,
+        "the residual reached %.3g, not the tolerance of %g: the system is too "
+        "ill-conditioned for %s. Scale the features, lower the cost, or raise the tolerance",
+        reached, problem->options.tolerance,
+        type == REAL_FLOAT ? "float; the precision auto would go on in double" : "double");
+}
+
+void problem_free(problem *problem) {
+    if (problem->device) {
+        device_rows_free(problem->device, &problem->in_float.rows);
+        device_rows_free(problem->device, &problem->in_double.rows);
+    }
+    feature_space_free(&problem->space);
+}

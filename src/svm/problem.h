@@ -1,0 +1,65 @@
+/* One training in progress: what all its systems share. */
+#ifndef PLSSVM_SVM_PROBLEM_H
+#define PLSSVM_SVM_PROBLEM_H
+
+#include "svm/embedding.h"
+
+/* The training rows on the device, in one precision. */
+typedef struct embedded_rows {
+    embedding embedding;
+    device_rows rows;
+    bool ready;
+} embedded_rows;
+
+typedef struct problem {
+    monitor *monitor;
+    device *device;
+    plssvm_train_options options;
+    int64_t memory_budget;
+
+    /* Its vectors are the training rows, and the arrays below follow their order. Solvers fill in
+     * its coefficients, rho and report. */
+    plssvm_model *model;
+    const double *targets; /* NULL for classification */
+    const double *costs;   /* C times each row's weight: the inverse of D */
+    bool weighted;         /* the costs differ */
+    double largest_cost;
+
+    feature_space space;
+    double *norms; /* as from feature_space_norms() */
+    double largest_norm;
+    uint8_t *parts; /* as from partition_rows(); NULL if the rows are not split */
+    bool partitioned;
+    embedded_rows in_float;
+    embedded_rows in_double;
+} problem;
+
+/* Makes the feature space and the norms, and refuses a kernel that overflows. */
+plssvm_status problem_measure(problem *problem);
+
+/* A smaller system's factor reaches a high rank cheaply enough as one. */
+enum { SMALLEST_PARTITIONED = 2048 };
+
+/* Finds the parts, at first use. */
+plssvm_status problem_partition(problem *problem);
+
+/* The rows in a precision, embedded at first use. */
+plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows **rows);
+
+/* Replaces y by (y - mean) / unit, where the mean is weighted by the costs, and the unit is a power
+ * of two that keeps all squares in range. Equal targets become exactly zero. */
+void centre_targets(int64_t count, const double *costs, double *targets, double *mean,
+                    double *unit);
+
+/* Notes working memory for the report. */
+void problem_count_memory(problem *problem, int64_t bytes);
+
+/* Fails, naming the bytes, if a job needs more than its budget. */
+plssvm_status problem_require_memory(problem *problem, int64_t bytes);
+
+/* Fails because `reached` is the best residual that arithmetic in `type` could give. */
+plssvm_status problem_out_of_reach(problem *problem, real_type type, double reached);
+
+void problem_free(problem *problem);
+
+#endif

@@ -1,0 +1,111 @@
+#include "svm/rank.h"
+
+#include <math.h>
+
+/* A block is half the rank so far, within these bounds. Larger ones run the matrix products faster,
+ * and smaller ones draw better pivots. */
+enum { FIRST_BLOCK = 48, LARGEST_BLOCK = 256, BLOCK_UNIT = 16, LARGEST_RANK = 16384 };
+
+int64_t rank_bytes(const factor *factor, int64_t rank) {
+    return rank * (factor->columns.stride * factor->columns.type + rank * (int64_t)sizeof(double));
+}
+
+/* The next block, or 0. While it is added, it takes its memory twice. */
+static int64_t next_block(const factor *factor, const rank_budget *budget) {
+    const int64_t rank = factor->columns.columns;
+    int64_t block = smaller(round_up(larger(rank / 2, 1), FIRST_BLOCK), LARGEST_BLOCK);
+    block = smaller(block, smaller(factor->columns.rows, LARGEST_RANK) - rank);
+    while (block > 0 && rank_bytes(factor, rank + 2 * block) > budget->bytes)
+        block -= BLOCK_UNIT;
+    return factor->exhausted ? 0 : larger(block, 0);
+}
+
+/* The cost of raising the rank, with its share of forming and factoring the core. */
+static double growth_cost(const factor *factor, int64_t from, int64_t to) {
+    const device_costs *costs = &factor->problem->device->costs;
+    const real_type type = factor->columns.type;
+    const double rows = (double)factor->columns.rows;
+    const double added = (double)(to - from);
+    const double mean_rank = (double)(from + to) / 2;
+    const double arithmetic = (4 * mean_rank + 2 * fmin(added, LARGEST_BLOCK)) *
+                              (type == REAL_DOUBLE ? costs->double_factor : 1);
+    const double per_entry = factor->embedded->embedding.entry_cost + 1.3 * arithmetic +
+                             (costs->write_byte + 4 * costs->read_byte) * type;
+    return added * (rows * per_entry + mean_rank * mean_rank * costs->host_operation);
+}
+
+static double iteration_cost(const factor *factor, const rank_budget *budget, int64_t rank) {
+    const device_costs *costs = &factor->problem->device->costs;
+    const double entries = (double)factor->columns.rows * (double)rank;
+    return budget->product_cost + 2 * entries * factor->columns.type * costs->read_byte +
+           4 * (double)rank * (double)rank * costs->host_operation;
+}
+
+/* Conjugate gradients take about sqrt(condition) iterations for each factor of e, and the condition
+ * follows the largest eigenvalues that F leaves. Those are about what each of the last pivots took
+ * from the trace, less a row's own part, which needs no iterations. The constants are fitted to
+ * a9a, diamonds, ijcnn1, letter and reuters. */
+static double expected_iterations(const factor *factor, double trace_before, int64_t added,
+                                  double reduction) {
+    const double mean_taken = (trace_before - factor->trace) / (double)added;
+    const double last_taken = mean_taken * pow(factor->trace / trace_before, 0.75);
+    const double own = factor->trace / (double)factor->size;
+    return 1 + 0.6 * log(reduction) * sqrt(fmax(last_taken - own, 0));
+}
+
+/* Iterations are taken to go on falling as the power `decay` of the rank. */
+static bool block_repays(const factor *factor, const rank_budget *budget, int64_t block,
+                         double iterations, double decay) {
+    const int64_t rank = factor->columns.columns;
+    const double hoped = iterations * pow((double)rank / (double)(rank + block), decay);
+    const double saving = iterations * iteration_cost(factor, budget, rank) -
+                          hoped * iteration_cost(factor, budget, rank + block);
+    return saving > growth_cost(factor, rank, rank + block);
+}
+
+plssvm_status rank_choose(factor *factor, const rank_budget *budget, double reduction,
+                          double *iterations) {
+    double decay = 1;
+    *iterations = fmin(1 + log(reduction) * sqrt(factor->trace), (double)factor->size);
+    for (int64_t block; (block = next_block(factor, budget)) > 0;) {
+        const int64_t rank = factor->columns.columns;
+        const double trace = factor->trace;
+        if (rank > 0 && !block_repays(factor, budget, block, *iterations, decay))
+            break;
+        TRY(factor_grow(factor, block));
+        const int64_t grown = factor->columns.columns;
+        if (grown == rank)
+            break;
+        const double before = *iterations;
+        *iterations = expected_iterations(factor, trace, grown - rank, reduction);
+        /* One block's draw is too uncertain to go by alone. */
+        if (rank > 0)
+            decay = (decay + log(before / *iterations) / log((double)grown / (double)rank)) / 2;
+    }
+    return PLSSVM_OK;
+}
+
+static int64_t doubled_rank(const factor *factor) {
+    return smaller(larger(2 * factor->columns.columns, FIRST_BLOCK), factor->size);
+}
+
+bool rank_should_double(const factor *factor, const rank_budget *budget, double spent,
+                        double remaining) {
+    /* Growth starts the iterations afresh, which neither a small step nor a short run repays. */
+    const double fewest_iterations = 12;
+    const int64_t rank = factor->columns.columns;
+    if (next_block(factor, budget) == 0 || rank_bytes(factor, 2 * rank) > budget->bytes)
+        return false;
+    const double cost =
+        fmax(growth_cost(factor, rank, doubled_rank(factor)) / iteration_cost(factor, budget, rank),
+             fewest_iterations);
+    return spent >= cost && remaining >= 2 * cost;
+}
+
+plssvm_status rank_double(factor *factor, const rank_budget *budget) {
+    const int64_t doubled = doubled_rank(factor);
+    for (int64_t block;
+         factor->columns.columns < doubled && (block = next_block(factor, budget)) > 0;)
+        TRY(factor_grow(factor, block));
+    return PLSSVM_OK;
+}

@@ -1,0 +1,30 @@
+/* How large a preconditioner's factor should be: it grows while the products that it saves cost
+ * more than it does. Costs are in the device's operations. */
+#ifndef PLSSVM_SVM_RANK_H
+#define PLSSVM_SVM_RANK_H
+
+#include "svm/factor.h"
+
+/* What one system may spend. */
+typedef struct rank_budget {
+    double product_cost; /* its share of one product with K */
+    int64_t bytes;       /* for F, its core, and the block being added */
+} rank_budget;
+
+/* Grows a new factor to its best rank for reducing the residual `reduction` times, and estimates
+ * the iterations that will take. */
+plssvm_status rank_choose(factor *factor, const rank_budget *budget, double reduction,
+                          double *iterations);
+
+/* Whether `spent` iterations have cost more than doubling the rank does, and the `remaining` ones
+ * would too. */
+bool rank_should_double(const factor *factor, const rank_budget *budget, double spent,
+                        double remaining);
+
+/* Grows the factor to twice its rank, or as far as the memory and the pivots go. */
+plssvm_status rank_double(factor *factor, const rank_budget *budget);
+
+/* The bytes of a factor and its core. */
+int64_t rank_bytes(const factor *factor, int64_t rank);
+
+#endif

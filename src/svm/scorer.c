@@ -1,0 +1,116 @@
+#include "svm/scorer.h"
+
+#include <string.h>
+
+static plssvm_status prepare(scorer *scorer) {
+    const plssvm_model *model = scorer->model;
+    pool *pool = &scorer->pool;
+    scorer->coefficients = TAKE(pool, double, model->vectors.rows * model->width);
+    scorer->blocks = TAKE(pool, product_block, model->group_count);
+    scorer->terms = TAKE(pool, product_term, model->group_count * model->width);
+    TRY(pool->status);
+    for (int64_t index = 0; index < model->group_count; index++) {
+        const span group = model->groups[index];
+        const int64_t first = group.first * model->width;
+        for (int64_t row = 0; row < group.count; row++)
+            for (int64_t column = 0; column < model->width; column++)
+                scorer->coefficients[first + column * group.count + row] =
+                    model->coefficients[first + row * model->width + column];
+    }
+    TRY(embed(&scorer->embedding, &model->vectors, NULL, model->vectors.rows, &scorer->vectors));
+    scorer->ready = true;
+    return PLSSVM_OK;
+}
+
+/* One block for each class, whose columns of coefficients add to the scores of its pairs. */
+static plssvm_status score_by_kernel(scorer *scorer, const device_rows *rows, double *scores) {
+    const plssvm_model *model = scorer->model;
+    device *device = scorer->embedding.device;
+    if (!scorer->ready)
+        TRY(prepare(scorer));
+    for (int64_t index = 0; index < model->group_count; index++) {
+        const span group = model->groups[index];
+        scorer->blocks[index] =
+            (product_block){{0, rows->count}, group, {index * model->width, model->width}};
+        for (int64_t column = 0; column < model->width; column++)
+            scorer->terms[index * model->width + column] = (product_term){
+                .row_offset = score_of_column(model, index, column) * rows->count,
+                .column_offset = group.first * model->width + column * group.count,
+            };
+    }
+    const product_plan plan = {
+        .kernel = scorer->embedding.kernel,
+        .left = rows,
+        .right = &scorer->vectors,
+        .blocks = scorer->blocks,
+        .block_count = model->group_count,
+        .terms = scorer->terms,
+        .term_count = model->group_count * model->width,
+        .in_length = model->vectors.rows * model->width,
+        .out_length = model->info.scores * rows->count,
+    };
+    kernel_product *product = NULL;
+    TRY(device->ops->product_create(device, &plan, &product));
+    const plssvm_status status =
+        device->ops->product_apply(product, NULL, scorer->coefficients, scores);
+    device->ops->product_free(product);
+    return status;
+}
+
+static void add_weights(const scorer *scorer, span group, int64_t column, double *weights) {
+    const plssvm_model *model = scorer->model;
+    const csr *vectors = &model->vectors;
+    for (int64_t row = group.first; row < group.first + group.count; row++) {
+        const double coefficient = model->coefficients[row * model->width + column];
+        for (int64_t entry = vectors->starts[row];
+             coefficient != 0 && entry < vectors->starts[row + 1]; entry++)
+            weights[feature_of(scorer->embedding.space, vectors->indices[entry])] +=
+                coefficient * vectors->values[entry];
+    }
+}
+
+/* A linear model's vectors sum to one weight vector for each score. */
+static plssvm_status score_by_weights(scorer *scorer, const device_rows *rows, double *scores) {
+    const plssvm_model *model = scorer->model;
+    device *device = scorer->embedding.device;
+    if (!scorer->coefficients)
+        scorer->coefficients = TAKE(&scorer->pool, double, rows->features);
+    TRY(scorer->pool.status);
+    double *weights = scorer->coefficients;
+    for (int64_t index = 0; index < model->group_count; index++)
+        for (int64_t column = index; column < model->width; column++) {
+            const int64_t score = score_of_column(model, index, column);
+            memset(weights, 0, (size_t)rows->features * sizeof(double));
+            add_weights(scorer, model->groups[index], column, weights);
+            if (model->info.classes)
+                add_weights(scorer, model->groups[column + 1], index, weights);
+            TRY(device->ops->sparse_vector(device, rows, (span){0, rows->count}, false, weights,
+                                           scores + score * rows->count));
+            TRY(monitor_poll(device->monitor, (double)(score + 1) / (double)model->info.scores));
+        }
+    return PLSSVM_OK;
+}
+
+plssvm_status scorer_run(scorer *scorer, const int64_t *list, int64_t count, double *scores) {
+    const plssvm_model *model = scorer->model;
+    device *device = scorer->embedding.device;
+    scorer->pool.monitor = device->monitor;
+    device_rows rows;
+    plssvm_status status = embed(&scorer->embedding, scorer->rows, list, count, &rows);
+    if (status == PLSSVM_OK)
+        status = model->info.kernel == PLSSVM_KERNEL_LINEAR
+                     ? score_by_weights(scorer, &rows, scores)
+                     : score_by_kernel(scorer, &rows, scores);
+    device_rows_free(device, &rows);
+    TRY(status);
+    for (int64_t score = 0; score < model->info.scores; score++)
+        for (int64_t i = 0; i < count; i++)
+            scores[score * count + i] -= model->rho[score];
+    return PLSSVM_OK;
+}
+
+void scorer_free(scorer *scorer) {
+    if (scorer->embedding.device)
+        device_rows_free(scorer->embedding.device, &scorer->vectors);
+    pool_free(&scorer->pool);
+}

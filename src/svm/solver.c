@@ -1,0 +1,169 @@
+#include "svm/solver.h"
+
+#include "svm/check.h"
+#include "svm/direct.h"
+#include "svm/iterative.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A round in float must cut the residual this much, or double is the quicker way. Where there is
+ * nothing higher to go to, any steady gain will do. */
+static const double FLOAT_GAIN = 4;
+static const double LAST_GAIN = 1.5;
+
+/* The rounding errors of K are not quite independent, so together they can reach the size of
+ * D. Float is not tried where their bound is this many times D: at 15, on shuttle, it took ten
+ * times the iterations of double. Nor is it where a single RBF exponent is this far off. */
+static const double HOPELESS_ROUNDING = 4;
+static const double HOPELESS_EXPONENT = 0.03;
+
+/* A batch of small systems stays in the cache. One of large systems leaves each row memory for this
+ * many bytes of its factor. */
+enum { DIRECT_BATCH_ROWS = 1 << 17, ITERATIVE_BATCH_ROWS = 1 << 22, FACTOR_ROW_BYTES = 2048 };
+
+static bool float_is_worth_trying(const batch *batch) {
+    const problem *problem = batch->problem;
+    const feature_space *space = &problem->space;
+    if (!fits_float(space, problem->largest_norm) ||
+        (space->kernel == PLSSVM_KERNEL_RBF &&
+         FLOAT_ROUNDOFF * row_rounding(space, problem->largest_norm) > HOPELESS_EXPONENT))
+        return false;
+    for (const linear_system *system = batch->systems; system < batch->systems + batch->count;
+         system++) {
+        double rounding = 0;
+        for (int64_t i = 0; i < system->size; i++) {
+            const double norm = problem->norms[system->rows[i]];
+            rounding += system->costs[i] * row_rounding(space, norm) * column_rounding(space, norm);
+        }
+        if (FLOAT_ROUNDOFF * rounding > HOPELESS_ROUNDING)
+            return false;
+    }
+    return true;
+}
+
+static real_type first_rung(const batch *batch, bool direct) {
+    const plssvm_precision precision = batch->problem->options.precision;
+    if (precision == PLSSVM_PRECISION_AUTO && !direct)
+        return float_is_worth_trying(batch) ? REAL_FLOAT : REAL_DOUBLE;
+    return precision == PLSSVM_PRECISION_FLOAT ? REAL_FLOAT : REAL_DOUBLE;
+}
+
+/* Keeps each trial that is an improvement, and closes the systems that are done. Returns the worst
+ * error among those that this precision takes no further, or 0. */
+static double judge_trials(batch *batch, bool can_climb) {
+    const problem *problem = batch->problem;
+    double stalled = 0;
+    for (int64_t index = 0; index < batch->count; index++) {
+        linear_system *system = &batch->systems[index];
+        if (!batch->open[index])
+            continue;
+        const double gain = system->best.error / system->trial.error;
+        if (gain > 1)
+            solution_copy(system->size, &system->trial, &system->best);
+        else
+            solution_copy(system->size, &system->best, &system->trial);
+        if (system->best.error <= problem->options.tolerance || out_of_iterations(problem, system))
+            batch->open[index] = false;
+        else if (can_climb ? system->broke_down || !(gain > FLOAT_GAIN) : !(gain > LAST_GAIN))
+            stalled = fmax(stalled, system->best.error);
+    }
+    return stalled;
+}
+
+static plssvm_status climb(batch *batch, bool direct) {
+    problem *problem = batch->problem;
+    plssvm_train_report *report = &problem->model->report;
+    real_type type = first_rung(batch, direct);
+    iterative_solver *solver = NULL;
+    plssvm_status status = PLSSVM_OK;
+    for (int64_t round = 0; batch_any(batch, batch->open); round++) {
+        if (!direct && !solver)
+            TRY_OR_CLEAN(iterative_create(batch, type, &solver));
+        TRY_OR_CLEAN(direct ? direct_solve(batch) : iterative_solve(solver));
+        TRY_OR_CLEAN(check_trials(batch, type));
+        report->refinements = larger(report->refinements, round);
+        if (type == REAL_DOUBLE)
+            report->precision = PLSSVM_PRECISION_DOUBLE;
+
+        const bool can_climb =
+            type == REAL_FLOAT && problem->options.precision == PLSSVM_PRECISION_AUTO;
+        const double stalled = judge_trials(batch, can_climb);
+        if (stalled == 0)
+            continue;
+        if (!can_climb)
+            TRY_OR_CLEAN(problem_out_of_reach(problem, type, stalled));
+        iterative_free(solver);
+        solver = NULL;
+        type = REAL_DOUBLE;
+    }
+cleanup:
+    iterative_free(solver);
+    return status;
+}
+
+static void report_batch(const batch *batch, bool direct) {
+    plssvm_train_report *report = &batch->problem->model->report;
+    for (const linear_system *system = batch->systems; system < batch->systems + batch->count;
+         system++) {
+        report->iterations = larger(report->iterations, system->iterations);
+        report->residual = fmax(report->residual, system->best.error);
+        report->residual_sampled |= system->sampled;
+        if (system->iterations > 0)
+            report->strategy = direct ? "cholesky" : "conjugate gradients";
+    }
+}
+
+static plssvm_status solve_batch(problem *problem, linear_system *systems, int64_t count,
+                                 bool direct) {
+    batch batch;
+    plssvm_status status;
+    TRY_OR_CLEAN(batch_create(problem, systems, count, &batch));
+    TRY_OR_CLEAN(climb(&batch, direct));
+    TRY_OR_CLEAN(batch_store(&batch));
+    report_batch(&batch, direct);
+cleanup:
+    batch_free(&batch);
+    return status;
+}
+
+/* Solves either the systems that suit the direct solver or the others, as many at a time as fit. */
+static plssvm_status solve_kind(problem *problem, bool direct) {
+    const int64_t most_rows =
+        direct ? smaller(DIRECT_BATCH_ROWS, problem->memory_budget / 2 / BATCH_ROW_BYTES)
+               : smaller(ITERATIVE_BATCH_ROWS,
+                         problem->memory_budget / (BATCH_ROW_BYTES + FACTOR_ROW_BYTES));
+    linear_system *systems = NULL;
+    int64_t capacity = 0;
+    int64_t count = 0;
+    int64_t rows = 0;
+    plssvm_status status = PLSSVM_OK;
+    for (linear_system next = {0}; next_system(problem->model, &next);) {
+        if (direct_suits(problem, next.size) != direct)
+            continue;
+        if (count > 0 && rows + next.size > most_rows) {
+            TRY_OR_CLEAN(solve_batch(problem, systems, count, direct));
+            count = rows = 0;
+        }
+        TRY_OR_CLEAN(memory_reserve(problem->monitor, &systems, &capacity, count + 1, sizeof next));
+        systems[count++] = next;
+        rows += next.size;
+    }
+    if (count > 0)
+        status = solve_batch(problem, systems, count, direct);
+cleanup:
+    free(systems);
+    return status;
+}
+
+plssvm_status solve_systems(problem *problem) {
+    int64_t largest = 0;
+    for (linear_system next = {0}; next_system(problem->model, &next);)
+        largest = larger(largest, next.size);
+    TRY(problem_require_memory(problem, largest * BATCH_ROW_BYTES));
+    if (problem->options.precision == PLSSVM_PRECISION_FLOAT &&
+        !fits_float(&problem->space, problem->largest_norm))
+        return refuse_float(problem->monitor);
+    TRY(solve_kind(problem, true));
+    return solve_kind(problem, false);
+}
