@@ -40,7 +40,8 @@ foreach(set IN LISTS instruction_sets)
 endforeach()
 
 set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB m)
-set(gpu_sources backend.cu kernel_block.cu matrix_products.cu product.cu vector_products.cu)
+set(gpu_sources backend.cu fixed_sums.cu kernel_block.cu matrix_products.cu operation.cu product.cu
+  vector_products.cu)
 list(TRANSFORM gpu_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)
 if(PLSSVM_GPU STREQUAL "cuda")
   plssvm_object_library(plssvm_gpu ${gpu_sources})

@@ -49,7 +49,7 @@ typedef struct device_rows {
 typedef enum kernel_form {
     KERNEL_POWER,         /* (x . y + shift) ^ degree */
     KERNEL_EXP2_DOT,      /* 2 ^ (o(x) + o(y) + x . y) */
-    KERNEL_EXP2_DISTANCE, /* 2 ^ (o(x) + o(y) - scale |x - y|^2): slower, but nothing cancels */
+    KERNEL_EXP2_DISTANCE, /* 2 ^ (o(x) + o(y) - scale |x - y|^2): nothing cancels; double only */
 } kernel_form;
 
 typedef struct kernel_function {
@@ -167,7 +167,7 @@ enum { DEVICE_NAME_SIZE = 320 };
 
 struct device {
     const device_ops *ops;
-    monitor *monitor;
+    struct monitor *monitor;
     plssvm_backend backend;
     int threads;      /* of the host */
     bool host_memory; /* buffers are blocks from malloc() */

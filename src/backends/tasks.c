@@ -78,11 +78,30 @@ plssvm_status tasks_cut(monitor *monitor, const product_plan *plan, const task_s
     return PLSSVM_OK;
 }
 
-int64_t tasks_that_fit(const task_list *list, int64_t entries) {
-    int64_t count = 0;
-    while (count < list->count && list->tasks[count + 1].stored_at <= entries)
-        count++;
-    return count;
+double tasks_share(const task_list *list, int64_t count) {
+    return (double)list->tasks[count].stored_at /
+           (double)larger(list->tasks[list->count].stored_at, 1);
+}
+
+void *tasks_store(const task_list *list, real_type type, int64_t *bytes, int64_t *count,
+                  void *(*allocate)(void *owner, int64_t bytes), void *owner) {
+    *count = list->count;
+    for (int64_t limit = *bytes;; limit = *bytes / 2) {
+        while (list->tasks[*count].stored_at * type > limit)
+            --*count;
+        *bytes = list->tasks[*count].stored_at * type;
+        void *stored = *count > 0 ? allocate(owner, *bytes) : NULL;
+        if (stored || *count == 0)
+            return stored;
+    }
+}
+
+double entry_operations(const device_costs *costs, const device_rows *stream) {
+    const double row_length = (double)stream->nonzeros / (double)larger(stream->count, 1);
+    const double of_sum =
+        stream->sparse ? costs->sparse_nonzero * row_length : 2 * (double)stream->features;
+    return (costs->kernel_entry + of_sum) *
+           (stream->type == REAL_DOUBLE ? costs->double_factor : 1);
 }
 
 double input_unit(const double *in, int64_t length) {

@@ -36,8 +36,16 @@ typedef struct task_list {
 plssvm_status tasks_cut(monitor *monitor, const product_plan *plan, const task_shape *shape,
                         task_list *list);
 
-/* How many of the first tasks can be kept in that many entries. */
-int64_t tasks_that_fit(const task_list *list, int64_t entries);
+/* The share of all entries that the first `count` tasks hold. */
+double tasks_share(const task_list *list, int64_t count);
+
+/* Gets memory for as many of the first tasks as fit in `*bytes`, and for fewer each time `allocate`
+ * returns NULL. Sets `*bytes` and `*count` to what it got. */
+void *tasks_store(const task_list *list, real_type type, int64_t *bytes, int64_t *count,
+                  void *(*allocate)(void *owner, int64_t bytes), void *owner);
+
+/* Roughly what it costs to form an entry against these streamed rows. */
+double entry_operations(const device_costs *costs, const device_rows *stream);
 
 /* A power of two by which `in` is divided, so that it is within float's range whatever its own. */
 double input_unit(const double *in, int64_t length);

@@ -3,6 +3,7 @@
 
 #include "backends/backends.h"
 
+#include <inttypes.h>
 #include <omp.h>
 #include <stdlib.h>
 
@@ -107,8 +108,14 @@ device *context_device(plssvm_context *context, double operations) {
     return context->gpu ? context->gpu : context->host;
 }
 
-plssvm_status context_memory_budget(plssvm_context *context, device *device, int64_t *bytes) {
+plssvm_status context_memory_budget(plssvm_context *context, device *device, int64_t row_bytes,
+                                    int64_t *bytes) {
     TRY(device->ops->free_memory(device, bytes));
+    if (row_bytes > *bytes)
+        return FAIL(&context->monitor, PLSSVM_ERROR_MEMORY,
+                    "the rows need %" PRId64 " bytes on %s, and %" PRId64 " are free", row_bytes,
+                    device->name, *bytes);
+    *bytes -= row_bytes;
     /* The solver's plan depends on the budget. Keeping its three leading bits lets runs repeat
      * while free memory wavers. */
     *bytes -= *bytes / 8;

@@ -43,7 +43,9 @@ plssvm_status options_import(monitor *monitor, const void *given, void *options,
 /* The device for a job of about `operations` floating-point operations. */
 struct device *context_device(plssvm_context *context, double operations);
 
-/* The working memory that a job may use on the device: the limit, or most of what is free now. */
-plssvm_status context_memory_budget(plssvm_context *context, struct device *device, int64_t *bytes);
+/* The working memory that a job may use on the device: the limit, or most of what is free beside
+ * the `row_bytes` that its rows will take there. Fails if those do not fit. */
+plssvm_status context_memory_budget(plssvm_context *context, struct device *device,
+                                    int64_t row_bytes, int64_t *bytes);
 
 #endif

@@ -23,7 +23,7 @@ int64_t memory_available(void);
 /* Arrays that are freed together. Start with `pool pool = {.monitor = monitor}`, take what is
  * needed, and then check `status` once. */
 typedef struct pool {
-    monitor *monitor;
+    struct monitor *monitor;
     plssvm_status status;
     void *newest;
 } pool;

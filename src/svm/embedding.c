@@ -30,6 +30,13 @@ embedding embedding_choose(device *device, const feature_space *space, real_type
     return result;
 }
 
+int64_t embedding_row_bytes(const embedding *embedding) {
+    const feature_space *space = embedding->space;
+    if (!embedding->sparse)
+        return (round_up(space->features, ROW_ALIGNMENT) + 1) * embedding->type;
+    return (int64_t)(space->row_length + 3) * (embedding->type + (int64_t)sizeof(int32_t));
+}
+
 /* Rows being laid out in host memory. */
 typedef struct layout {
     const feature_space *space;

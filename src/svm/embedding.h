@@ -23,6 +23,9 @@ typedef struct embedding {
 embedding embedding_choose(device *device, const feature_space *space, real_type type,
                            double largest_norm, double accuracy);
 
+/* About what one embedded row takes. */
+int64_t embedding_row_bytes(const embedding *embedding);
+
 /* Embeds the `count` rows that `list` names; or, without a list, the first `count`. Free the result
  * after a failure too. */
 plssvm_status embed(const embedding *embedding, const csr *source, const int64_t *list,

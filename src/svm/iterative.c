@@ -47,18 +47,18 @@ struct iterative_solver {
 };
 
 static double tile_bytes(const iterative_solver *solver) {
-    return solver->kernel.entries * solver->kernel.embedded->rows.type;
+    return solver->kernel.entries * (double)solver->kernel.embedded->rows.type;
 }
 
 /* What reading a stored entry saves over forming it again; it may be negative. */
 static double saving_per_entry(const iterative_solver *solver) {
     const embedding *embedding = &solver->kernel.embedded->embedding;
-    return embedding->entry_cost - embedding->device->costs.read_byte * embedding->type;
+    return embedding->entry_cost - embedding->device->costs.read_byte * (double)embedding->type;
 }
 
 static double writing_per_entry(const iterative_solver *solver) {
     const embedding *embedding = &solver->kernel.embedded->embedding;
-    return embedding->device->costs.write_byte * embedding->type;
+    return embedding->device->costs.write_byte * (double)embedding->type;
 }
 
 /* `saving` is what each of the stored entries saves. */
@@ -71,7 +71,7 @@ static double product_cost(const iterative_solver *solver, double stored_bytes, 
     if (!kernel->product)
         return vectors +
                length * embedding->space->row_length * LINEAR_BYTES_PER_NONZERO * costs->read_byte;
-    const double stored = fmin(kernel->entries, stored_bytes / embedding->type);
+    const double stored = fmin(kernel->entries, stored_bytes / (double)embedding->type);
     return vectors + kernel->entries * embedding->entry_cost - stored * fmax(saving, 0) +
            OPERATIONS_PER_TERM * kernel->products;
 }

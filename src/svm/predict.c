@@ -231,11 +231,13 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
     job->in_double.embedding =
         embedding_choose(device, &job->space, REAL_DOUBLE, largest_norm, ENTRY_ACCURACY);
 
+    const int64_t embedded_bytes = embedding_row_bytes(&job->in_float.embedding) +
+                                   embedding_row_bytes(&job->in_double.embedding);
     int64_t budget;
-    TRY(context_memory_budget(context, device, &budget));
-    const int64_t dense_features = job->in_double.embedding.sparse ? 0 : job->space.features;
-    const int64_t row_bytes =
-        (3 * model->info.scores + dense_features + 2) * (int64_t)sizeof(double);
+    TRY(context_memory_budget(context, device, model->vectors.rows * embedded_bytes, &budget));
+    /* A score is held once on the host, and in three words while a GPU sums it. */
+    const int64_t row_bytes = embedded_bytes + (device->host_memory ? 1 : 3) * model->info.scores *
+                                                   (int64_t)sizeof(double);
     const int64_t most_rows =
         larger(smaller(smaller(budget, CHUNK_BYTES) / row_bytes, CHUNK_ROWS), 1);
     return score_chunks(job, divide_up(rows->rows, divide_up(rows->rows, most_rows)));

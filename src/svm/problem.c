@@ -14,6 +14,15 @@ plssvm_status problem_measure(problem *problem) {
     TRY(problem->space.pool.status);
     problem->largest_norm =
         feature_space_norms(&problem->space, problem->device->threads, rows, problem->norms);
+    /* Coefficients reach C times the targets, so an error in K comes out up to C times larger in
+     * the residual. It must stay far below the tolerance, or the check itself would be fooled. */
+    const double best_possible = 64 * DOUBLE_ROUNDOFF;
+    const double accuracy =
+        fmax(1e-3 * problem->options.tolerance / fmax(problem->largest_cost, 1), best_possible);
+    problem->in_float.embedding = embedding_choose(problem->device, &problem->space, REAL_FLOAT,
+                                                   problem->largest_norm, accuracy);
+    problem->in_double.embedding = embedding_choose(problem->device, &problem->space, REAL_DOUBLE,
+                                                    problem->largest_norm, accuracy);
     return refuse_overflow(problem->monitor, &problem->space, problem->largest_norm);
 }
 
@@ -35,12 +44,6 @@ plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows
     *rows = embedded;
     if (embedded->ready)
         return PLSSVM_OK;
-    /* Coefficients reach C times the targets, so an error in K comes out up to C times larger in
-     * the residual. It must stay far below the tolerance, or the check itself would be fooled. */
-    const double accuracy = 1e-3 * problem->options.tolerance / fmax(problem->largest_cost, 1);
-    const double best_possible = 64 * DOUBLE_ROUNDOFF;
-    embedded->embedding = embedding_choose(problem->device, &problem->space, type,
-                                           problem->largest_norm, fmax(accuracy, best_possible));
     const csr *vectors = &problem->model->vectors;
     TRY(embed(&embedded->embedding, vectors, NULL, vectors->rows, &embedded->rows));
     embedded->ready = true;

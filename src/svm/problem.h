@@ -34,7 +34,8 @@ typedef struct problem {
     embedded_rows in_double;
 } problem;
 
-/* Makes the feature space and the norms, and refuses a kernel that overflows. */
+/* Makes the feature space and the norms, chooses the embeddings, and refuses a kernel that
+ * overflows. */
 plssvm_status problem_measure(problem *problem);
 
 /* A smaller system's factor reaches a high rank cheaply enough as one. */

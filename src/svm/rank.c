@@ -30,14 +30,14 @@ static double growth_cost(const factor *factor, int64_t from, int64_t to) {
     const double arithmetic = (4 * mean_rank + 2 * fmin(added, LARGEST_BLOCK)) *
                               (type == REAL_DOUBLE ? costs->double_factor : 1);
     const double per_entry = factor->embedded->embedding.entry_cost + 1.3 * arithmetic +
-                             (costs->write_byte + 4 * costs->read_byte) * type;
+                             (costs->write_byte + 4 * costs->read_byte) * (double)type;
     return added * (rows * per_entry + mean_rank * mean_rank * costs->host_operation);
 }
 
 static double iteration_cost(const factor *factor, const rank_budget *budget, int64_t rank) {
     const device_costs *costs = &factor->problem->device->costs;
     const double entries = (double)factor->columns.rows * (double)rank;
-    return budget->product_cost + 2 * entries * factor->columns.type * costs->read_byte +
+    return budget->product_cost + 2 * entries * (double)factor->columns.type * costs->read_byte +
            4 * (double)rank * (double)rank * costs->host_operation;
 }
 

@@ -149,7 +149,9 @@ static void finish_report(const problem *problem) {
     report->backend = problem->device->backend;
     report->threads = problem->device->threads;
     report->systems = model->info.scores;
-    report->layout = problem->in_double.rows.sparse ? "sparse" : "dense";
+    report->layout = (problem->in_float.ready ? problem->in_float : problem->in_double).rows.sparse
+                         ? "sparse"
+                         : "dense";
     report->converged = report->residual <= problem->options.tolerance;
     report->seconds_preparing = seconds[PLSSVM_PHASE_PREPARING];
     report->seconds_preconditioning = seconds[PLSSVM_PHASE_PRECONDITIONING];
@@ -182,8 +184,11 @@ static plssvm_status train(plssvm_context *context, const plssvm_dataset *datase
         return PLSSVM_OK;
     }
     problem->device = context_device(context, operations_of(model));
-    TRY(context_memory_budget(context, problem->device, &problem->memory_budget));
     TRY(problem_measure(problem));
+    const int64_t row_bytes = embedding_row_bytes(&problem->in_float.embedding) +
+                              embedding_row_bytes(&problem->in_double.embedding);
+    TRY(context_memory_budget(context, problem->device, model->vectors.rows * row_bytes,
+                              &problem->memory_budget));
     return model->info.kernel == PLSSVM_KERNEL_LINEAR ? solve_linear(problem)
                                                       : solve_systems(problem);
 }

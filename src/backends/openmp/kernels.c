@@ -2,6 +2,7 @@
 #include "backends/openmp/kernels.h"
 
 #include "backends/openmp/simd.h"
+#include "backends/sparse_distance.h"
 
 #include "backends/openmp/passes.inc"
 #include "backends/openmp/tile.inc"

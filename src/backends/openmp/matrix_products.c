@@ -172,7 +172,7 @@ plssvm_status cpu_gram(device *device, const matrix *a, bool transpose, const do
     const int64_t wanted = divide_up(2 * (int64_t)threads - 1, job.tiles * (job.tiles + 1) / 2);
     job.slice = round_up(divide_up(job.length, smaller(wanted, threads)), GRAM_RUN);
     const int64_t slices = divide_up(job.length, job.slice);
-    job.scratch_bytes = (2 * GRAM_RUN + job.tile) * job.tile * job.sums;
+    job.scratch_bytes = (2 * (int64_t)GRAM_RUN + job.tile) * job.tile * job.sums;
 
     pool pool = {.monitor = device->monitor};
     job.scratch = TAKE(&pool, char, job.scratch_bytes *threads);

@@ -192,12 +192,7 @@ static void add_wave(const cpu_product *product) {
 
 /* Fills the wave with the active tasks from `next` on, and returns the first that is left. */
 static int64_t schedule_wave(cpu_product *product, int64_t next) {
-    const device_rows *stream = product->plan.right;
-    const device_costs *costs = &product->device->costs;
-    const double per_entry =
-        costs->kernel_entry + (stream->sparse ? costs->sparse_nonzero * (double)stream->nonzeros /
-                                                    (double)larger(stream->count, 1)
-                                              : 2.0 * (double)stream->features);
+    const double per_entry = entry_operations(&product->device->costs, product->plan.right);
     const int64_t threads = product->threads;
     double operations = 0;
     int64_t sums = 0;
@@ -227,13 +222,11 @@ plssvm_status cpu_product_apply(kernel_product *handle, const bool *active, cons
     product->unit = input_unit(in, product->plan.in_length);
     product->out = out;
     memset(out, 0, (size_t)product->plan.out_length * sizeof(double));
-    const task *tasks = product->list.tasks;
     for (int64_t next = 0; next < product->list.count;) {
         next = schedule_wave(product, next);
         TRY(parallel_for(monitor, product->threads, product->wave_tasks, run_task, product));
         add_wave(product);
-        TRY(monitor_poll(monitor, (double)tasks[next].stored_at /
-                                      (double)tasks[product->list.count].stored_at));
+        TRY(monitor_poll(monitor, tasks_share(&product->list, next)));
     }
     return PLSSVM_OK;
 }
@@ -289,22 +282,21 @@ plssvm_status cpu_product_create(device *device, const product_plan *plan,
     return status;
 }
 
+/* Less memory than was hoped for is no failure, so the error goes nowhere. */
+static void *try_allocate(void *owner, int64_t bytes) {
+    pool *storage = owner;
+    monitor ignored = {0};
+    storage->monitor = &ignored;
+    void *stored = TAKE(storage, char, bytes);
+    storage->monitor = NULL;
+    return stored;
+}
+
 void cpu_product_store(kernel_product *handle, int64_t *bytes, double *fraction) {
     cpu_product *product = (cpu_product *)handle;
-    const real_type type = product->plan.left->type;
-    const task *tasks = product->list.tasks;
-    monitor ignored = {0}; /* less memory than hoped for is no failure */
-    product->storage.monitor = &ignored;
-    for (int64_t entries = *bytes / type; !product->stored && entries > 0; entries /= 2) {
-        const int64_t count = tasks_that_fit(&product->list, entries);
-        entries = tasks[count].stored_at;
-        product->stored = pool_take(&product->storage, entries, type);
-        product->stored_tasks = product->stored ? count : 0;
-    }
-    product->storage.monitor = NULL;
-    const int64_t entries = tasks[product->stored_tasks].stored_at;
-    *bytes = entries * type;
-    *fraction = (double)entries / (double)larger(tasks[product->list.count].stored_at, 1);
+    product->stored = tasks_store(&product->list, product->plan.left->type, bytes,
+                                  &product->stored_tasks, try_allocate, &product->storage);
+    *fraction = tasks_share(&product->list, product->stored_tasks);
 }
 
 void cpu_product_free(kernel_product *handle) {

@@ -123,22 +123,6 @@ INLINE void form_dense(kernel_form form, const kernel_function *kernel, const pa
     }
 }
 
-/* |x - y|^2 of two sparse rows, by merging them. */
-static real sparse_distance(const device_rows *left, int64_t x, const device_rows *right,
-                            int64_t y) {
-    int64_t i = left->starts[x];
-    int64_t j = right->starts[y];
-    real sum = 0;
-    while (i < left->starts[x + 1] || j < right->starts[y + 1]) {
-        const int64_t from_x = i < left->starts[x + 1] ? left->indices[i] : INT64_MAX;
-        const int64_t from_y = j < right->starts[y + 1] ? right->indices[j] : INT64_MAX;
-        const real gap = (from_x <= from_y ? ((const real *)left->values)[i++] : 0) -
-                         (from_y <= from_x ? ((const real *)right->values)[j++] : 0);
-        sum += gap * gap;
-    }
-    return sum;
-}
-
 INLINE void form_sparse(kernel_form form, const kernel_function *kernel, const panel *panel,
                         const device_rows *stream, const int64_t *ids, vector *restrict slab) {
     const vector *offsets = panel->offsets;
@@ -151,7 +135,7 @@ INLINE void form_sparse(kernel_form form, const kernel_function *kernel, const p
         if (form == KERNEL_EXP2_DISTANCE)
             for (int64_t lane = 0; lane < panel->count; lane++)
                 sums[lane / LANES][lane % LANES] =
-                    sparse_distance(panel->rows, panel->ids[lane], stream, id);
+                    (real)sparse_distance(panel->rows, panel->ids[lane], stream, id);
         else
             for (int64_t entry = stream->starts[id]; entry < stream->starts[id + 1]; entry++) {
                 const int64_t line = panel->lines[stream->indices[entry]];
@@ -208,7 +192,7 @@ static void form(const kernel_function *given, const panel *panel, const device_
             raise_slab(slab, panel->count, kernel.degree);
         return;
     }
-    if (kernel.form == KERNEL_EXP2_DOT)
+    if (kernel.form == KERNEL_EXP2_DOT || REAL_BITS == 32)
         form_as(KERNEL_EXP2_DOT, &kernel, panel, stream, ids, slab);
     else
         form_as(KERNEL_EXP2_DISTANCE, &kernel, panel, stream, ids, slab);

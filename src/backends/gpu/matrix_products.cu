@@ -1,0 +1,178 @@
+// Products of two matrices, on the portable tile.
+#include "backends/gpu/tile.cuh"
+
+namespace gpu {
+namespace {
+
+// One side of a product: a matrix seen as lines, each a vector of steps. `Layout` says which of the
+// two is contiguous, and `Stored` may be narrower than the tile's type.
+template <class Real, class Stored, class Layout>
+struct matrix_operand : Layout {
+    const Stored *data;
+    int64_t stride;
+    int64_t line; // the first that this thread fetches
+    int64_t lines;
+    int64_t end;
+    const double *weights; // by step, or null
+
+    ON_DEVICE matrix_operand(const matrix &a, int64_t first_line, int64_t last_step,
+                             const double *by_step)
+        : data(static_cast<const Stored *>(a.data)), stride(a.stride),
+          line(first_line + Layout::line()), lines(Layout::STEPS ? a.columns : a.rows),
+          end(last_step), weights(by_step) {
+    }
+
+    ON_DEVICE quad<Real> fetch(int64_t first) const {
+        quad<Real> values{};
+#pragma unroll
+        for (int i = 0; i < QUAD; i++) {
+            const int64_t step = first + Layout::step() + (Layout::STEPS ? i : 0);
+            const int64_t own = line + (Layout::STEPS ? 0 : i);
+            if (step >= end || own >= lines)
+                continue;
+            values.at[i] = data[Layout::STEPS ? step + own * stride : own + step * stride];
+            if (weights)
+                values.at[i] *= static_cast<Real>(weights[step]);
+        }
+        return values;
+    }
+};
+
+// Calls `function` with a value of the layout in which a matrix's columns, or its rows, are lines.
+template <class Real, class Function>
+void with_layout(bool columns_are_lines, Function function) {
+    columns_are_lines ? function(along_steps<Real>{}) : function(along_lines<Real>{});
+}
+
+template <class Real, class LayoutA, class LayoutB>
+__global__ void __launch_bounds__(THREADS)
+    multiply_tiles(Real alpha, matrix a, matrix b, Real beta, matrix c) {
+    using shape = tile<Real>;
+    __shared__ typename shape::staging staging;
+    const int64_t strips = (c.rows + shape::SIDE - 1) / shape::SIDE;
+    const int64_t first_row = blockIdx.x % strips * shape::SIDE;
+    const int64_t first_column = blockIdx.x / strips * shape::SIDE;
+    const int64_t steps = LayoutA::STEPS ? a.rows : a.columns;
+    shape sums;
+    sums.clear();
+    accumulate<product_of>(sums, matrix_operand<Real, Real, LayoutA>(a, first_row, steps, nullptr),
+                           matrix_operand<Real, Real, LayoutB>(b, first_column, steps, nullptr), 0,
+                           steps, staging);
+    sums.for_each([&](Real &sum, int i, int j) {
+        const int64_t row = first_row + shape::row(i);
+        const int64_t column = first_column + shape::column(j);
+        if (row >= c.rows || column >= c.columns)
+            return;
+        Real &entry = static_cast<Real *>(c.data)[row + column * c.stride];
+        entry = beta == 0 ? alpha * sum : alpha * sum + beta * entry;
+    });
+}
+
+// A Gram matrix has few tiles and a long sum, so the sum is cut into slices that each fill a square
+// of their own.
+struct gram_job {
+    matrix a;
+    const double *weights;
+    int64_t length;
+    int64_t size;
+    int64_t tiles; // along a side
+    int64_t slice;
+    double *squares;
+};
+
+constexpr int GRAM_RUN = 512; // steps that are summed before they are added in double
+
+template <class Real, class Stored, class Layout>
+__global__ void __launch_bounds__(THREADS) gram_tiles(gram_job job) {
+    using shape = tile<Real>;
+    using operand = matrix_operand<Real, Stored, Layout>;
+    __shared__ typename shape::staging staging;
+    const int64_t first_row = blockIdx.x % job.tiles * shape::SIDE;
+    const int64_t first_column = blockIdx.x / job.tiles % job.tiles * shape::SIDE;
+    const int64_t slice = blockIdx.x / job.tiles / job.tiles;
+    if (first_row < first_column)
+        return;
+    double *square = job.squares + slice * job.size * job.size;
+    const int64_t slice_end = at_most((slice + 1) * job.slice, job.length);
+    for (int64_t begin = slice * job.slice; begin < slice_end; begin += GRAM_RUN) {
+        const int64_t end = at_most(begin + GRAM_RUN, slice_end);
+        shape sums;
+        sums.clear();
+        accumulate<product_of>(sums, operand(job.a, first_row, end, job.weights),
+                               operand(job.a, first_column, end, nullptr), begin, end, staging);
+        sums.for_each([&](Real &sum, int i, int j) {
+            const int64_t row = first_row + shape::row(i);
+            const int64_t column = first_column + shape::column(j);
+            if (row < job.size && column < job.size)
+                square[row + column * job.size] += sum;
+        });
+    }
+}
+
+__global__ void add_slices(double *squares, int64_t entries, int64_t slices) {
+    const int64_t entry = global_thread();
+    for (int64_t slice = 1; entry < entries && slice < slices; slice++)
+        squares[entry] += squares[entry + slice * entries];
+}
+
+template <class Real, class Stored>
+void run_gram(operation &run, gram_job job, bool transpose, double *out) {
+    constexpr int BLOCKS_PER_PROCESSOR = 2;
+    job.tiles = divide_up(job.size, tile<Real>::SIDE);
+    const int64_t wanted = divide_up(int64_t{BLOCKS_PER_PROCESSOR} * run.card->processors,
+                                     job.tiles * (job.tiles + 1) / 2);
+    job.slice = round_up(divide_up(job.length, wanted), GRAM_RUN);
+    const int64_t slices = divide_up(job.length, job.slice);
+    const int64_t entries = job.size * job.size;
+    job.squares = run.scratch<double>(slices * entries);
+    run.zero(job.squares, slices * entries * int64_t{sizeof(double)});
+    with_layout<Real>(!transpose, [&](auto layout) {
+        run.launch(gram_tiles<Real, Stored, decltype(layout)>, slices * job.tiles * job.tiles, job);
+    });
+    run.launch(add_slices, divide_up(entries, THREADS), job.squares, entries, slices);
+    run.download(out, job.squares, entries * int64_t{sizeof(double)});
+}
+
+template <class Real>
+void run_multiply(operation &run, double alpha, const matrix &a, bool transpose_a, const matrix &b,
+                  bool transpose_b, double beta, const matrix &c) {
+    const int64_t blocks =
+        divide_up(c.rows, tile<Real>::SIDE) * divide_up(c.columns, tile<Real>::SIDE);
+    with_layout<Real>(transpose_a, [&](auto layout_a) {
+        using LayoutA = decltype(layout_a);
+        with_layout<Real>(!transpose_b, [&](auto layout_b) {
+            run.launch(multiply_tiles<Real, LayoutA, decltype(layout_b)>, blocks,
+                       static_cast<Real>(alpha), a, b, static_cast<Real>(beta), c);
+        });
+    });
+}
+
+} // namespace
+
+plssvm_status multiply(device *base, double alpha, const matrix *a, bool transpose_a,
+                       const matrix *b, bool transpose_b, double beta, const matrix *c) {
+    operation run(base);
+    with_type(c->type, [&](auto real) {
+        run_multiply<decltype(real)>(run, alpha, *a, transpose_a, *b, transpose_b, beta, *c);
+    });
+    return run.finish();
+}
+
+plssvm_status gram(device *base, const matrix *a, bool transpose, const double *weights,
+                   real_type sums, double *out) {
+    operation run(base);
+    gram_job job{};
+    job.a = *a;
+    job.length = transpose ? a->columns : a->rows;
+    job.size = transpose ? a->rows : a->columns;
+    job.weights = run.send(weights, job.length);
+    if (a->type == REAL_DOUBLE)
+        run_gram<double, double>(run, job, transpose, out);
+    else if (sums == REAL_DOUBLE)
+        run_gram<double, float>(run, job, transpose, out);
+    else
+        run_gram<float, float>(run, job, transpose, out);
+    return run.finish();
+}
+
+} // namespace gpu
