@@ -1,0 +1,65 @@
+enable_language(CXX)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+function(test_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PUBLIC .)
+  target_link_libraries(${name} PUBLIC plssvm_internal PkgConfig::CMOCKA)
+  target_compile_definitions(${name} PRIVATE
+    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
+  plssvm_compile_options(${name})
+endfunction()
+
+function(add_suite name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  # Suites run side by side, so a waiting thread must not spin.
+  set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+test_objects(harness harness.c oracle.c)
+test_objects(backend_tests
+  backend/matrix_test.c backend/predict_test.c backend/tile_test.c backend/train_test.c)
+
+# One suite for every backend and instruction set. What this machine lacks is skipped.
+add_executable(backend_suite)
+target_link_libraries(backend_suite PRIVATE harness backend_tests plssvm_gpu)
+foreach(target baseline avx2 avx512 ${PLSSVM_GPU})
+  add_suite(backend.${target} backend_suite ${target})
+endforeach()
+
+# The same suite on the GPU source, compiled as plain C++ against the emulator.
+if(NOT PLSSVM_GPU)
+  set_source_files_properties(${PLSSVM_GPU_SOURCES} PROPERTIES LANGUAGE CXX)
+  test_objects(emulator ${PLSSVM_GPU_SOURCES}
+    emulator/memory_test.c emulator/runtime.cpp emulator/threads.cpp)
+  target_include_directories(emulator PRIVATE emulator)
+  target_compile_options(emulator PRIVATE -Wno-unknown-pragmas)
+  add_executable(emulated_suite)
+  target_link_libraries(emulated_suite PRIVATE harness backend_tests emulator)
+  add_suite(backend.emulator emulated_suite cuda)
+  add_suite(backend.emulator.reversed ${CMAKE_COMMAND} -E env EMULATOR_REVERSE=1 $<TARGET_FILE:emulated_suite> cuda)
+endif()
+
+test_objects(host_tests
+  host/api_test.c host/data_file_test.c host/model_file_test.c host/number_test.c
+  host/partition_test.c)
+add_executable(host_suite)
+target_link_libraries(host_suite PRIVATE harness host_tests plssvm_gpu)
+add_suite(host host_suite openmp)
+
+# LIBSVM's programs share their names with ours, so its folder is found by one that we lack.
+find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH)
+test_objects(program_tests
+  programs/command_test.c programs/libsvm_test.c programs/reference_test.c programs/shell.c
+  programs/terminal_test.c)
+target_compile_definitions(program_tests PRIVATE LIBSVM_FOLDER="${LIBSVM_FOLDER}")
+add_executable(program_suite)
+target_link_libraries(program_suite PRIVATE harness program_tests plssvm_gpu PkgConfig::JANSSON util)
+add_suite(programs program_suite openmp)
+
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  add_suite(install ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,154 @@
+/* The device's matrix operations, against plain loops, at sizes around the edges of its tiles. */
+#include "backends/device.h"
+#include "oracle.h"
+#include "svm/device_matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+static const real_type TYPES[] = {REAL_FLOAT, REAL_DOUBLE};
+
+/* A matrix on the device, inside a larger one, and its values on the host. */
+typedef struct mirrored {
+    matrix whole;
+    matrix part;
+    double *values;
+} mirrored;
+
+enum { MARGIN = 3 };
+
+static mirrored make_matrix(fixture *test, device *device, real_type type, int64_t rows,
+                            int64_t columns) {
+    mirrored made;
+    const int64_t count = (rows + MARGIN) * columns;
+    assert_ok(matrix_create(device, type, rows + MARGIN, columns, &made.whole));
+    made.part = matrix_part(&made.whole, (span){0, rows}, (span){0, columns});
+    made.values = NEW(double, count);
+    double *sent = NEW(double, count);
+    for (int64_t i = 0; i < count; i++)
+        sent[i] = made.values[i] = (float)noise();
+    assert_ok(matrix_upload(device, &made.whole, sent));
+    return made;
+}
+
+static double entry(const mirrored *a, bool transpose, int64_t i, int64_t j) {
+    return transpose ? a->values[j + i * a->whole.stride] : a->values[i + j * a->whole.stride];
+}
+
+static void check_multiply(fixture *test, real_type type, const int64_t size[3], bool transpose_a,
+                           bool transpose_b, double beta) {
+    device *device = context_device(test->context, 0);
+    const int64_t m = size[0];
+    const int64_t n = size[1];
+    const int64_t k = size[2];
+    const mirrored a = make_matrix(test, device, type, transpose_a ? k : m, transpose_a ? m : k);
+    const mirrored b = make_matrix(test, device, type, transpose_b ? n : k, transpose_b ? k : n);
+    const mirrored c = make_matrix(test, device, type, m, n);
+    assert_ok(device->ops->multiply(device, -2, &a.part, transpose_a, &b.part, transpose_b, beta,
+                                    &c.part));
+    double *result = NEW(double, (m + MARGIN) * n);
+    assert_ok(matrix_download(device, &c.whole, result));
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < m + MARGIN; i++) {
+            double expected = entry(&c, false, i, j) * (i < m ? beta : 1);
+            for (int64_t step = 0; i < m && step < k; step++)
+                expected -= 2 * entry(&a, transpose_a, i, step) * entry(&b, transpose_b, step, j);
+            assert_near(result[i + j * (m + MARGIN)], expected, type == REAL_FLOAT ? 1e-4 : 1e-12);
+        }
+    device->ops->release(device, a.whole.data);
+    device->ops->release(device, b.whole.data);
+    device->ops->release(device, c.whole.data);
+}
+
+TEST(a_matrix_product_is_right_in_every_orientation_and_stays_inside_its_result) {
+    static const int64_t sizes[][3] = {{1, 1, 1}, {129, 65, 17}, {30, 257, 48}};
+    for (int type = 0; type < 2; type++)
+        for (int size = 0; size < LENGTH(sizes); size++)
+            for (int turns = 0; turns < 4; turns++)
+                check_multiply(test, TYPES[type], sizes[size], turns & 1, turns & 2,
+                               (turns + size) % 2 * 0.5);
+}
+
+static void check_gram(fixture *test, real_type type, real_type sums, int64_t length, int64_t size,
+                       bool transpose) {
+    device *device = context_device(test->context, 0);
+    const mirrored a =
+        make_matrix(test, device, type, transpose ? size : length, transpose ? length : size);
+    double *weights = NEW(double, length);
+    for (int64_t i = 0; i < length; i++)
+        weights[i] = 1.5 + noise();
+    double *result = NEW(double, size *size);
+    assert_ok(device->ops->gram(device, &a.part, transpose, weights, sums, result));
+    for (int64_t j = 0; j < size; j++)
+        for (int64_t i = j; i < size; i++) {
+            double expected = 0;
+            for (int64_t step = 0; step < length; step++)
+                expected +=
+                    weights[step] * entry(&a, transpose, step, i) * entry(&a, transpose, step, j);
+            assert_near(result[i + j * size], expected,
+                        (double)length * (sums == REAL_FLOAT ? 1e-6 : 1e-14));
+        }
+    device->ops->release(device, a.whole.data);
+}
+
+TEST(a_gram_matrix_has_the_accuracy_of_the_sums_asked_for) {
+    for (int transpose = 0; transpose < 2; transpose++) {
+        check_gram(test, REAL_FLOAT, REAL_FLOAT, 2300, 19, transpose);
+        check_gram(test, REAL_FLOAT, REAL_DOUBLE, 1100, 67, transpose);
+        check_gram(test, REAL_DOUBLE, REAL_DOUBLE, 1, 1, transpose);
+    }
+    check_gram(test, REAL_FLOAT, REAL_FLOAT, 21, 530, false);
+    check_gram(test, REAL_DOUBLE, REAL_DOUBLE, 21, 530, true);
+}
+
+static void check_passes(fixture *test, real_type type, int64_t rows, int64_t columns) {
+    device *device = context_device(test->context, 0);
+    const mirrored a = make_matrix(test, device, type, rows, columns);
+    double *in = NEW(double, rows + columns);
+    double *out = NEW(double, rows + columns);
+    for (int64_t i = 0; i < rows + columns; i++)
+        in[i] = noise();
+    for (int transpose = 0; transpose < 2; transpose++) {
+        assert_ok(device->ops->matrix_vector(device, &a.part, transpose, in, out));
+        for (int64_t i = 0; i < (transpose ? columns : rows); i++) {
+            double expected = 0;
+            for (int64_t j = 0; j < (transpose ? rows : columns); j++)
+                expected += entry(&a, transpose, i, j) * in[j];
+            assert_near(out[i], expected, 1e-12);
+        }
+    }
+    assert_ok(device->ops->row_norms(device, &a.part, out));
+    for (int64_t i = 0; i < rows; i++) {
+        double expected = 0;
+        for (int64_t j = 0; j < columns; j++)
+            expected += pow(entry(&a, false, i, j), 2);
+        assert_near(out[i], expected, 1e-12);
+    }
+    device->ops->release(device, a.whole.data);
+}
+
+TEST(passes_over_a_float_matrix_still_sum_in_double) {
+    for (int type = 0; type < 2; type++) {
+        check_passes(test, TYPES[type], 1, 1);
+        check_passes(test, TYPES[type], 2061, 37);
+    }
+}
+
+TEST(gathered_rows_and_resized_buffers_keep_their_values) {
+    device *device = context_device(test->context, 0);
+    const int64_t list[] = {299, 0, 7, 7, 150};
+    for (int type = 0; type < 2; type++) {
+        mirrored a = make_matrix(test, device, TYPES[type], 300, 70);
+        assert_ok(device->ops->resize(device, &a.part.data, matrix_bytes(&a.whole),
+                                      3 * matrix_bytes(&a.whole)));
+        matrix out;
+        double result[LENGTH(list) * 70];
+        assert_ok(matrix_create(device, TYPES[type], LENGTH(list), 70, &out));
+        assert_ok(device->ops->gather_rows(device, &a.part, list, &out));
+        assert_ok(matrix_download(device, &out, result));
+        for (int64_t i = 0; i < LENGTH(result); i++)
+            assert_near(result[i], entry(&a, false, list[i % LENGTH(list)], i / LENGTH(list)), 0);
+        device->ops->release(device, a.part.data);
+        device->ops->release(device, out.data);
+    }
+}

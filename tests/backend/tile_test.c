@@ -1,0 +1,284 @@
+/* Kernel tiles, as blocks and in products, in every form, type and layout, against plain loops. */
+#include "core/dataset.h"
+#include "oracle.h"
+#include "svm/device_matrix.h"
+#include "svm/embedding.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Rows on the device, and the same kernel as the oracle knows it. */
+typedef struct scene {
+    device *device;
+    table table;
+    plssvm_train_options options;
+    plssvm_dataset *dataset;
+    feature_space space;
+    embedding embedding;
+    device_rows rows;
+    double accuracy; /* of an entry */
+} scene;
+
+typedef void (*scene_check)(fixture *test, const scene *scene);
+
+static void run_scene(fixture *test, scene *scene, real_type type, bool sparse, bool distance,
+                      scene_check check) {
+    scene->device = context_device(test->context, 0);
+    scene->dataset = dataset_of(test, &scene->table);
+    const plssvm_model model = {
+        .info = {.kernel = scene->options.kernel,
+                 .degree = (int32_t)scene->options.degree,
+                 .gamma = scene->options.gamma,
+                 .coef0 = scene->options.coef0},
+        .vectors = scene->dataset->rows,
+    };
+    assert_ok(feature_space_create(&test->context->monitor, &model, false, &scene->space));
+    scene->embedding = embedding_choose(scene->device, &scene->space, type, 1, distance ? 0 : 1);
+    scene->embedding.sparse = sparse;
+    scene->accuracy = type == REAL_FLOAT ? 4e-6 : 1e-14;
+    assert_int_equal(scene->embedding.kernel.form == KERNEL_EXP2_DISTANCE, distance);
+    assert_ok(embed(&scene->embedding, &model.vectors, NULL, model.vectors.rows, &scene->rows));
+    check(test, scene);
+    device_rows_free(scene->device, &scene->rows);
+    feature_space_free(&scene->space);
+    plssvm_dataset_free(scene->dataset);
+}
+
+enum { ROWS = 431 };
+
+static void for_each_scene(fixture *test, scene_check check) {
+    static const struct {
+        plssvm_kernel kernel;
+        int degree;
+        int columns;
+        double density;
+        bool distance;
+    } kinds[] = {
+        {PLSSVM_KERNEL_RBF, 0, 1, 1, false},        {PLSSVM_KERNEL_RBF, 0, 51, 0.2, false},
+        {PLSSVM_KERNEL_RBF, 0, 9, 0.5, true},       {PLSSVM_KERNEL_POLYNOMIAL, 5, 17, 0.5, false},
+        {PLSSVM_KERNEL_POLYNOMIAL, 0, 3, 1, false}, {PLSSVM_KERNEL_LINEAR, 1, 8, 0.3, false},
+    };
+    for (int kind = 0; kind < LENGTH(kinds); kind++)
+        for (int variant = kinds[kind].distance ? 2 : 0; variant < 4; variant++) {
+            scene scene = {
+                .table = make_table(test, ROWS, kinds[kind].columns, 0, kinds[kind].density),
+                .options = {.kernel = kinds[kind].kernel,
+                            .degree = kinds[kind].degree,
+                            .gamma = 1.5 / kinds[kind].columns,
+                            .coef0 = 0.5},
+            };
+            run_scene(test, &scene, variant & 2 ? REAL_DOUBLE : REAL_FLOAT, variant & 1,
+                      kinds[kind].distance, check);
+        }
+}
+
+static double kernel_of(const scene *scene, int64_t i, int64_t j) {
+    const table *table = &scene->table;
+    return plain_kernel(&scene->options, table->columns, table->values + i * table->columns,
+                        table->values + j * table->columns);
+}
+
+static void check_block(fixture *test, const scene *scene, int64_t rows, int64_t columns) {
+    device *device = scene->device;
+    const bool square = columns == 0;
+    int64_t list[2 * ROWS];
+    for (int64_t i = 0; i < LENGTH(list); i++)
+        list[i] = i * 37 % ROWS;
+    const int64_t *column_list = square ? list : list + rows;
+    matrix out;
+    assert_ok(matrix_create(device, scene->rows.type, rows, square ? rows : columns, &out));
+    assert_ok(device->ops->kernel_block(device, &scene->embedding.kernel, &scene->rows, list,
+                                        square ? NULL : column_list, &out));
+    double *result = NEW(double, out.rows *out.columns);
+    assert_ok(matrix_download(device, &out, result));
+    for (int64_t j = 0; j < out.columns; j++)
+        for (int64_t i = square ? j : 0; i < rows; i++) {
+            const bool exact = square && i == j && scene->options.kernel == PLSSVM_KERNEL_RBF;
+            const double expected = kernel_of(scene, list[i], column_list[j]);
+            assert_near(result[i + j * rows], expected,
+                        exact ? 0 : scene->accuracy * fmax(fabs(expected), 1));
+        }
+    device->ops->release(device, out.data);
+}
+
+static void check_blocks(fixture *test, const scene *scene) {
+    check_block(test, scene, 1, 1);
+    check_block(test, scene, 49, 270);
+    check_block(test, scene, 197, 0);
+}
+
+TEST(blocks_of_kernel_values_match_the_formulas) {
+    for_each_scene(test, check_blocks);
+}
+
+static void check_terms(fixture *test, const scene *scene, const product_plan *plan,
+                        const bool *active, const double *in, const double *out) {
+    double *expected = NEW(double, plan->out_length);
+    double *sizes = NEW(double, plan->out_length);
+    for (const product_block *block = plan->blocks; block < plan->blocks + plan->block_count;
+         block++)
+        for (int64_t i = 0; i < block->rows.count; i++)
+            for (int64_t j = 0; j < block->columns.count; j++) {
+                const double entry =
+                    kernel_of(scene, block->rows.first + i, block->columns.first + j);
+                for (int64_t index = 0; index < block->terms.count; index++) {
+                    const product_term *term = &plan->terms[block->terms.first + index];
+                    const int64_t ends[2] = {term->row_offset + i, term->column_offset + j};
+                    const int sides = active && !active[term->vector] ? 0
+                                      : plan->symmetric && block->rows.first != block->columns.first
+                                          ? 2
+                                          : 1;
+                    for (int side = 0; side < sides; side++) {
+                        expected[ends[side]] += entry * in[ends[1 - side]];
+                        sizes[ends[side]] =
+                            hypot(sizes[ends[side]], fmax(fabs(entry), 1) * in[ends[1 - side]]);
+                    }
+                }
+            }
+    for (int64_t i = 0; i < plan->out_length; i++)
+        assert_near(out[i], expected[i], scene->accuracy * sizes[i]);
+}
+
+static double *multiply(fixture *test, const scene *scene, kernel_product *product, int64_t length,
+                        const bool *active, const double *in) {
+    double *out = NEW(double, length);
+    memset(out, 0xff, (size_t)length * sizeof(double));
+    assert_ok(scene->device->ops->product_apply(product, active, in, out));
+    return out;
+}
+
+static double *random_vector(fixture *test, int64_t length, double size) {
+    double *vector = NEW(double, length);
+    for (int64_t i = 0; i < length; i++)
+        vector[i] = size * noise();
+    return vector;
+}
+
+/* Three classes, of 1, 133 and 297 rows, and their three pairs. */
+static product_plan plan_of_pairs(const scene *scene) {
+    static const product_term terms[] = {
+        {0, 0, 0},     {134, 134, 1}, {1, 1, 0},     {432, 432, 2}, {135, 135, 1},
+        {565, 565, 2}, {0, 1, 0},     {135, 134, 1}, {432, 565, 2},
+    };
+    static const product_block blocks[] = {
+        {{0, 1}, {0, 1}, {0, 2}},   {{1, 133}, {1, 133}, {2, 2}}, {{134, 297}, {134, 297}, {4, 2}},
+        {{0, 1}, {1, 133}, {6, 1}}, {{134, 297}, {0, 1}, {7, 1}}, {{1, 133}, {134, 297}, {8, 1}},
+    };
+    return (product_plan){scene->embedding.kernel,
+                          &scene->rows,
+                          &scene->rows,
+                          true,
+                          blocks,
+                          LENGTH(blocks),
+                          terms,
+                          LENGTH(terms),
+                          2 * (int64_t)ROWS,
+                          2 * (int64_t)ROWS};
+}
+
+static void check_pairs(fixture *test, const scene *scene) {
+    const device_ops *ops = scene->device->ops;
+    const product_plan plan = plan_of_pairs(scene);
+    const bool some[] = {true, false, false};
+    const double *in = random_vector(test, plan.in_length, 1);
+    kernel_product *product;
+    assert_ok(ops->product_create(scene->device, &plan, &product));
+    const double *recomputed = multiply(test, scene, product, plan.out_length, NULL, in);
+    check_terms(test, scene, &plan, NULL, in, recomputed);
+
+    const int64_t limit = (int64_t)ROWS * ROWS * scene->rows.type / 2;
+    int64_t bytes = limit;
+    double fraction;
+    ops->product_store(product, &bytes, &fraction);
+    assert_in_range(bytes, 1, limit);
+    assert_true(fraction > 0.1 && fraction < 1);
+    /* A block that first sits out must still be formed when its turn comes. */
+    check_terms(test, scene, &plan, some, in,
+                multiply(test, scene, product, plan.out_length, some, in));
+    for (int round = 0; round < 2; round++)
+        assert_memory_equal(multiply(test, scene, product, plan.out_length, NULL, in), recomputed,
+                            (size_t)plan.out_length * sizeof(double));
+    ops->product_free(product);
+}
+
+TEST(a_product_for_pairs_of_classes_is_right_and_storing_tiles_changes_no_bit) {
+    for_each_scene(test, check_pairs);
+}
+
+static void check_rectangles(fixture *test, const scene *scene) {
+    static const product_term terms[] = {{0, 0, 0}, {200, 9, 0}, {0, 18, 0}};
+    static const product_block blocks[] = {
+        {{5, 200}, {0, 9}, {0, 2}}, {{5, 200}, {9, 422}, {2, 1}}, {{0, 7}, {3, 0}, {0, 1}}};
+    const product_plan plan = {scene->embedding.kernel, &scene->rows, &scene->rows,  false, blocks,
+                               LENGTH(blocks),          terms,        LENGTH(terms), 440,   403};
+    kernel_product *product;
+    assert_ok(scene->device->ops->product_create(scene->device, &plan, &product));
+    static const double sizes[] = {1e-200, 1e200};
+    for (int i = 0; i < LENGTH(sizes); i++) {
+        const double *in = random_vector(test, plan.in_length, sizes[i]);
+        check_terms(test, scene, &plan, NULL, in,
+                    multiply(test, scene, product, plan.out_length, NULL, in));
+    }
+    scene->device->ops->product_free(product);
+}
+
+TEST(a_rectangular_product_is_right_for_inputs_outside_the_range_of_a_float) {
+    for_each_scene(test, check_rectangles);
+}
+
+TEST(one_huge_row_does_not_cost_the_others_their_digits) {
+    scene scene = {.table = make_table(test, ROWS, 4, 0, 1),
+                   .options = {.kernel = PLSSVM_KERNEL_POLYNOMIAL, .degree = 2, .gamma = 1}};
+    scene.table.values[(int64_t)6 * 4] = 1e5;
+    run_scene(test, &scene, REAL_DOUBLE, false, false, check_rectangles);
+}
+
+static void check_sparse_passes(fixture *test, const scene *scene) {
+    const table *table = &scene->table;
+    const span range = {11, table->rows - 20};
+    const double *in = random_vector(test, table->rows, 1);
+    double *out = NEW(double, table->rows);
+    for (int transpose = 0; transpose < 2; transpose++) {
+        assert_ok(scene->device->ops->sparse_vector(scene->device, &scene->rows, range, transpose,
+                                                    in, out));
+        for (int64_t i = 0; i < (transpose ? table->columns : range.count); i++) {
+            double expected = 0;
+            for (int64_t j = 0; j < (transpose ? range.count : table->columns); j++)
+                expected += table->values[(range.first + (transpose ? j : i)) * table->columns +
+                                          (transpose ? i : j)] *
+                            in[j];
+            assert_near(out[i], expected, 30 * scene->accuracy);
+        }
+    }
+}
+
+TEST(sparse_rows_multiply_a_vector_from_either_side) {
+    scene scene = {.table = make_table(test, 3000, 60, 0, 0.5),
+                   .options = {.kernel = PLSSVM_KERNEL_LINEAR}};
+    run_scene(test, &scene, REAL_FLOAT, true, false, check_sparse_passes);
+    run_scene(test, &scene, REAL_DOUBLE, true, false, check_sparse_passes);
+}
+
+static void check_exponentials(fixture *test, const scene *scene) {
+    int64_t list[ROWS];
+    double result[ROWS];
+    for (int64_t i = 0; i < ROWS; i++)
+        list[i] = i;
+    matrix out;
+    assert_ok(matrix_create(scene->device, REAL_DOUBLE, 1, ROWS, &out));
+    assert_ok(scene->device->ops->kernel_block(scene->device, &scene->embedding.kernel,
+                                               &scene->rows, list, list, &out));
+    assert_ok(matrix_download(scene->device, &out, result));
+    for (int64_t i = 0; i < ROWS; i++)
+        assert_near(result[i], kernel_of(scene, 0, i), 1e-12 * kernel_of(scene, 0, i) + 1e-307);
+    scene->device->ops->release(scene->device, out.data);
+}
+
+TEST(the_exponential_keeps_its_relative_accuracy_down_to_underflow) {
+    scene scene = {.table = make_table(test, ROWS, 1, 0, 1),
+                   .options = {.kernel = PLSSVM_KERNEL_RBF, .gamma = 1}};
+    for (int64_t i = 0; i < ROWS; i++)
+        scene.table.values[i] = (double)i / 15;
+    scene.table.values[ROWS - 1] = 1e200;
+    run_scene(test, &scene, REAL_DOUBLE, false, true, check_exponentials);
+}

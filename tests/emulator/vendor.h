@@ -1,0 +1,83 @@
+// A GPU made of fibers, so that the real kernels and launch code run where there is no card.
+//
+// It stands in for a vendor's header. Blocks run one after another, and a block's threads take
+// turns between barriers. It catches a missing barrier, a barrier that only some threads reach, a
+// read of memory that nothing wrote, a copy in the wrong direction, a leak, and, under
+// AddressSanitizer, an access out of bounds. It says nothing of speed or of races between blocks.
+//
+// The environment sets it up. EMULATOR_REVERSE: run threads and blocks in descending order.
+// EMULATOR_MEMORY: the bytes that can be allocated; it claims to have more, as a shared card would.
+#ifndef PLSSVM_TESTS_EMULATOR_VENDOR_H
+#define PLSSVM_TESTS_EMULATOR_VENDOR_H
+
+#include <cmath>
+#include <cstddef>
+#include <functional>
+
+#define GPU_BACKEND_ID PLSSVM_BACKEND_CUDA
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these are the language's own names
+#define __global__
+#define __device__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __shared__ static
+
+void __syncthreads();
+// NOLINTEND(bugprone-reserved-identifier)
+
+struct emulated_index {
+    unsigned x;
+};
+extern emulated_index threadIdx, blockIdx, gridDim;
+
+// Only one thread runs at a time, so plain code is atomic.
+template <class Integer>
+Integer atomicExch(Integer *address, Integer value) {
+    const Integer old = *address;
+    *address = value;
+    return old;
+}
+
+template <class Integer>
+Integer atomicAdd(Integer *address, Integer value) {
+    return atomicExch(address, *address + value);
+}
+
+inline int atomicCAS(int *address, int expected, int value) {
+    return atomicExch(address, *address == expected ? value : *address);
+}
+
+enum gpuError_t { gpuSuccess, gpuErrorMemoryAllocation, gpuErrorInvalidValue };
+enum gpuMemcpyKind { gpuMemcpyHostToDevice, gpuMemcpyDeviceToHost, gpuMemcpyDeviceToDevice };
+constexpr unsigned gpuStreamNonBlocking = 1;
+using gpuStream_t = struct emulated_stream *;
+
+struct gpuDeviceProp {
+    char name[256];
+    size_t totalGlobalMem;
+    int multiProcessorCount;
+};
+
+gpuError_t gpuGetDeviceCount(int *count);
+gpuError_t gpuGetDeviceProperties(gpuDeviceProp *properties, int device);
+gpuError_t gpuGetDevice(int *device);
+gpuError_t gpuSetDevice(int device);
+gpuError_t gpuGetLastError();
+const char *gpuGetErrorString(gpuError_t error);
+gpuError_t gpuMemGetInfo(size_t *available, size_t *total);
+gpuError_t gpuMalloc(void **buffer, size_t bytes);
+gpuError_t gpuFree(void *buffer);
+gpuError_t gpuMemcpyAsync(void *to, const void *from, size_t bytes, gpuMemcpyKind kind,
+                          gpuStream_t stream);
+gpuError_t gpuMemsetAsync(void *buffer, int value, size_t bytes, gpuStream_t stream);
+gpuError_t gpuStreamCreateWithFlags(gpuStream_t *stream, unsigned flags);
+gpuError_t gpuStreamDestroy(gpuStream_t stream);
+gpuError_t gpuStreamSynchronize(gpuStream_t stream);
+
+void emulate_launch(unsigned blocks, unsigned threads, const std::function<void()> &kernel);
+
+#define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \
+    emulate_launch(blocks, threads, [&] { (kernel)(__VA_ARGS__); })
+
+#endif

@@ -1,0 +1,46 @@
+/* Made-up data, and the textbook's answers for it, which share no code with the library. */
+#ifndef PLSSVM_TESTS_ORACLE_H
+#define PLSSVM_TESTS_ORACLE_H
+
+#include "harness.h"
+
+/* Dense rows. Classes are labelled 1, 2, ... in order of first appearance. */
+typedef struct table {
+    int64_t rows;
+    int64_t columns;
+    int64_t classes; /* 0 for regression */
+    double *values;
+    double *labels;
+    double *weights; /* or NULL */
+} table;
+
+/* In [-1, 1), from a generator of the tests' own. */
+double noise(void);
+void seed_noise(uint64_t seed);
+
+/* Overlapping classes, or a smooth target with noise. `density` is the share of non-zeros. */
+table make_table(fixture *test, int64_t rows, int64_t columns, int64_t classes, double density);
+
+plssvm_dataset *dataset_of(fixture *test, const table *table);
+void write_table(const table *table, const char *path);
+
+double plain_kernel(const plssvm_train_options *options, int64_t columns, const double *x,
+                    const double *y);
+
+/* Solves each system by Gaussian elimination, and returns the scores of the other table's rows,
+ * laid out as by plssvm_decision_values(). */
+double *exact_scores(fixture *test, const table *training, const plssvm_train_options *options,
+                     const table *other);
+
+/* The largest relative residual, plain or weighted, of a model that keeps the training rows. */
+double true_residual(fixture *test, const table *training, const plssvm_train_options *options,
+                     const plssvm_model *model);
+
+/* The scores that a model's coefficients give, laid out as above. */
+double *model_scores(fixture *test, const table *training, const plssvm_train_options *options,
+                     const plssvm_model *model, const table *other);
+
+/* LIBSVM's vote, as a label. */
+double winner_of(int64_t classes, const double *scores);
+
+#endif

@@ -1,0 +1,172 @@
+/* Flags, messages and files of svm-train and svm-predict. */
+#include "programs/shell.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_data(fixture *test) {
+    const table table = make_table(test, 500, 4, 2, 1);
+    write_table(&table, "data");
+}
+
+TEST(training_names_the_model_after_the_data_and_prints_one_summary) {
+    const outcome result = run(test, "svm-train \"$SOURCE/tests/fixtures/three.train\"");
+    assert_int_equal(result.status, 0);
+    assert_string_equal(result.err, "");
+    assert_contains(result.out, "Trained on CPU");
+    assert_contains(result.out, ": 18 rows, 1 iteration, residual ");
+    assert_string_equal(strchr(result.out, '\n') - 2, " s\n");
+    assert_true(exists("three.train.model"));
+}
+
+TEST(two_points_give_the_scores_worked_out_by_hand) {
+    write_text("data", "1 1:1\n-1 1:-1\n");
+    assert_string_equal(
+        run_ok(test, "svm-train -q -s 3 -t 0 -e 1e-10 data m && svm-predict -q data m out"), "");
+    char *scores = read_text(test, "out");
+    assert_near(strtod(scores, &scores), 2.0 / 3, 1e-15);
+    assert_near(strtod(scores, &scores), -2.0 / 3, 1e-15);
+    assert_string_equal(run_ok(test, "svm-train -q -t 0 -e 1 data m && svm-predict data m out"),
+                        "Accuracy = 100% (2/2) (classification)\n");
+}
+
+TEST(flags_reach_the_model_and_the_last_value_wins) {
+    write_data(test);
+    const outcome result = run(test, "svm-train -t 2 --kernel=polynomial -d 2.0 -g 9 -g 0.25 -r -0 "
+                                     "-r 1.5 -m 0.5 -h 0 -p 0.1 -b 0 data --threads 3 -- -m");
+    assert_string_equal(result.err, "svm-train: note: -h, -p and -n have no effect on an LS-SVM\n");
+    assert_contains(read_text(test, "-m"),
+                    "kernel_type polynomial\ndegree 2\ngamma 0.25\ncoef0 1.5\n");
+}
+
+TEST(a_bad_flag_is_named_and_no_model_is_written) {
+    static const char *const cases[][2] = {
+        {"-c 0", "-c needs a positive number"},
+        {"-c abc", "-c needs a positive number, not 'abc'"},
+        {"-e nan", "-e needs"},
+        {"-g -1", "-g must not be negative"},
+        {"-g 1,5", "-g needs"},
+        {"-d 2.5", "-d needs a whole number"},
+        {"-t 7", "-t needs 0 (linear)"},
+        {"-s 1", "use -s 0"},
+        {"-s 4", "use -s 3"},
+        {"-s 2", "no one-class"},
+        {"-m 0", "-m needs"},
+        {"-m 0.001", "needs at least 80000 bytes"},
+        {"--threads -1", "--threads needs"},
+        {"--backend opencl", "--backend needs auto|openmp|cuda|hip"},
+        {"--backend hip", "no hip backend"},
+        {"--device 99", "no device 99"},
+        {"--precision half", "--precision needs"},
+        {"--max-iter 0", "--max-iter needs"},
+        {"--prec float", "--prec is not an option"},
+        {"--quiet=1", "--quiet takes no value"},
+        {"-b 1", "no probability estimates"},
+        {"extra", "too many file names"},
+        {"-c", "-c needs a value"},
+    };
+    write_data(test);
+    for (int i = 0; i < LENGTH(cases); i++)
+        assert_command_fails(test, formatted(test, "svm-train data model %s", cases[i][0]),
+                             cases[i][1]);
+    assert_command_fails(test, "svm-predict data", "Usage: svm-predict");
+    assert_int_equal(count_files(), 1);
+}
+
+TEST(a_gpu_that_is_asked_for_by_name_never_falls_back) {
+    write_data(test);
+    if (plssvm_device_count(PLSSVM_BACKEND_CUDA) == 0)
+        assert_command_fails(test, "svm-train --backend cuda data", "cuda backend");
+    else
+        assert_null(strstr(run_ok(test, "svm-train --backend cuda data"), "CPU"));
+}
+
+TEST(help_and_version_succeed) {
+    assert_contains(run_ok(test, "svm-train --help"), "--max-iter N");
+    assert_contains(run_ok(test, "svm-predict --help"), "test_file model_file output_file");
+    assert_contains(run_ok(test, "svm-predict --version"),
+                    PLSSVM_VERSION "\nopenmp: device 0: CPU");
+}
+
+TEST(a_malformed_line_leaves_an_earlier_model_whole) {
+    write_text("data", "1 1:1\n-1 1:2\n1 1:0.5abc\n");
+    write_text("model", "earlier");
+    assert_command_fails(test, "svm-train data model",
+                         "svm-train: data: line 3: '1:0.5abc': the value is not a number\n");
+    assert_string_equal(read_text(test, "model"), "earlier");
+}
+
+/* The data file does not exist either, so these messages come before it is read. */
+TEST(an_output_that_cannot_be_written_is_found_before_the_work) {
+    assert_command_fails(test, "svm-train data absent/model", "cannot write absent/model");
+    assert_command_fails(test, "svm-train --report absent/report data",
+                         "cannot write absent/report");
+    assert_command_fails(test, "svm-predict data model absent/out", "cannot write absent/out");
+}
+
+TEST(no_command_writes_over_its_own_input) {
+    write_data(test);
+    const char *before = read_text(test, "data");
+    assert_command_fails(test, "svm-train data ./data", "would replace data");
+    assert_command_fails(test, "svm-train --report m data m", "would replace m");
+    assert_command_fails(test, "svm-train data m && svm-predict data m data", "would replace data");
+    assert_string_equal(read_text(test, "data"), before);
+}
+
+TEST(standard_input_and_output_carry_the_same_bytes_as_files) {
+    write_data(test);
+    run_ok(test, "svm-train data a && gzip <data | svm-train - /dev/stdout >b && svm-train data "
+                 "/dev/stdout | cmp - a && cmp a b");
+    run_ok(test, "svm-predict data a out && svm-predict - a /dev/stdout <data | cmp - out");
+}
+
+TEST(rows_without_labels_are_predicted_and_not_scored) {
+    write_data(test);
+    assert_string_equal(
+        run_ok(test, "svm-train -q data m && cut -d' ' -f2- data >bare && svm-predict bare m a"),
+        "");
+    run_ok(test, "svm-predict data m b && cmp a b");
+}
+
+TEST(warnings_are_printed_even_when_quiet) {
+    write_data(test);
+    outcome result = run(test, "svm-train -q --max-iter 1 -e 1e-12 data model");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.err,
+                    "warning: stopped at the limit of 1 iterations, with a residual of ");
+    result = run(test, "grep '^2' data >one && svm-train -q one model");
+    assert_contains(result.err, "only one class");
+    assert_contains(read_text(test, "model"),
+                    "nr_class 1\ntotal_sv 0\nrho\nlabel 2\nnr_sv 0\nSV\n");
+}
+
+static void assert_has_keys_of(json_t *report, json_t *released) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(released, key, value) {
+        json_t *own = json_object_get(report, key);
+        assert_true(own && (json_typeof(own) == json_typeof(value) ||
+                            (json_is_boolean(own) && json_is_boolean(value))));
+    }
+}
+
+TEST(the_report_describes_the_run_and_keeps_every_released_key) {
+    write_data(test);
+    const char *summary =
+        run_ok(test, "svm-train -c 8 --seed 5 --precision double --threads 1 --report r.json data");
+    json_t *report = json_load_file("r.json", 0, NULL);
+    json_t *released = json_load_file(SOURCE_FOLDER "/tests/fixtures/0.1/report.json", 0, NULL);
+    assert_true(report && released);
+    assert_has_keys_of(report, released);
+    assert_has_keys_of(json_object_get(report, "seconds"), json_object_get(released, "seconds"));
+    assert_int_equal(json_integer_value(json_object_get(report, "rows")), 500);
+    assert_int_equal(json_integer_value(json_object_get(report, "seed")), 5);
+    assert_int_equal(json_integer_value(json_object_get(report, "threads")), 1);
+    assert_string_equal(json_string_value(json_object_get(report, "precision")), "double");
+    assert_string_equal(json_string_value(json_object_get(report, "residual_check")), "full");
+    assert_contains(summary, formatted(test, "residual %.2g,",
+                                       json_real_value(json_object_get(report, "residual"))));
+    json_decref(report);
+    json_decref(released);
+}
