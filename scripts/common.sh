@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the root of the checkout.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# Installs those of the named Debian or Ubuntu packages that are missing, and says which.
+need_packages() {
+    local missing=() package sudo=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. Assuming that the likes of these are installed: $*"
+        return
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing: ${missing[*]}"
+    ((EUID == 0)) || sudo=(sudo)
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Makes a Python environment in build/, with the packages that a requirements file lists.
+need_python() {
+    local folder=$1 requirements=$2
+    cmp -s "$requirements" "$folder/installed.txt" && return
+    need_packages python3 python3-venv
+    echo "Installing into $folder: $(xargs <"$requirements")"
+    python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet -r "$requirements"
+    cp "$requirements" "$folder/installed.txt"
+}
+
+# cuda where there is a compiler and a card, and openmp elsewhere.
+best_preset() {
+    if command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1; then echo cuda; else echo openmp; fi
+}
+
+# Usage: build PRESET [CMAKE_OPTION...]
+build() {
+    need_packages build-essential cmake ninja-build pkg-config \
+        libopenblas-openmp-dev zlib1g-dev libjansson-dev
+    echo "Building in build/$1"
+    cmake --preset "$@" --log-level=WARNING >/dev/null
+    cmake --build --preset "$1"
+}
+
+# Usage: build_with_tests PRESET. In CI, warnings are errors.
+build_with_tests() {
+    need_packages libcmocka-dev libsvm-tools xz-utils
+    build "$1" -DPLSSVM_BUILD_TESTS=ON -DPLSSVM_WERROR="${CI:-OFF}"
+}
