@@ -12,9 +12,6 @@ static const double GOAL_MARGIN = 0.9;
 /* Rounding K to float leaves about this much of a residual at best, so a solve aims no lower. */
 static const double FLOAT_REDUCTION = 1e-6;
 
-/* Until the factors tell better, writing the tiles is spread over this many products. */
-static const double USUAL_PRODUCTS = 20;
-
 /* What an iteration costs beside the tiles: the host's passes over its vectors, each multiplication
  * of an entry, and the two scattered passes of a linear kernel. */
 enum { OPERATIONS_PER_ROW = 100, OPERATIONS_PER_TERM = 3, LINEAR_BYTES_PER_NONZERO = 32 };
@@ -23,7 +20,7 @@ typedef struct runner {
     preconditioner inverse;
     conjugate_gradients state;
 
-    double share; /* of the batch's products and memory */
+    double share; /* of the batch's products */
     double goal;
     double expected; /* iterations */
     int64_t last_iteration;
@@ -39,11 +36,10 @@ struct iterative_solver {
     double *directions;
     pool pool;
 
-    int64_t spare_bytes;  /* of the budget, beside the vectors */
-    int64_t factor_bytes; /* what all factors may take */
+    int64_t spare_bytes; /* of the problem's budget, beside the vectors */
     int64_t stored_bytes;
     bool storing;
-    double product_cost;
+    rank_budget budget; /* of all the systems together */
 };
 
 static double tile_bytes(const iterative_solver *solver) {
@@ -56,30 +52,30 @@ static double saving_per_entry(const iterative_solver *solver) {
     return embedding->entry_cost - embedding->device->costs.read_byte * (double)embedding->type;
 }
 
-static double writing_per_entry(const iterative_solver *solver) {
-    const embedding *embedding = &solver->kernel.embedded->embedding;
-    return embedding->device->costs.write_byte * (double)embedding->type;
-}
-
-/* `saving` is what each of the stored entries saves. */
-static double product_cost(const iterative_solver *solver, double stored_bytes, double saving) {
+/* Prices the products, for when `bytes` go to tiles and the rest to the factors. */
+static void set_budget(iterative_solver *solver, double bytes) {
     const kernel_operator *kernel = &solver->kernel;
     const embedding *embedding = &kernel->embedded->embedding;
     const device_costs *costs = &embedding->device->costs;
     const double length = (double)solver->batch->length;
-    const double vectors = length * OPERATIONS_PER_ROW * costs->host_operation;
-    if (!kernel->product)
-        return vectors +
-               length * embedding->space->row_length * LINEAR_BYTES_PER_NONZERO * costs->read_byte;
-    const double stored = fmin(kernel->entries, stored_bytes / (double)embedding->type);
-    return vectors + kernel->entries * embedding->entry_cost - stored * fmax(saving, 0) +
-           OPERATIONS_PER_TERM * kernel->products;
+    double product = length * OPERATIONS_PER_ROW * costs->host_operation;
+    if (kernel->product)
+        product += kernel->entries * embedding->entry_cost + OPERATIONS_PER_TERM * kernel->products;
+    else
+        product +=
+            length * embedding->space->row_length * LINEAR_BYTES_PER_NONZERO * costs->read_byte;
+    const double stored_entries = fmin(kernel->entries, bytes / (double)embedding->type);
+    solver->budget = (rank_budget){
+        .recomputed = product,
+        .stored = product - stored_entries * saving_per_entry(solver),
+        .storing = solver->storing ? 0 : bytes * costs->write_byte,
+        .bytes = (double)solver->spare_bytes - bytes,
+    };
 }
 
 static rank_budget budget_of(const iterative_solver *solver, const runner *runner) {
-    const double size = (double)runner->state.system->size / (double)solver->batch->length;
-    return (rank_budget){runner->share * solver->product_cost,
-                         (int64_t)(size * (double)solver->factor_bytes)};
+    return budget_share(&solver->budget, runner->share,
+                        (double)runner->state.system->size / (double)solver->batch->length);
 }
 
 static int64_t bytes_of_factors(const iterative_solver *solver) {
@@ -156,11 +152,7 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
     /* A byte of F saves far more than a byte of tiles, unless most of the tiles fit. */
     solver->spare_bytes = problem->memory_budget - batch->length * BATCH_ROW_BYTES;
     const double spare = (double)solver->spare_bytes;
-    const double for_tiles =
-        tile_bytes(solver) < 2 * spare ? fmin(tile_bytes(solver), 0.75 * spare) : 0;
-    solver->factor_bytes = (int64_t)(spare - for_tiles);
-    solver->product_cost = product_cost(
-        solver, for_tiles, saving_per_entry(solver) - writing_per_entry(solver) / USUAL_PRODUCTS);
+    set_budget(solver, tile_bytes(solver) < 2 * spare ? fmin(tile_bytes(solver), 0.75 * spare) : 0);
 
     monitor_phase(problem->monitor, PLSSVM_PHASE_PRECONDITIONING);
     TRY(batch_for_each(batch, batch->open, precondition, solver));
@@ -184,17 +176,16 @@ static void consider_storing(iterative_solver *solver, double products_left) {
     problem *problem = solver->batch->problem;
     const device *device = problem->device;
 
+    const double writing = device->costs.write_byte * (double)solver->kernel.embedded->rows.type;
     if (solver->storing || !solver->kernel.product ||
-        (products_left - 1) * saving_per_entry(solver) <= writing_per_entry(solver))
+        (products_left - 1) * saving_per_entry(solver) <= writing)
         return;
     solver->storing = true;
     /* Leave the factors room to double. */
     solver->stored_bytes = larger(solver->spare_bytes - 5 * bytes_of_factors(solver) / 2, 0);
     double fraction;
     device->ops->product_store(solver->kernel.product, &solver->stored_bytes, &fraction);
-    solver->factor_bytes = solver->spare_bytes - solver->stored_bytes;
-    solver->product_cost =
-        product_cost(solver, (double)solver->stored_bytes, saving_per_entry(solver));
+    set_budget(solver, (double)solver->stored_bytes);
     problem->model->report.stored_fraction = fmax(problem->model->report.stored_fraction, fraction);
 }
 

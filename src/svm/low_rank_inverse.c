@@ -38,9 +38,11 @@ plssvm_status low_rank_inverse_update(low_rank_inverse *inverse, bool *definite)
     const factor *factor = &inverse->factor;
     device *device = factor->problem->device;
     const int64_t rank = factor->columns.columns;
+    const double mean = factor->trace / (double)factor->size / factor->costs[0];
     for (int64_t i = 0; i < factor->size; i++)
         inverse->inverse_diagonal[i] =
-            1 / (1 / factor->costs[i] + (factor->problem->weighted ? factor->unexplained[i] : 0));
+            1 /
+            (1 / factor->costs[i] + (factor->problem->weighted ? factor->unexplained[i] : mean));
     *definite = true;
     if (rank == 0)
         return PLSSVM_OK;

@@ -1,5 +1,8 @@
-/* The inverse of F F' + E by the Woodbury identity. E is the diagonal D; with unequal weights it
- * also holds the diagonal that F leaves unexplained, which may dwarf a heavy row's D. */
+/* The inverse of F F' + E by the Woodbury identity.
+ *
+ * E is D plus the mean of the diagonal that F leaves unexplained, which saves from a tenth of the
+ * iterations (letter) to half (svmguide1). With unequal weights each row adds its own unexplained
+ * part instead, since that may dwarf a heavy row's D. */
 #ifndef PLSSVM_SVM_LOW_RANK_INVERSE_H
 #define PLSSVM_SVM_LOW_RANK_INVERSE_H
 

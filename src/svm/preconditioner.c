@@ -80,7 +80,7 @@ static plssvm_status split(const problem *problem, const linear_system *system,
 static rank_budget part_budget(const preconditioner *inverse, const low_rank_inverse *part,
                                const rank_budget *budget) {
     const double share = (double)part->factor.size / (double)inverse->size;
-    return (rank_budget){share * budget->product_cost, (int64_t)(share * (double)budget->bytes)};
+    return budget_share(budget, share, share);
 }
 
 static plssvm_status update_part(preconditioner *inverse, low_rank_inverse *part) {

@@ -15,7 +15,7 @@ static int64_t next_block(const factor *factor, const rank_budget *budget) {
     const int64_t rank = factor->columns.columns;
     int64_t block = smaller(round_up(larger(rank / 2, 1), FIRST_BLOCK), LARGEST_BLOCK);
     block = smaller(block, smaller(factor->columns.rows, LARGEST_RANK) - rank);
-    while (block > 0 && rank_bytes(factor, rank + 2 * block) > budget->bytes)
+    while (block > 0 && (double)rank_bytes(factor, rank + 2 * block) > budget->bytes)
         block -= BLOCK_UNIT;
     return factor->exhausted ? 0 : larger(block, 0);
 }
@@ -34,11 +34,15 @@ static double growth_cost(const factor *factor, int64_t from, int64_t to) {
     return added * (rows * per_entry + mean_rank * mean_rank * costs->host_operation);
 }
 
-static double iteration_cost(const factor *factor, const rank_budget *budget, int64_t rank) {
+/* With the products stored or recomputed, whichever is cheaper for so many. */
+static double iterations_cost(const factor *factor, const rank_budget *budget, int64_t rank,
+                              double iterations) {
     const device_costs *costs = &factor->problem->device->costs;
-    const double entries = (double)factor->columns.rows * (double)rank;
-    return budget->product_cost + 2 * entries * (double)factor->columns.type * costs->read_byte +
-           4 * (double)rank * (double)rank * costs->host_operation;
+    const double bytes = (double)(factor->size * rank * factor->columns.type);
+    const double applying =
+        2 * bytes * costs->read_byte + 8 * (double)(rank * rank) * costs->host_operation;
+    return iterations * applying +
+           fmin(iterations * budget->recomputed, budget->storing + iterations * budget->stored);
 }
 
 /* Conjugate gradients take about sqrt(condition) iterations for each factor of e, and the condition
@@ -58,8 +62,8 @@ static bool block_repays(const factor *factor, const rank_budget *budget, int64_
                          double iterations, double decay) {
     const int64_t rank = factor->columns.columns;
     const double hoped = iterations * pow((double)rank / (double)(rank + block), decay);
-    const double saving = iterations * iteration_cost(factor, budget, rank) -
-                          hoped * iteration_cost(factor, budget, rank + block);
+    const double saving = iterations_cost(factor, budget, rank, iterations) -
+                          iterations_cost(factor, budget, rank + block, hoped);
     return saving > growth_cost(factor, rank, rank + block);
 }
 
@@ -94,11 +98,11 @@ bool rank_should_double(const factor *factor, const rank_budget *budget, double 
     /* Growth starts the iterations afresh, which neither a small step nor a short run repays. */
     const double fewest_iterations = 12;
     const int64_t rank = factor->columns.columns;
-    if (next_block(factor, budget) == 0 || rank_bytes(factor, 2 * rank) > budget->bytes)
+    if (next_block(factor, budget) == 0 || (double)rank_bytes(factor, 2 * rank) > budget->bytes)
         return false;
-    const double cost =
-        fmax(growth_cost(factor, rank, doubled_rank(factor)) / iteration_cost(factor, budget, rank),
-             fewest_iterations);
+    const double cost = fmax(growth_cost(factor, rank, doubled_rank(factor)) /
+                                 iterations_cost(factor, budget, rank, 1),
+                             fewest_iterations);
     return spent >= cost && remaining >= 2 * cost;
 }
 

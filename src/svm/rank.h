@@ -5,11 +5,19 @@
 
 #include "svm/factor.h"
 
-/* What one system may spend. */
+/* What a product with K costs, and the memory that there is. */
 typedef struct rank_budget {
-    double product_cost; /* its share of one product with K */
-    int64_t bytes;       /* for F, its core, and the block being added */
+    double recomputed;
+    double stored;  /* with as many tiles stored as fit */
+    double storing; /* once, to get there */
+    double bytes;   /* for F, its core, and the block being added */
 } rank_budget;
+
+static inline rank_budget budget_share(const rank_budget *whole, double of_products,
+                                       double of_bytes) {
+    return (rank_budget){of_products * whole->recomputed, of_products * whole->stored,
+                         of_products * whole->storing, of_bytes * whole->bytes};
+}
 
 /* Grows a new factor to its best rank for reducing the residual `reduction` times, and estimates
  * the iterations that will take. */
