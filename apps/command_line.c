@@ -55,7 +55,8 @@ bool read_choice(const argument *argument, const char *choices, int *index) {
 
 static bool set_quiet(const argument *argument, void *settings) {
     (void)settings;
-    return argument->program->quiet = true;
+    argument->program->quiet = true;
+    return true;
 }
 
 static bool set_memory(const argument *argument, void *settings) {
@@ -94,7 +95,7 @@ static bool set_device(const argument *argument, void *settings) {
 static bool set_threads(const argument *argument, void *settings) {
     (void)settings;
     int64_t count = 0;
-    const bool valid = read_integer(argument, 0, PLSSVM_MAX_THREADS, &count);
+    const bool valid = read_integer(argument, 0, INT32_MAX, &count);
     argument->program->options.threads = (int32_t)count;
     return valid;
 }
@@ -102,9 +103,9 @@ static bool set_threads(const argument *argument, void *settings) {
 static bool set_probabilities(const argument *argument, void *settings) {
     (void)settings;
     int wanted;
-    return read_choice(argument, "0|1", &wanted) &&
-           (!wanted ||
-            complain(argument->program, "-b 1: this version has no probability estimates"));
+    const bool known = read_choice(argument, "0|1", &wanted);
+    argument->program->probabilities = wanted == 1;
+    return known;
 }
 
 static const flag SHARED_FLAGS[] = {
@@ -119,7 +120,7 @@ static const flag SHARED_FLAGS[] = {
      set_precision},
     {"--help", NULL, "print this text", NULL},
     {"--version", NULL, "print the version, the backends built and the devices found", NULL},
-    {"-b", "0", NULL, set_probabilities},
+    {"-b", "0", "no probability estimates; this version has none", set_probabilities},
     {0},
 };
 
@@ -165,7 +166,8 @@ static parse_result take_flag(program *program, const command *command, char ***
     char *value = name[1] == '-' ? strchr(name, '=') : NULL;
     if (value)
         *value++ = '\0';
-    const flag *flag = find_flag(command->flags, name);
+    /* LIBSVM's -w carries a label in its name. */
+    const flag *flag = find_flag(command->flags, strncmp(name, "-w", 2) == 0 ? "-w" : name);
     if (!flag)
         flag = find_flag(SHARED_FLAGS, name);
     if (flag && flag->value && !value)

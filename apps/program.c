@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -34,10 +35,12 @@ static void on_warning(const char *message, void *user_data) {
 }
 
 program program_named(const char *name) {
-    return (program){.name = name, .options = plssvm_context_defaults()};
+    return (program){.name = name, .started = seconds_now(), .options = plssvm_context_defaults()};
 }
 
 bool program_start(program *program) {
+    if (program->probabilities)
+        return complain(program, "-b 1: this version has no probability estimates");
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes becomes an error like any other */
     progress_bar_start(&program->bar, !program->quiet);
     program->options.progress = on_progress;
@@ -67,11 +70,24 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* For a file that does not exist yet. Returns its name within the folder, or NULL. */
+static const char *find_folder(const char *path, struct stat *folder) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    char prefix[PATH_MAX];
+    snprintf(prefix, sizeof prefix, "%.*s.", (int)(name - path), path);
+    return stat(prefix, folder) == 0 ? name : NULL;
+}
+
 static bool would_replace(const char *path, const char *other) {
     struct stat file;
     struct stat other_file;
-    if (stat(path, &file) != 0)
-        return strcmp(path, other) == 0;
+    if (stat(path, &file) != 0) {
+        const char *name = find_folder(path, &file);
+        const char *other_name = find_folder(other, &other_file);
+        return name && other_name && strcmp(name, other_name) == 0 &&
+               is_same_file(&file, &other_file);
+    }
     const int found =
         strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &other_file) : stat(other, &other_file);
     return S_ISREG(file.st_mode) && found == 0 && is_same_file(&file, &other_file);

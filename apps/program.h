@@ -10,7 +10,9 @@
 
 typedef struct program {
     const char *name;
+    double started;
     bool quiet;
+    bool probabilities;
     plssvm_precision precision;
     plssvm_context_options options;
     plssvm_context *context;

@@ -2,6 +2,7 @@
 #include "command_line.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { TEST_FILE, MODEL_FILE, OUTPUT_FILE };
@@ -24,6 +25,17 @@ static void print_accuracy(FILE *stream, int64_t rows, const double *predicted,
         correct += predicted[row] == labels[row];
     fprintf(stream, "Accuracy = %g%% (%" PRId64 "/%" PRId64 ") (classification)\n",
             (double)correct / (double)rows * 100, correct, rows);
+}
+
+static void warn_of_odd_labels(program *program, int64_t rows, const double *labels) {
+    int64_t row = 0;
+    while (row < rows && labels[row] == floor(labels[row]))
+        row++;
+    if (row < rows)
+        complain(program,
+                 "warning: the label of row %" PRId64
+                 " reads as %g, which is not a class; such rows count as wrong",
+                 row + 1, labels[row]);
 }
 
 static void print_errors(FILE *stream, int64_t rows, const double *predicted,
@@ -78,8 +90,11 @@ static bool predict(program *program, const plssvm_model *model, const plssvm_da
     const bool success =
         succeeded(program, plssvm_predict(program->context, model, data, &options, predicted)) &&
         write_predictions(program, path, rows, predicted);
+    const bool classes = plssvm_model_describe(model)->task == PLSSVM_TASK_CLASSIFICATION;
+    if (success && labels && classes)
+        warn_of_odd_labels(program, rows, labels);
     if (success && labels && !program->quiet) {
-        if (plssvm_model_describe(model)->task == PLSSVM_TASK_CLASSIFICATION)
+        if (classes)
             print_accuracy(stream_beside(path), rows, predicted, labels);
         else
             print_errors(stream_beside(path), rows, predicted, labels);

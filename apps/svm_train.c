@@ -15,21 +15,9 @@ static const command TRAIN_COMMAND = {
     .most_files = 2,
 };
 
-/* Checks what depends on several flags, and says what was ignored. */
-static bool review_settings(program *program, train_settings *settings) {
-    settings->options.precision = program->precision;
-    if (settings->options.gamma < 0 && settings->options.kernel != PLSSVM_KERNEL_LINEAR)
-        return complain(program, "-g must not be negative");
-    if (settings->idle_flags && !program->quiet)
-        complain(program, "note: -h, -p and -n have no effect on an LS-SVM");
-    return true;
-}
-
-static bool check_outputs(program *program, const train_settings *settings, const char *data_path,
-                          const char *model_path) {
-    return check_output(program, model_path, (const char *[]){data_path, NULL}) &&
-           (!settings->report_path || check_output(program, settings->report_path,
-                                                   (const char *[]){data_path, model_path, NULL}));
+static bool check_report(program *program, const char *path, const char *data_path,
+                         const char *model_path) {
+    return !path || check_output(program, path, (const char *[]){data_path, model_path, NULL});
 }
 
 static bool read_and_train(program *program, const char *data_path, train_run *run,
@@ -57,7 +45,7 @@ static bool save(program *program, const char *model_path, train_run *run) {
         succeeded(program, plssvm_model_save(program->context, run->model, model_path));
     progress_bar_erase(&program->bar);
     run->seconds_writing = seconds_now() - began;
-    run->seconds_total = seconds_now() - program->bar.started;
+    run->seconds_total = seconds_now() - program->started;
     return saved;
 }
 
@@ -65,10 +53,13 @@ static bool train(program *program, train_settings *settings, const char *data_p
                   const char *model_path) {
     train_run run = {.options = &settings->options};
     plssvm_model *model = NULL;
+    /* The report is checked twice: a link may turn out to name the model only once that exists. */
     const bool success =
-        review_settings(program, settings) && program_start(program) &&
-        check_outputs(program, settings, data_path, model_path) &&
+        settle_train_settings(program, settings) && program_start(program) &&
+        check_output(program, model_path, (const char *[]){data_path, NULL}) &&
+        check_report(program, settings->report_path, data_path, model_path) &&
         read_and_train(program, data_path, &run, &model) && save(program, model_path, &run) &&
+        check_report(program, settings->report_path, data_path, model_path) &&
         (!settings->report_path || write_report(program, settings->report_path, &run));
     if (success && !program->quiet)
         print_summary(stream_beside(model_path) == stdout ? stream_beside(settings->report_path)

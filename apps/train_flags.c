@@ -6,20 +6,10 @@ static plssvm_train_options *options_of(void *settings) {
     return &((train_settings *)settings)->options;
 }
 
-static bool set_task(const argument *argument, void *settings) {
-    enum { C_SVC, NU_SVC, ONE_CLASS, EPSILON_SVR, NU_SVR };
-    int64_t type;
-    if (!read_integer(argument, C_SVC, NU_SVR, &type))
-        return false;
-    options_of(settings)->task =
-        type == C_SVC ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
-    if (type == ONE_CLASS)
-        return complain(argument->program, "-s 2: there is no one-class LS-SVM here; use LIBSVM's "
-                                           "svm-train, or -s 0 with examples of a second class");
-    if (type == NU_SVC || type == NU_SVR)
-        return complain(argument->program, "-s %d: an LS-SVM has no nu; use -s %d, with -c",
-                        (int)type, (int)type - 1);
-    return true;
+enum { C_SVC, NU_SVC, ONE_CLASS, EPSILON_SVR, NU_SVR };
+
+static bool set_type(const argument *argument, void *settings) {
+    return read_integer(argument, C_SVC, NU_SVR, &((train_settings *)settings)->type);
 }
 
 static bool set_kernel(const argument *argument, void *settings) {
@@ -80,8 +70,15 @@ static bool set_idle(const argument *argument, void *settings) {
     return read_number(argument, &ignored);
 }
 
+static bool refuse_absent(const argument *argument, void *settings) {
+    (void)settings;
+    return complain(argument->program,
+                    "%s: this version has no cross-validation, weights or one-vs-all",
+                    argument->name);
+}
+
 const flag TRAIN_FLAGS[] = {
-    {"-s", "TYPE", "0 classification, 3 regression (0)", set_task},
+    {"-s", "TYPE", "0 classification, 3 regression (0)", set_type},
     {"-t, --kernel", "K", "0 linear, 1 polynomial, 2 rbf (2)", set_kernel},
     {"-d", "DEGREE", "polynomial: (gamma x.y + coef0)^degree (3)", set_degree},
     {"-g", "GAMMA", "a number, auto for 1/features, or scale for 1/(features * variance) (auto)",
@@ -94,5 +91,25 @@ const flag TRAIN_FLAGS[] = {
     {"--seed", "N", "of every random choice (0)", set_seed},
     {"--report", "FILE", "write sizes, strategy, residual, times and memory as JSON", set_report},
     {"-h, -p, -n", "X", "accepted for LIBSVM's scripts; they have no effect", set_idle},
+    {"-v, -w, --weights, --one-vs-all", NULL, NULL, refuse_absent},
     {0},
 };
+
+bool settle_train_settings(program *program, train_settings *settings) {
+    plssvm_train_options *options = &settings->options;
+    const int type = (int)settings->type;
+    if (type == ONE_CLASS)
+        return complain(program, "-s 2: there is no one-class LS-SVM here; use LIBSVM's svm-train, "
+                                 "or -s 0 with examples of a second class");
+    if (type == NU_SVC || type == NU_SVR)
+        return complain(program, "-s %d: an LS-SVM has no nu; use -s %d, with -c", type, type - 1);
+    if (options->kernel != PLSSVM_KERNEL_LINEAR && (options->gamma < 0 || options->gamma > 1e300))
+        return complain(program, "-g must not be negative, or above 1e300");
+    if (options->cost < 1e-100 || options->cost > 1e100)
+        return complain(program, "-c must be from 1e-100 to 1e100");
+    options->task = type == C_SVC ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
+    options->precision = program->precision;
+    if (settings->idle_flags && !program->quiet)
+        complain(program, "note: -h, -p and -n have no effect on an LS-SVM");
+    return true;
+}

@@ -10,6 +10,11 @@ if(NOT BLA_VENDOR)
 endif()
 if(PLSSVM_OPENBLAS)
   set(PLSSVM_LAPACK ${PLSSVM_OPENBLAS})
+  # Installed files must keep to this build too. Linking with their final run path also spares the
+  # build tree CMake's padding of it, an empty entry that the loader takes for the current folder.
+  cmake_path(GET PLSSVM_OPENBLAS PARENT_PATH openblas_folder)
+  list(APPEND CMAKE_INSTALL_RPATH ${openblas_folder})
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 else()
   find_package(LAPACK REQUIRED)
   set(PLSSVM_LAPACK ${LAPACK_LIBRARIES})

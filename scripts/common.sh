@@ -37,6 +37,14 @@ best_preset() {
     if command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1; then echo cuda; else echo openmp; fi
 }
 
+# Usage: check_preset PRESET. Prints the calling script's heading, and exits, if it is not one.
+check_preset() {
+    [[ $1 =~ ^(openmp|cuda|sanitize)$ ]] && return
+    sed -n '2,3s/^# //p' "scripts/$(basename "$0")"
+    [[ $1 == --help ]] && exit 0
+    exit 1
+}
+
 # Usage: build PRESET [CMAKE_OPTION...]
 build() {
     need_packages build-essential cmake ninja-build pkg-config \

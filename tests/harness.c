@@ -143,19 +143,25 @@ static bool choose_target(const char *name) {
     return true;
 }
 
+/* Asked of the processor and the driver, so that a backend that is there and does not start fails.
+ */
+static bool target_is_present(void) {
+#ifdef __x86_64__
+    if (target.simd == PLSSVM_SIMD_AVX2)
+        return __builtin_cpu_supports("avx2");
+    if (target.simd == PLSSVM_SIMD_AVX512)
+        return __builtin_cpu_supports("avx512dq");
+#endif
+    return target.simd <= PLSSVM_SIMD_BASELINE && plssvm_device_count(target.backend) > 0;
+}
+
 int main(int count, char **words) {
     if (count < 2 || !choose_target(words[1]))
         return EXIT_FAILURE;
-    plssvm_context *context;
-    const bool opens = plssvm_context_create(&target, &context) == PLSSVM_OK;
-    if (!opens)
-        printf("%s: %s\n", words[1], plssvm_last_error(context));
-    plssvm_context_free(context);
-    /* A card that is there and does not start is a failure. */
-    if (!opens)
-        return target.simd > PLSSVM_SIMD_BASELINE || plssvm_device_count(target.backend) == 0
-                   ? EXIT_SKIPPED
-                   : EXIT_FAILURE;
+    if (!target_is_present()) {
+        printf("This machine has no %s\n", words[1]);
+        return EXIT_SKIPPED;
+    }
     if (count > 2)
         cmocka_set_test_filter(words[2]);
     return _cmocka_run_group_tests(words[1], tests, test_count, NULL, NULL) != 0;

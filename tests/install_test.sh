@@ -15,6 +15,15 @@ if grep -E '^[0-9a-f]+ . ' <<<"$exported" | grep -v ' plssvm_'; then
     exit 1
 fi
 
+if readelf -d "$1/bin/svm-train" "$1/lib/libplssvm_c.so" | grep -E 'R(UN)?PATH.*(\[:|::|:\])'; then
+    echo "a run path has an empty entry, which means the current folder" >&2
+    exit 1
+fi
+blas_of() {
+    ldd "$1" | awk '/blas/ { print $3 }'
+}
+[[ $(blas_of prefix/bin/svm-train) == "$(blas_of "$1/bin/svm-train")" ]]
+
 awk '/^```/ { inside = $0 == "```c"; next } inside' "$source_folder/README.md" >example.c
 cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.22)

@@ -7,8 +7,6 @@
 
 #include <plssvm_c/base.h>
 
-#define PLSSVM_MAX_THREADS 1024
-
 typedef enum plssvm_backend {
     PLSSVM_BACKEND_AUTO = 0, /* a GPU, if there is one and the job repays its start-up */
     PLSSVM_BACKEND_OPENMP,

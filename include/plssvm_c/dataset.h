@@ -17,7 +17,7 @@ PLSSVM_API plssvm_status plssvm_dataset_from_dense(plssvm_context *context, int6
                                                    const double *labels, plssvm_dataset **dataset);
 
 /* Row i is entries starts[i] to starts[i + 1] - 1 of `indices` and `values`. Indices count from 0
- * and may come in any order. */
+ * and may come in any order, but only once in a row. */
 PLSSVM_API plssvm_status plssvm_dataset_from_csr(plssvm_context *context, int64_t rows,
                                                  int64_t columns, const int64_t *starts,
                                                  const int32_t *indices, const double *values,

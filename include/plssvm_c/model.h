@@ -9,23 +9,30 @@ typedef enum plssvm_task {
     PLSSVM_TASK_REGRESSION,
 } plssvm_task;
 
-/* Numbered as by svm-train's -t. */
 typedef enum plssvm_kernel {
     PLSSVM_KERNEL_LINEAR = 0, /* x . y */
     PLSSVM_KERNEL_POLYNOMIAL, /* (gamma x . y + coef0) ^ degree */
     PLSSVM_KERNEL_RBF,        /* exp(-gamma |x - y|^2) */
 } plssvm_kernel;
 
+/* What a model's scores mean. A later release may load models with a task, kernel or scheme that is
+ * not listed here, so check before reading meaning into the scores. */
+typedef enum plssvm_scheme {
+    PLSSVM_SCHEME_SINGLE = 0, /* one score, and no classes */
+    PLSSVM_SCHEME_ONE_VS_ONE, /* one for each pair of classes: 01, 02, ..., 12, ... */
+} plssvm_scheme;
+
 typedef struct plssvm_model_info {
     plssvm_task task;
     plssvm_kernel kernel;
-    int32_t degree;
+    plssvm_scheme scheme;
+    int64_t degree;
     double gamma;
     double coef0;
     int64_t vectors;      /* rows that the model keeps */
     int64_t classes;      /* 0 for regression */
-    const double *labels; /* one a class */
-    int64_t scores;       /* a row's decision values: one a pair of classes, or 1 for regression */
+    const double *labels; /* one a class: what plssvm_predict() writes for it */
+    int64_t scores;       /* decision values for each row */
     const double *rho;    /* one a score: the negated bias */
 } plssvm_model_info;
 
@@ -39,6 +46,7 @@ PLSSVM_API const char *plssvm_kernel_name(plssvm_kernel kernel);
 PLSSVM_API plssvm_status plssvm_model_save(plssvm_context *context, const plssvm_model *model,
                                            const char *path);
 
+/* As a data file, it may be gzipped, and "-" is standard input. */
 PLSSVM_API plssvm_status plssvm_model_load(plssvm_context *context, const char *path,
                                            plssvm_model **model);
 

@@ -1,7 +1,7 @@
 /* Files that are replaced atomically, as models are, for a program's own results.
  *
  * Bytes go to a temporary file beside the target, which a commit renames. A symbolic link is
- * followed. A device, a pipe, or the file behind standard output or error is written in place. */
+ * followed. A device, a pipe, or a file that is named by an open descriptor is written in place. */
 #ifndef PLSSVM_C_OUTPUT_H
 #define PLSSVM_C_OUTPUT_H
 

@@ -10,7 +10,8 @@
 typedef struct plssvm_predict_options {
     uint64_t size;
     plssvm_precision precision;
-    int32_t reserved; /* 0 */
+    int32_t reserved; /* must stay 0; it fills the padding, where a later field could not be told
+                         from junk */
 } plssvm_predict_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_predict_defaults(). */
@@ -27,8 +28,8 @@ PLSSVM_API plssvm_status plssvm_predict(plssvm_context *context, const plssvm_mo
                                         const plssvm_dataset *dataset,
                                         const plssvm_predict_options *options, double *predictions);
 
-/* Writes plssvm_model_info.scores values for each row, row after row. Pairs of classes run
- * 01, 02, ..., 12, ...; a positive score is a vote for the earlier class. */
+/* Writes plssvm_model_info.scores values for each row, row after row, as the model's scheme orders
+ * them. For a pair of classes, a positive score is a vote for the earlier one. */
 PLSSVM_API plssvm_status plssvm_decision_values(plssvm_context *context, const plssvm_model *model,
                                                 const plssvm_dataset *dataset,
                                                 const plssvm_predict_options *options,

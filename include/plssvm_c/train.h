@@ -45,8 +45,8 @@ typedef struct plssvm_train_report {
     plssvm_backend backend;
     plssvm_precision precision; /* the highest that a solve needed */
     const char *device;
-    const char *strategy; /* "none", "cholesky", "normal equations" or "conjugate gradients" */
-    const char *layout;   /* of the rows on the device: "dense" or "sparse" */
+    const char *strategy; /* in words, such as "cholesky" or "conjugate gradients" */
+    const char *layout;   /* of the rows on the device, such as "dense" or "sparse" */
     int32_t threads;
     int64_t systems;
     int64_t rank;        /* of the preconditioner */

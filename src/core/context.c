@@ -7,6 +7,8 @@
 #include <omp.h>
 #include <stdlib.h>
 
+enum { MAX_THREADS = 1024 };
+
 /* Starting a GPU takes about 0.3 s, in which a server core does this many operations. */
 static const double GPU_START_OPERATIONS_PER_THREAD = 2e10;
 
@@ -23,9 +25,9 @@ static plssvm_status check_options(monitor *monitor, const plssvm_context_option
     if ((unsigned)options->backend > PLSSVM_BACKEND_HIP)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "there is no backend %d",
                     (int)options->backend);
-    if (options->threads < 0 || options->threads > PLSSVM_MAX_THREADS)
+    if (options->threads < 0 || options->threads > MAX_THREADS)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "threads is %d; it must be from 0 to %d",
-                    options->threads, PLSSVM_MAX_THREADS);
+                    options->threads, MAX_THREADS);
     if (options->device < 0 || options->memory_limit < 0)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "device and memory_limit must not be negative");
     if (options->backend != PLSSVM_BACKEND_AUTO && !plssvm_backend_built(options->backend))
@@ -44,7 +46,7 @@ static plssvm_status start(plssvm_context *context, const plssvm_context_options
     TRY(options_import(monitor, given, options, sizeof *options));
     TRY(check_options(monitor, options));
     if (options->threads == 0)
-        options->threads = (int32_t)smaller(omp_get_max_threads(), PLSSVM_MAX_THREADS);
+        options->threads = (int32_t)smaller(omp_get_max_threads(), MAX_THREADS);
     monitor->on_progress = options->progress;
     monitor->on_warning = options->warning;
     monitor->user_data = options->user_data;

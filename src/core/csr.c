@@ -67,7 +67,7 @@ static void sort_entries(int32_t *indices, double *values, int64_t count) {
     }
 }
 
-int32_t csr_tidy_row(int32_t *indices, double *values, int64_t *count) {
+int32_t csr_tidy_row(int32_t *indices, double *values, bool repeats, int64_t *count) {
     for (int64_t entry = 1; entry < *count; entry++)
         if (indices[entry] < indices[entry - 1]) {
             sort_entries(indices, values, *count);
@@ -76,7 +76,7 @@ int32_t csr_tidy_row(int32_t *indices, double *values, int64_t *count) {
     int64_t kept = 0;
     for (int64_t entry = 0; entry < *count; entry++) {
         if (entry + 1 < *count && indices[entry + 1] == indices[entry]) {
-            if (values[entry + 1] != values[entry])
+            if (!repeats || values[entry + 1] != values[entry])
                 return indices[entry];
         } else if (values[entry] != 0) {
             indices[kept] = indices[entry];

@@ -24,8 +24,9 @@ plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const
                          int64_t count, csr *selection);
 
 /* Brings one row's entries, which may be in any order, repeated or zero, into the form above, and
- * updates `*count`. Returns -1, or an index that came with two different values. */
-int32_t csr_tidy_row(int32_t *indices, double *values, int64_t *count);
+ * updates `*count`. An index may come again only with `repeats`, and with the same value.
+ * Returns -1, or an index that did otherwise. */
+int32_t csr_tidy_row(int32_t *indices, double *values, bool repeats, int64_t *count);
 
 void csr_free(csr *matrix);
 

@@ -60,10 +60,10 @@ static plssvm_status copy_row(monitor *monitor, const array_rows *array, int64_t
             values[count++] = array->values[entry];
         }
     }
-    const int32_t twice = csr_tidy_row(indices, values, &count);
+    const int32_t twice = csr_tidy_row(indices, values, false, &count);
     if (twice >= 0)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "row %" PRId64 ": column %d comes twice, with different values", row,
+                    "row %" PRId64 ": column %d comes twice; sum the repeats first", row,
                     twice - 1);
     copy->starts[row + 1] = copy->starts[row] + count;
     return PLSSVM_OK;

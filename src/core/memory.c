@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
@@ -95,6 +96,13 @@ int64_t memory_available(void) {
     const int64_t kibibytes = number_in_file("/proc/meminfo", "MemAvailable:");
     const int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return smaller(kibibytes >= 0 ? kibibytes * 1024 : physical, left_in_control_group());
+}
+
+int64_t address_space_left(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur > INT64_MAX)
+        return INT64_MAX;
+    return (int64_t)limit.rlim_cur - number_in_file("/proc/self/status", "VmSize:") * 1024;
 }
 
 /* Each block begins with a pointer to the block taken before it. */

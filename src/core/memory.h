@@ -20,6 +20,9 @@ plssvm_status memory_reserve(monitor *monitor, void *array, int64_t *capacity, i
 /* The bytes that this process could still get, from the system and from its control group. */
 int64_t memory_available(void);
 
+/* What `ulimit -v` still allows, used or not. */
+int64_t address_space_left(void);
+
 /* Arrays that are freed together. Start with `pool pool = {.monitor = monitor}`, take what is
  * needed, and then check `status` once. */
 typedef struct pool {

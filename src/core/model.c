@@ -8,6 +8,7 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_model **res
         return OUT_OF_MEMORY(monitor, sizeof *model);
     plssvm_model_info *info = &model->info;
     info->task = classes ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
+    info->scheme = classes ? PLSSVM_SCHEME_ONE_VS_ONE : PLSSVM_SCHEME_SINGLE;
     info->classes = classes;
     info->scores = classes ? classes * (classes - 1) / 2 : 1;
     model->group_count = classes ? classes : 1;

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool holds_feature(text token) {
     for (const char *cursor = token.begin + 1; cursor < token.end; cursor++)
@@ -36,6 +37,13 @@ static bool is_title(text line, locale_t c_locale) {
     return tokens > 1 && has_word;
 }
 
+static bool is_arff(text lines) {
+    char *cursor = token_next(lines.begin).begin;
+    while (cursor < lines.end && (*cursor == '%' || is_line_end(*cursor)))
+        cursor = next_line(cursor, lines.end);
+    return cursor < lines.end && strncasecmp(cursor, "@relation", strlen("@relation")) == 0;
+}
+
 static plssvm_status skip_title(plssvm_context *context, text_source *source) {
     for (;; text_source_skip(source)) {
         TRY(text_source_fill(source));
@@ -45,6 +53,9 @@ static plssvm_status skip_title(plssvm_context *context, text_source *source) {
             break;
     }
     const text line = text_source_peek(source);
+    if (is_arff(source->window))
+        return FAIL(source->monitor, PLSSVM_ERROR_DATA,
+                    "%s is ARFF, which this version does not read", source->name);
     if (is_title(line, context->c_locale)) {
         monitor_warn(source->monitor,
                      "%s: line %" PRId64 ": '%s' is taken for a title, and skipped", source->name,
@@ -59,6 +70,11 @@ static plssvm_status adopt(const text_source *source, row_table *table, plssvm_d
     if (table->rows.rows == 0)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s is empty: it has no rows",
                     source->name);
+    if (table->labelled == 0 && table->last_line - table->unlabelled.line >= table->rows.rows)
+        monitor_warn(source->monitor,
+                     "%s has no labels, and lines without features between its rows; those are "
+                     "skipped. Write a row of zeros as 1:0",
+                     source->name);
     plssvm_dataset *dataset = calloc(1, sizeof *dataset);
     if (!dataset)
         return OUT_OF_MEMORY(source->monitor, sizeof *dataset);

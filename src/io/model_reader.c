@@ -77,6 +77,8 @@ static plssvm_status read_field(header *header, text name) {
     enum key key = 0;
     while (key < KEYS && !text_equals(name, KEY_NAMES[key]))
         key++;
+    if (text_equals(name, "probA"))
+        return refuse_token(header, name, "this version does not read models with probabilities");
     if (key == KEYS)
         return refuse_token(header, name,
                             header->fields[SVM_TYPE].line
@@ -138,7 +140,7 @@ static plssvm_status take_kernel(const header *header, plssvm_model_info *info) 
         TRY(take(header, DEGREE, 1, &degree));
         TRY(take(header, COEF0, 1, &info->coef0));
     }
-    info->degree = (int32_t)degree;
+    info->degree = (int64_t)degree;
     return PLSSVM_OK;
 }
 

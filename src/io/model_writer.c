@@ -43,7 +43,7 @@ static void print_header(printer *printer, const plssvm_model *model) {
     print_word(printer, "\nkernel_type ");
     print_word(printer, plssvm_kernel_name(info->kernel));
     if (info->kernel == PLSSVM_KERNEL_POLYNOMIAL)
-        print_number(printer, "\ndegree ", info->degree);
+        print_number(printer, "\ndegree ", (double)info->degree);
     if (info->kernel != PLSSVM_KERNEL_LINEAR)
         print_number(printer, "\ngamma ", info->gamma);
     if (info->kernel == PLSSVM_KERNEL_POLYNOMIAL)

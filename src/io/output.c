@@ -94,8 +94,10 @@ static int open_target(plssvm_output *output, const char *path) {
     const int stream = standard_stream_of(&earlier);
     if (stream >= 0)
         return fcntl(stream, F_DUPFD_CLOEXEC, 0);
-    if (!S_ISREG(earlier.st_mode))
-        return open(path, O_WRONLY | O_CLOEXEC);
+    const bool is_descriptor = strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+                               strncmp(path, "/proc/", strlen("/proc/")) == 0;
+    if (!S_ISREG(earlier.st_mode) || is_descriptor)
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     return open_temporary(output, &earlier);
 }
 
@@ -179,7 +181,7 @@ plssvm_status plssvm_output_open(plssvm_context *context, const char *path,
 
 plssvm_status plssvm_output_write(plssvm_context *context, plssvm_output *output, const void *bytes,
                                   size_t size) {
-    BEGIN_CALL(context, output && bytes);
+    BEGIN_CALL(context, output && (bytes || size == 0));
     return output_write(&context->monitor, output, bytes, size);
 }
 

@@ -11,12 +11,16 @@
 
 plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t leading, int64_t rows,
                                 int64_t entries) {
-    int64_t *capacities = table->capacities;
-    TRY(memory_reserve(monitor, &table->rows.starts, &capacities[0], rows + 1, sizeof(int64_t)));
+
+    TRY(memory_reserve(monitor, &table->rows.starts, &table->capacity.starts, rows + 1,
+                       sizeof(int64_t)));
     table->rows.starts[0] = 0;
-    TRY(memory_reserve(monitor, &table->rows.indices, &capacities[1], entries, sizeof(int32_t)));
-    TRY(memory_reserve(monitor, &table->rows.values, &capacities[2], entries, sizeof(double)));
-    return memory_reserve(monitor, &table->leading, &capacities[3], rows * leading, sizeof(double));
+    TRY(memory_reserve(monitor, &table->rows.indices, &table->capacity.indices, entries,
+                       sizeof(int32_t)));
+    TRY(memory_reserve(monitor, &table->rows.values, &table->capacity.values, entries,
+                       sizeof(double)));
+    return memory_reserve(monitor, &table->leading, &table->capacity.leading, rows * leading,
+                          sizeof(double));
 }
 
 void row_table_free(row_table *table) {
@@ -170,7 +174,7 @@ static char *read_features(row_parser *parser, char *start) {
         values[count++] = value;
         cursor = end;
     }
-    const int32_t repeated = tidy ? -1 : csr_tidy_row(indices, values, &count);
+    const int32_t repeated = tidy ? -1 : csr_tidy_row(indices, values, true, &count);
     if (repeated >= 0)
         return refuse_repeated_index(parser, start, repeated);
     parser->table.features = larger(parser->table.features, largest);
@@ -209,6 +213,7 @@ plssvm_status row_parser_run(row_parser *parser, text lines) {
         if (text_is_empty(first))
             continue;
         TRY(row_table_reserve(parser->monitor, table, leading, table->rows.rows + 1, most_entries));
+        table->last_line = parser->lines;
         cursor = read_row(parser, first);
         if (!cursor)
             break;

@@ -21,12 +21,15 @@ typedef struct place {
 /* Rows in arrays that grow. Start from {0}. */
 typedef struct row_table {
     csr rows;
-    double *leading;  /* row-major; an absent label is 0 */
-    int64_t labelled; /* rows that have their leading numbers */
-    int64_t features; /* the largest index */
-    place unlabelled; /* the first row without a label */
-    place odd_label;  /* the first label that cannot name a class */
-    int64_t capacities[4];
+    double *leading;   /* row-major; an absent label is 0 */
+    int64_t labelled;  /* rows that have their leading numbers */
+    int64_t features;  /* the largest index */
+    place unlabelled;  /* the first row without a label */
+    place odd_label;   /* the first label that cannot name a class */
+    int64_t last_line; /* of the last row */
+    struct {
+        int64_t starts, indices, values, leading;
+    } capacity;
 } row_table;
 
 /* Makes room for that many rows and entries in all. */

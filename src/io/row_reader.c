@@ -64,6 +64,8 @@ static plssvm_status account(text_source *source, piece *pieces, int count, row_
         if (fault.line > 0)
             return refuse_at(source, &fault, piece->parser.cause);
         table->features = larger(table->features, parsed->features);
+        if (parsed->rows.rows > 0)
+            table->last_line = source->line + parsed->last_line - 1;
         source->line += piece->parser.lines;
         piece->first_row = rows;
         piece->first_entry = entries;

@@ -29,7 +29,7 @@ static plssvm_status count_classes(monitor *monitor, const plssvm_dataset *datas
     if (dataset->odd_label[0])
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: %s: a class label must be one whole number, of at most 32 bits; "
-                    "for regression, use -s 3",
+                    "regression is another task (svm-train -s 3)",
                     dataset->name, dataset->odd_label);
     for (int64_t row = 0; row < dataset->rows.rows; row++) {
         if (!takes_part(dataset, row))
@@ -39,7 +39,8 @@ static plssvm_status count_classes(monitor *monitor, const plssvm_dataset *datas
         if (*slot == 0) {
             if (table->count == MAX_CLASSES)
                 return FAIL(monitor, PLSSVM_ERROR_DATA,
-                            "%s has more than the limit of %d classes; for regression, use -s 3",
+                            "%s has more than the limit of %d classes; regression is another task "
+                            "(svm-train -s 3)",
                             dataset->name, MAX_CLASSES);
             table->labels[table->count++] = label;
             *slot = (int32_t)table->count;

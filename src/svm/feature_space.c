@@ -72,7 +72,7 @@ plssvm_status feature_space_create(monitor *monitor, const plssvm_model *model, 
     const bool linear = model->info.kernel == PLSSVM_KERNEL_LINEAR;
     *space = (feature_space){
         .kernel = model->info.kernel,
-        .degree = linear ? 1 : model->info.degree,
+        .degree = linear ? 1 : (int32_t)model->info.degree,
         .gamma = linear ? 1 : model->info.gamma,
         .coef0 = linear ? 0 : model->info.coef0,
         .row_length = (double)csr_nonzeros(rows) / (double)larger(rows->rows, 1),

@@ -19,10 +19,14 @@ void plssvm_train_options_init(plssvm_train_options *options, size_t size) {
 }
 
 static const char *fault_of(const plssvm_train_options *options) {
-    if ((unsigned)options->task > PLSSVM_TASK_REGRESSION || !plssvm_kernel_name(options->kernel) ||
-        (unsigned)options->precision > PLSSVM_PRECISION_DOUBLE ||
-        (unsigned)options->gamma_rule > PLSSVM_GAMMA_SCALE)
-        return "task, kernel, precision or gamma_rule is not one of its enumerators";
+    if ((unsigned)options->task > PLSSVM_TASK_REGRESSION)
+        return "task is not one of its enumerators";
+    if (!plssvm_kernel_name(options->kernel))
+        return "kernel is not one of its enumerators";
+    if ((unsigned)options->precision > PLSSVM_PRECISION_DOUBLE)
+        return "precision is not one of its enumerators";
+    if ((unsigned)options->gamma_rule > PLSSVM_GAMMA_SCALE)
+        return "gamma_rule is not one of its enumerators";
     if (!(options->cost >= SMALLEST_COST && options->cost <= LARGEST_COST))
         return "cost must be from 1e-100 to 1e100";
     if (!(options->tolerance > 0 && isfinite(options->tolerance)))
@@ -72,7 +76,7 @@ static plssvm_status choose_kernel(problem *problem, const plssvm_dataset *datas
     if (info->kernel == PLSSVM_KERNEL_LINEAR)
         return PLSSVM_OK;
     if (info->kernel == PLSSVM_KERNEL_POLYNOMIAL) {
-        info->degree = (int32_t)options->degree;
+        info->degree = options->degree;
         info->coef0 = options->coef0;
     }
     info->gamma = options->gamma > 0 ? options->gamma : 1 / (double)larger(dataset->features, 1);

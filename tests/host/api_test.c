@@ -47,8 +47,8 @@ TEST(bad_arrays_are_refused_with_their_row) {
     assert_fails(plssvm_dataset_from_csr(context, 1, 2, (int64_t[]){0, 2}, (int32_t[]){0, 2}, two,
                                          NULL, &set),
                  PLSSVM_ERROR_DATA, "column 2");
-    assert_fails(plssvm_dataset_from_csr(context, 1, 2, (int64_t[]){0, 2}, (int32_t[]){1, 1}, two,
-                                         NULL, &set),
+    assert_fails(plssvm_dataset_from_csr(context, 1, 2, (int64_t[]){0, 2}, (int32_t[]){1, 1},
+                                         (double[]){1, 1}, NULL, &set),
                  PLSSVM_ERROR_DATA, "column 1 comes twice");
     assert_fails(plssvm_dataset_from_csr(context, 2, 2, (int64_t[]){0, 2, 1}, (int32_t[]){0, 1},
                                          two, NULL, &set),
@@ -134,12 +134,12 @@ TEST(labels_that_are_not_classes_suggest_regression) {
     plssvm_model *model;
     assert_fails(train_text(test, "1 1:1\n\n1.70 1:2\n", NULL, &model), PLSSVM_ERROR_DATA,
                  "data: line 3: '1.70'");
-    assert_fails(train_text(test, "1 1:1\n3e9 1:2\n", NULL, &model), PLSSVM_ERROR_DATA, "use -s 3");
+    assert_fails(train_text(test, "1 1:1\n3e9 1:2\n", NULL, &model), PLSSVM_ERROR_DATA, "-s 3");
     assert_fails(train_text(test, "1:1\n1:2\n", NULL, &model), PLSSVM_ERROR_DATA, "has no labels");
     const table table = make_table(test, 4097, 1, 4097, 1);
     plssvm_dataset *dataset = dataset_of(test, &table);
     assert_fails(plssvm_train(test->context, dataset, NULL, &model), PLSSVM_ERROR_DATA,
-                 "limit of 4096 classes; for regression");
+                 "limit of 4096 classes; regression");
     plssvm_dataset_free(dataset);
 }
 

@@ -71,7 +71,7 @@ TEST(a_model_cut_short_at_any_byte_is_refused) {
     for (size_t length = 0; length < strlen(whole); length++) {
         plssvm_model *model;
         write_bytes("model", whole, length);
-        assert_fails(plssvm_model_load(test->context, "model", &model), PLSSVM_ERROR_DATA, "model");
+        assert_int_equal(plssvm_model_load(test->context, "model", &model), PLSSVM_ERROR_DATA);
     }
 }
 

@@ -33,8 +33,9 @@ TEST(two_points_give_the_scores_worked_out_by_hand) {
 
 TEST(flags_reach_the_model_and_the_last_value_wins) {
     write_data(test);
-    const outcome result = run(test, "svm-train -t 2 --kernel=polynomial -d 2.0 -g 9 -g 0.25 -r -0 "
-                                     "-r 1.5 -m 0.5 -h 0 -p 0.1 -b 0 data --threads 3 -- -m");
+    const outcome result =
+        run(test, "svm-train -s 1 -s 0 -b 1 -t 2 --kernel=polynomial -d 2.0 -g 9 -g 0.25 -r -0 "
+                  "-r 1.5 -m 0.5 -h 0 -p 0.1 -b 0 data --threads 3 -- -m");
     assert_string_equal(result.err, "svm-train: note: -h, -p and -n have no effect on an LS-SVM\n");
     assert_contains(read_text(test, "-m"),
                     "kernel_type polynomial\ndegree 2\ngamma 0.25\ncoef0 1.5\n");
@@ -65,6 +66,8 @@ TEST(a_bad_flag_is_named_and_no_model_is_written) {
         {"-b 1", "no probability estimates"},
         {"extra", "too many file names"},
         {"-c", "-c needs a value"},
+        {"-c 1e200", "-c must be"},
+        {"-w+1 2", "-w+1: this version has no"},
     };
     write_data(test);
     for (int i = 0; i < LENGTH(cases); i++)
@@ -109,7 +112,9 @@ TEST(no_command_writes_over_its_own_input) {
     write_data(test);
     const char *before = read_text(test, "data");
     assert_command_fails(test, "svm-train data ./data", "would replace data");
-    assert_command_fails(test, "svm-train --report m data m", "would replace m");
+    assert_command_fails(test, "svm-train --report ./m data m", "would replace m");
+    assert_command_fails(test, "ln -s m link && svm-train --report link data m", "would replace m");
+    assert_contains(read_text(test, "m"), "svm_type");
     assert_command_fails(test, "svm-train data m && svm-predict data m data", "would replace data");
     assert_string_equal(read_text(test, "data"), before);
 }
@@ -119,6 +124,25 @@ TEST(standard_input_and_output_carry_the_same_bytes_as_files) {
     run_ok(test, "svm-train data a && gzip <data | svm-train - /dev/stdout >b && svm-train data "
                  "/dev/stdout | cmp - a && cmp a b");
     run_ok(test, "svm-predict data a out && svm-predict - a /dev/stdout <data | cmp - out");
+}
+
+TEST(an_output_named_by_its_descriptor_is_appended_to) {
+    write_data(test);
+    write_text("log", "earlier\n");
+    run_ok(test, "svm-train data m && svm-predict data m /dev/fd/3 3>>log");
+    assert_contains(read_text(test, "log"), "earlier\n1\n");
+}
+
+TEST(test_rows_that_may_not_mean_what_they_say_get_a_warning) {
+    write_data(test);
+    write_text("rows", "1:1\n\n2:1\n");
+    assert_contains(run(test, "svm-train data m && svm-predict rows m out").err,
+                    "Write a row of zeros as 1:0");
+    write_text("rows", "\n1:1\n2:1\n\n");
+    assert_string_equal(run(test, "svm-predict rows m out").err, "");
+    write_text("rows", "1 1:1\n1,2 2:1\n");
+    assert_contains(run(test, "svm-predict rows m out").err,
+                    "row 2 reads as 1.2, which is not a class");
 }
 
 TEST(rows_without_labels_are_predicted_and_not_scored) {

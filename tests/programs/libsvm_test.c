@@ -17,7 +17,7 @@ static void assert_same_predictions(fixture *test, const char *rows) {
 }
 
 static void require_libsvm(void) {
-    if (!exists(LIBSVM_FOLDER "/svm-scale"))
+    if (!exists(LIBSVM_FOLDER "/svm-scale") && !getenv("CI"))
         skip();
 }
 

@@ -1,4 +1,4 @@
-/* svm-train on a terminal. */
+/* svm-train on a terminal, and interrupted. */
 #include "programs/shell.h"
 
 #include <poll.h>
@@ -6,12 +6,15 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { PATIENCE_MS = 300000 };
+
 /* Collects what the terminal shows until the words appear, or the program ends. */
 static void watch_until(int terminal, char *screen, size_t size, const char *words) {
-    enum { PATIENCE_MS = 300000 };
+
     for (size_t used = 0; !strstr(screen, words);) {
         struct pollfd waiting = {terminal, POLLIN, 0};
         used = used > size / 2 ? 0 : used;
@@ -49,4 +52,27 @@ TEST(long_work_shows_its_progress_and_control_c_leaves_the_earlier_model_whole) 
     assert_true(typed && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
     assert_string_equal(read_text(test, "model"), "earlier");
     assert_int_equal(count_files(), 2);
+}
+
+/* The signal follows the first bytes. Should the writer win the race, its model must be whole. */
+TEST(control_c_while_the_model_is_written_leaves_no_partial_file) {
+    const table table = make_table(test, 100, 20000, 2, 1);
+    write_table(&table, "data");
+    write_text("model", "earlier");
+    const int watcher = inotify_init();
+    assert_true(inotify_add_watch(watcher, ".", IN_MODIFY) >= 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGINT, SIG_DFL);
+        execl(PROGRAM_FOLDER "/svm-train", "svm-train", "-q", "data", "model", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    const int events = poll(&(struct pollfd){watcher, POLLIN, 0}, 1, PATIENCE_MS);
+    kill(child, SIGINT);
+    waitpid(child, NULL, 0);
+    close(watcher);
+    assert_int_equal(events, 1);
+    assert_int_equal(count_files(), 2);
+    if (strcmp(read_text(test, "model"), "earlier") != 0)
+        run_ok(test, "svm-predict data model out");
 }

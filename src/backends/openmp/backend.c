@@ -38,8 +38,10 @@ static void close_cpu(device *device) {
 }
 
 static plssvm_status free_memory(device *device, int64_t *bytes) {
-    (void)device;
-    *bytes = memory_available();
+    /* Each thread maps a stack, a heap and a BLAS buffer, which OpenBLAS waits for ever to get. */
+    const int64_t mapped_by_thread = 200 << 20;
+    const int64_t addresses = address_space_left() - (device->threads + 1) * mapped_by_thread;
+    *bytes = larger(smaller(memory_available(), addresses), 0);
     return PLSSVM_OK;
 }
 
