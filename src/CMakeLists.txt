@@ -12,9 +12,9 @@ plssvm_object_library(plssvm_common
   io/row_reader.c io/text_source.c io/tokens.c
   svm/batch.c svm/check.c svm/classes.c svm/conjugate_gradients.c svm/device_matrix.c
   svm/direct.c svm/embedding.c svm/factor.c svm/feature_space.c svm/iterative.c
-  svm/kernel_operator.c svm/linear.c svm/low_rank_inverse.c svm/normal_equations.c
-  svm/partition.c svm/preconditioner.c svm/predict.c svm/problem.c svm/rank.c svm/scorer.c
-  svm/solver.c svm/train.c
+  svm/kernel_operator.c svm/least_squares.c svm/linear.c svm/low_rank_inverse.c
+  svm/normal_equations.c svm/partition.c svm/preconditioner.c svm/predict.c svm/problem.c
+  svm/rank.c svm/score_error.c svm/scorer.c svm/solver.c svm/train.c
   backends/backends.c backends/tasks.c
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
   backends/openmp/product.c backends/openmp/vector_products.c)

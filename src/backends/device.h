@@ -104,6 +104,17 @@ typedef struct device_costs {
     double host_operation; /* in double, on one thread */
 } device_costs;
 
+/* What it costs to form a kernel value from rows of `length` features, or non-zeros if sparse. */
+static inline double entry_cost(const device_costs *costs, kernel_form form, real_type type,
+                                bool sparse, double length) {
+    const double merged_nonzero = 60; /* scalar work; measured on AVX-512 */
+    const bool distance = form == KERNEL_EXP2_DISTANCE;
+    const double of_sum = sparse
+                              ? (length + 2) * (distance ? merged_nonzero : costs->sparse_nonzero)
+                              : length * (distance ? 4 : 2);
+    return (costs->kernel_entry + of_sum) * (type == REAL_DOUBLE ? costs->double_factor : 1);
+}
+
 typedef struct device device;
 
 typedef struct device_ops {

@@ -96,12 +96,11 @@ void *tasks_store(const task_list *list, real_type type, int64_t *bytes, int64_t
     }
 }
 
-double entry_operations(const device_costs *costs, const device_rows *stream) {
+double entry_operations(const kernel_function *kernel, const device_costs *costs,
+                        const device_rows *stream) {
     const double row_length = (double)stream->nonzeros / (double)larger(stream->count, 1);
-    const double of_sum =
-        stream->sparse ? costs->sparse_nonzero * row_length : 2 * (double)stream->features;
-    return (costs->kernel_entry + of_sum) *
-           (stream->type == REAL_DOUBLE ? costs->double_factor : 1);
+    return entry_cost(costs, kernel->form, stream->type, stream->sparse,
+                      stream->sparse ? row_length : (double)stream->features);
 }
 
 double input_unit(const double *in, int64_t length) {

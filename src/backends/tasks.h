@@ -45,7 +45,8 @@ void *tasks_store(const task_list *list, real_type type, int64_t *bytes, int64_t
                   void *(*allocate)(void *owner, int64_t bytes), void *owner);
 
 /* Roughly what it costs to form an entry against these streamed rows. */
-double entry_operations(const device_costs *costs, const device_rows *stream);
+double entry_operations(const kernel_function *kernel, const device_costs *costs,
+                        const device_rows *stream);
 
 /* A power of two by which `in` is divided, so that it is within float's range whatever its own. */
 double input_unit(const double *in, int64_t length);

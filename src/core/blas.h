@@ -25,6 +25,9 @@ void dtrsm_(const char *side, const char *triangle, const char *transpose, const
 void dpotrf_(const char *triangle, const int *n, double *a, const int *lda, int *info, size_t);
 void dpstrf_(const char *triangle, const int *n, double *a, const int *lda, int *pivots, int *rank,
              const double *tolerance, double *work, int *info, size_t);
+void dtpqrt_(const int *m, const int *n, const int *trapezoid, const int *block, double *a,
+             const int *lda, double *b, const int *ldb, double *t, const int *ldt, double *work,
+             int *info);
 void dtrtri_(const char *triangle, const char *unit, const int *n, double *a, const int *lda,
              int *info, size_t, size_t);
 

@@ -36,9 +36,13 @@ plssvm_status parallel_for(monitor *monitor, int threads, int64_t count, loop_bo
         omp_set_num_threads(1); /* what OpenBLAS asks; it lasts until the region ends */
         const unsigned saved = flush_subnormals();
 #pragma omp for schedule(dynamic) nowait
-        for (int64_t index = 0; index < count; index++)
-            if (monitor_status(monitor) == PLSSVM_OK)
-                body(shared, index, omp_get_thread_num());
+        for (int64_t index = 0; index < count; index++) {
+            if (monitor_status(monitor) != PLSSVM_OK)
+                continue;
+            const plssvm_status status = body(shared, index, omp_get_thread_num());
+            if (status != PLSSVM_OK) /* the body's own message, which came first, stays */
+                monitor_record(monitor, status, "a parallel loop failed");
+        }
         restore_subnormals(saved);
     }
     return monitor_status(monitor);

@@ -9,8 +9,7 @@
 
 #include "core/monitor.h"
 
-/* `thread` is below team_size(), and indexes scratch memory. A body that fails must have recorded
- * its failure in the monitor. */
+/* `thread` is below team_size(), and indexes scratch memory.  */
 typedef plssvm_status (*loop_body)(void *shared, int64_t index, int thread);
 
 /* How many threads a loop gets: one, inside another loop that has several. */

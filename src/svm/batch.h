@@ -34,6 +34,7 @@ typedef struct linear_system {
     solution trial; /* what a solver makes of `best` */
     bool sampled;   /* the trial's error is an estimate */
     bool broke_down;
+    bool handed_over; /* from the iterations to the direct solver */
     int64_t iterations;
 } linear_system;
 

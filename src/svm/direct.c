@@ -4,19 +4,39 @@
 #include "core/vector.h"
 #include "svm/device_matrix.h"
 
-/* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. */
-enum { LARGEST_SYSTEM = 384 };
+#include <math.h>
 
-/* Each thread has the matrix on the device, and its copy on the host. */
+/* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. */
+enum { SMALL_SYSTEM = 384 };
+
+/* Its matrix takes 2 GB of the host's memory, which a GPU's budget does not speak for. */
+enum { LARGEST_SYSTEM = 16384 };
+
+/* Each thread has the matrix on the host, and perhaps on a device too. */
 static int64_t working_bytes(const problem *problem, int64_t size) {
     const int64_t at_once = smaller(problem->device->threads, problem->model->info.scores);
-    return at_once * 2 * size * size * (int64_t)sizeof(double);
+    const int64_t copies = problem->device->host_memory ? 1 : 2;
+    return at_once * copies * size * size * (int64_t)sizeof(double);
 }
 
-bool direct_suits(const problem *problem, int64_t size) {
+static bool is_possible(const problem *problem, int64_t size) {
     return size <= LARGEST_SYSTEM && problem->options.precision != PLSSVM_PRECISION_FLOAT &&
            kernel_is_definite(&problem->space) &&
            working_bytes(problem, size) <= problem->memory_budget / 2;
+}
+
+bool direct_suits(const problem *problem, int64_t size) {
+    return size <= SMALL_SYSTEM && is_possible(problem, size);
+}
+
+double direct_work(const problem *problem, int64_t size) {
+    if (!is_possible(problem, size))
+        return INFINITY;
+    const device *device = problem->device;
+    const double per_entry = problem->in_double.embedding.entry_cost / 2 +
+                             device->costs.write_byte * REAL_DOUBLE / 2 +
+                             (double)size / 3 * device->costs.host_operation / device->threads;
+    return (double)size * (double)size * per_entry;
 }
 
 /* With H a = r and H c = 1, the correction is a - b c, for the bias b that makes it sum to zero. */
@@ -52,7 +72,7 @@ static plssvm_status solve_system(void *shared, batch *batch, int64_t index) {
         TRY_OR_CLEAN(matrix_download(device, &kernel, square));
     for (int64_t i = 0; i < size; i++)
         square[i + i * size] += 1 / system->costs[i];
-    TRY_OR_CLEAN(cholesky_factor(device->monitor, 1, size, square, &definite));
+    TRY_OR_CLEAN(cholesky_factor(device->monitor, device->threads, size, square, &definite));
 
     system->iterations++;
     system->broke_down = !definite;
@@ -70,7 +90,7 @@ plssvm_status direct_solve(batch *batch) {
     problem *problem = batch->problem;
     int64_t largest = 0;
     for (int64_t index = 0; index < batch->count; index++)
-        largest = larger(largest, batch->systems[index].size);
+        largest = larger(largest, batch->open[index] ? batch->systems[index].size : 0);
     problem_count_memory(problem,
                          batch->length * BATCH_ROW_BYTES + working_bytes(problem, largest));
     const embedded_rows *embedded;

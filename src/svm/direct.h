@@ -1,11 +1,14 @@
-/* Small systems, by Cholesky in double, one to a thread. */
+/* Cholesky in double: for small systems, and for those that iterations find too hard. */
 #ifndef PLSSVM_SVM_DIRECT_H
 #define PLSSVM_SVM_DIRECT_H
 
 #include "svm/batch.h"
 
-/* Whether a system of this size is best solved so, and fits. */
+/* Whether a system of this size is best solved so from the start. */
 bool direct_suits(const problem *problem, int64_t size);
+
+/* What it would cost, in the device's operations; infinity if it cannot be done. */
+double direct_work(const problem *problem, int64_t size);
 
 /* Adds to each open system's trial solution the exact correction for its residual. */
 plssvm_status direct_solve(batch *batch);

@@ -4,29 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Merging two sparse rows is scalar work. Measured on AVX-512, in operations a non-zero. */
-static const double MERGE_COST = 60;
-
 embedding embedding_choose(device *device, const feature_space *space, real_type type,
                            double largest_norm, double accuracy) {
     embedding result = {.device = device, .space = space, .type = type};
-    double dense_cost = 2 * (double)space->features;
-    double nonzero_cost = device->costs.sparse_nonzero;
-    if (space->kernel != PLSSVM_KERNEL_RBF) {
+    if (space->kernel != PLSSVM_KERNEL_RBF)
         result.kernel = (kernel_function){KERNEL_POWER, space->degree, space->coef0, 0};
-    } else if (type == REAL_FLOAT ||
-               DOUBLE_ROUNDOFF * row_rounding(space, largest_norm) <= accuracy) {
+    else if (type == REAL_FLOAT || DOUBLE_ROUNDOFF * row_rounding(space, largest_norm) <= accuracy)
         result.kernel.form = KERNEL_EXP2_DOT;
-    } else {
+    else
         result.kernel = (kernel_function){KERNEL_EXP2_DISTANCE, 0, 0, space->gamma * M_LOG2E};
-        dense_cost *= 2;
-        nonzero_cost = MERGE_COST;
-    }
-    const double sparse_cost = nonzero_cost * (space->row_length + 2);
+    const kernel_form form = result.kernel.form;
+    const double dense_cost =
+        entry_cost(&device->costs, form, type, false, (double)space->features);
+    const double sparse_cost = entry_cost(&device->costs, form, type, true, space->row_length);
     result.sparse = space->kernel == PLSSVM_KERNEL_LINEAR ||
                     (sparse_cost < dense_cost && 2 * space->centred_count <= space->features);
-    result.entry_cost = (device->costs.kernel_entry + (result.sparse ? sparse_cost : dense_cost)) *
-                        (type == REAL_DOUBLE ? device->costs.double_factor : 1);
+    result.entry_cost = result.sparse ? sparse_cost : dense_cost;
     return result;
 }
 

@@ -1,6 +1,7 @@
 #include "svm/iterative.h"
 
 #include "svm/conjugate_gradients.h"
+#include "svm/direct.h"
 #include "svm/kernel_operator.h"
 
 #include <math.h>
@@ -199,7 +200,7 @@ static plssvm_status start_directions(runner *runner) {
 
 static bool keeps_running(const runner *runner) {
     const linear_system *system = runner->state.system;
-    return !system->broke_down && system->trial.error > runner->goal &&
+    return !system->broke_down && !system->handed_over && system->trial.error > runner->goal &&
            system->iterations < runner->last_iteration;
 }
 
@@ -222,18 +223,32 @@ static plssvm_status start_round(void *shared, batch *batch, int64_t index) {
     return PLSSVM_OK;
 }
 
+/* The work to come is only an estimate, so a fair part of the direct solve's must be spent first.
+ */
+static bool direct_is_quicker(const problem *problem, const runner *runner,
+                              const rank_budget *budget) {
+    const linear_system *system = runner->state.system;
+    const double direct = direct_work(problem, system->size);
+    const double done = (double)system->iterations;
+    const double spent = preconditioner_work(&runner->inverse, budget, done);
+    const double total =
+        preconditioner_work(&runner->inverse, budget, done + iterations_left(runner));
+    return spent >= direct / 2 && total - spent >= 1.5 * direct;
+}
+
 static plssvm_status advance(void *shared, batch *batch, int64_t index) {
     iterative_solver *solver = shared;
     runner *runner = &solver->runners[index];
-    const linear_system *system = runner->state.system;
+    linear_system *system = runner->state.system;
     TRY(conjugate_gradients_step(&runner->state, batch->image + system->offset, runner->goal));
+    const rank_budget budget = budget_of(solver, runner);
+    system->handed_over =
+        keeps_running(runner) && direct_is_quicker(batch->problem, runner, &budget);
     bool grown = false;
-    if (keeps_running(runner)) {
-        const rank_budget budget = budget_of(solver, runner);
+    if (keeps_running(runner))
         TRY(preconditioner_reconsider(&runner->inverse, &budget,
                                       (double)(system->iterations - runner->started_at),
                                       iterations_left(runner), &grown));
-    }
     if (grown)
         TRY(start_directions(runner));
     solver->running[index] = keeps_running(runner);
@@ -275,6 +290,8 @@ plssvm_status iterative_solve(iterative_solver *solver) {
                                   batch->image));
         TRY(batch_for_each(batch, solver->running, advance, solver));
     }
+    for (int64_t index = 0; index < batch->count; index++)
+        batch->open[index] &= !batch->systems[index].handed_over;
     report_sizes(solver);
     return PLSSVM_OK;
 }

@@ -11,7 +11,8 @@ typedef struct iterative_solver iterative_solver;
 plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **result);
 
 /* Improves the trial solution of each open system, until its residual with this precision's K is
- * a little under the tolerance, or it breaks down, or its iterations are used up. */
+ * a little under the tolerance, or it breaks down, or its iterations are used up. A system that
+ * the direct solver would finish sooner is closed, and marked `handed_over`. */
 plssvm_status iterative_solve(iterative_solver *solver);
 
 void iterative_free(iterative_solver *solver);

@@ -3,12 +3,13 @@
 #include "core/cholesky.h"
 #include "core/vector.h"
 #include "svm/device_matrix.h"
+#include "svm/least_squares.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Rows are made dense a piece at a time, so sparse data takes no more memory than it did. */
-enum { PIECE_ROWS = 4096, PIECE_BYTES = 32 << 20, SPARE_SQUARES = 2 };
+enum { PIECE_ROWS = 4096, PIECE_BYTES = 32 << 20, SPARE_SQUARES = 3 };
 
 typedef struct group_moments {
     double weight;
@@ -23,7 +24,7 @@ struct normal_equations {
     double *square;
     double *factor;
     double *right_side;
-    double *correction;
+    double *room;    /* for one vector */
     double *targets; /* regression's, as from centre_targets() */
     double target_mean;
     double target_unit;
@@ -51,24 +52,12 @@ bool normal_equations_suit(const problem *problem) {
            square_bytes(problem) <= (double)problem->memory_budget / 2;
 }
 
-/* Writes a row less the centre, and less `mean` if there is one. */
-static void spread_row(const problem *problem, int64_t row, const double *mean, double *dense) {
-    const feature_space *space = &problem->space;
-    const csr *rows = &problem->model->vectors;
-    for (int64_t feature = 0; feature < space->features; feature++)
-        dense[feature] = -space->centre[feature];
-    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
-        dense[feature_of(space, rows->indices[entry])] += rows->values[entry];
-    if (mean)
-        add_scaled(space->features, -1, mean, dense);
-}
-
 static void find_mean(normal_equations *equations, span group, group_moments *moments) {
     const problem *problem = equations->problem;
     moments->weight = sum(group.count, problem->costs + group.first);
     for (int64_t row = group.first; row < group.first + group.count; row++) {
-        spread_row(problem, row, NULL, equations->correction);
-        add_scaled(equations->size, problem->costs[row] / moments->weight, equations->correction,
+        problem_dense_row(problem, row, equations->room);
+        add_scaled(equations->size, problem->costs[row] / moments->weight, equations->room,
                    moments->mean);
     }
 }
@@ -80,8 +69,10 @@ static plssvm_status add_scatter(normal_equations *equations, span rows, const m
     device *device = problem->device;
     const int64_t size = equations->size;
 #pragma omp parallel for num_threads(device->threads) if (rows.count * size > PARALLEL_MINIMUM)
-    for (int64_t i = 0; i < rows.count; i++)
-        spread_row(problem, rows.first + i, moments->mean, dense + i * size);
+    for (int64_t i = 0; i < rows.count; i++) {
+        problem_dense_row(problem, rows.first + i, dense + i * size);
+        add_scaled(size, -1, moments->mean, dense + i * size);
+    }
     for (int64_t i = 0, row = rows.first; equations->targets && i < rows.count; i++, row++)
         add_scaled(size, problem->costs[row] * equations->targets[row], dense + i * size,
                    equations->right_side);
@@ -141,7 +132,7 @@ plssvm_status normal_equations_create(problem *problem, normal_equations **resul
     equations->square = TAKE(pool, double, size *size);
     equations->factor = TAKE(pool, double, size *size);
     equations->right_side = TAKE(pool, double, size);
-    equations->correction = TAKE(pool, double, size);
+    equations->room = TAKE(pool, double, size);
     equations->targets = problem->targets ? TAKE(pool, double, rows) : NULL;
     TRY(pool->status);
     if (equations->targets) {
@@ -173,25 +164,23 @@ static void assemble(normal_equations *equations, const linear_system *system) {
     }
 }
 
-/* Dependent columns with large values can round S + I to indefinite. A factor with a slightly
- * heavier diagonal still serves, because the residual is taken with the true matrix. */
-static plssvm_status factor_square(normal_equations *equations, bool *definite) {
+/* S is rounded in proportion to its diagonal. A pivot that is left with little more than that
+ * error gives a wrong weight, which the residual does not show. */
+static plssvm_status factor_square(normal_equations *equations, bool *sound) {
+    const double least_share =
+        1e4 * DOUBLE_ROUNDOFF / fmin(equations->problem->options.tolerance, 1e-3);
     const int64_t size = equations->size;
     const device *device = equations->problem->device;
-    *definite = false;
-    for (int attempt = 0; attempt < 2 && !*definite; attempt++) {
-        copy_vector(size * size, equations->square, equations->factor);
-        for (int64_t i = 0; i < size; i++)
-            equations->factor[i + i * size] *= 1 + attempt * 1e-12;
-        TRY(cholesky_factor(device->monitor, device->threads, size, equations->factor, definite));
-    }
+    copy_vector(size * size, equations->square, equations->factor);
+    TRY(cholesky_factor(device->monitor, device->threads, size, equations->factor, sound));
+    for (int64_t at = 0; at < size * size; at += size + 1)
+        *sound &= pow(equations->factor[at], 2) >= least_share * equations->square[at];
     return PLSSVM_OK;
 }
 
-/* Leaves the residual in `correction`, and returns its relative size. */
-static double take_residual(normal_equations *equations, const double *weights) {
+static double relative_residual(normal_equations *equations, const double *weights) {
     const int64_t size = equations->size;
-    double *residual = equations->correction;
+    double *residual = equations->room;
     copy_vector(size, equations->right_side, residual);
     for (int64_t j = 0; j < size; j++) {
         const double *column = equations->square + j + j * size;
@@ -221,22 +210,17 @@ static double bias_of(const normal_equations *equations, const linear_system *sy
 
 plssvm_status normal_equations_solve(normal_equations *equations, const linear_system *system,
                                      double *weights) {
-    enum { MOST_SOLVES = 4 };
     problem *problem = equations->problem;
     const int64_t size = equations->size;
     assemble(equations, system);
-    bool definite;
-    TRY(factor_square(equations, &definite));
-    memset(weights, 0, (size_t)size * sizeof(double));
-    double error = take_residual(equations, weights);
-    int64_t solves = 0;
-    while (definite && solves < MOST_SOLVES &&
-           (solves == 0 || error > problem->options.tolerance)) {
-        cholesky_solve(size, equations->factor, equations->correction);
-        add_scaled(size, 1, equations->correction, weights);
-        error = take_residual(equations, weights);
-        solves++;
-    }
+    bool sound;
+    TRY(factor_square(equations, &sound));
+    copy_vector(size, equations->right_side, weights);
+    if (sound)
+        cholesky_solve(size, equations->factor, weights);
+    else
+        TRY(least_squares_solve(problem, system, equations->targets, weights));
+    const double error = relative_residual(equations, weights);
     if (!(error <= problem->options.tolerance))
         return problem_out_of_reach(problem, REAL_DOUBLE, isfinite(error) ? error : 1);
     for (int64_t i = 0; equations->targets && i < size; i++)
@@ -246,8 +230,7 @@ plssvm_status normal_equations_solve(normal_equations *equations, const linear_s
     plssvm_train_report *report = &problem->model->report;
     report->strategy = "normal equations";
     report->precision = PLSSVM_PRECISION_DOUBLE;
-    report->iterations = larger(report->iterations, solves);
-    report->refinements = larger(report->refinements, solves - 1);
+    report->iterations = 1;
     report->residual = fmax(report->residual, error);
     return PLSSVM_OK;
 }

@@ -139,6 +139,16 @@ plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budg
     return *grown ? solve_for_ones(inverse) : PLSSVM_OK;
 }
 
+double preconditioner_work(const preconditioner *inverse, const rank_budget *budget,
+                           double iterations) {
+    double work = 0;
+    for (int index = 0; index < inverse->part_count; index++) {
+        const rank_budget own = part_budget(inverse, &inverse->parts[index], budget);
+        work += rank_work(&inverse->parts[index].factor, &own, iterations);
+    }
+    return work;
+}
+
 int64_t preconditioner_rank(const preconditioner *inverse) {
     int64_t rank = 0;
     for (int index = 0; index < inverse->part_count; index++)

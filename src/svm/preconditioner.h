@@ -31,7 +31,9 @@ plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budg
 
 plssvm_status preconditioner_apply(const preconditioner *inverse, const double *in, double *out);
 
-/* Summed over the parts. */
+/* Summed over the parts. The work is as by rank_work(). */
+double preconditioner_work(const preconditioner *inverse, const rank_budget *budget,
+                           double iterations);
 int64_t preconditioner_rank(const preconditioner *inverse);
 int64_t preconditioner_bytes(const preconditioner *inverse);
 

@@ -1,16 +1,13 @@
 /* Prediction: scores in float, again in double where float is in doubt, and then votes. */
 #include "core/context.h"
 #include "core/dataset.h"
-#include "svm/scorer.h"
+#include "svm/score_error.h"
 
 #include <plssvm_c/predict.h>
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-/* A float score is trusted to this many times its typical rounding error. */
-static const double ERROR_SAFETY = 4;
 
 /* How far a score that the caller sees may be off, as a share of the scores' range. */
 static const double SCORE_ACCURACY = 1e-4;
@@ -35,10 +32,10 @@ typedef struct prediction {
 
     feature_space space;
     double *norms;
+    double *vector_norms;
     scorer in_float;
     scorer in_double;
-    double *spreads; /* a score's rounding error is about roundoff * row_rounding() * this */
-    double *floors;  /* and what underflow can add to it */
+    score_errors errors;
 
     int64_t *list; /* the rows of the chunk */
     int64_t count;
@@ -53,28 +50,15 @@ void plssvm_predict_options_init(plssvm_predict_options *options, size_t size) {
     options_export(options, size, &defaults, sizeof defaults);
 }
 
-/* The errors of a score's terms are independent, so they add in squares. */
-static void measure_spreads(prediction *job, const double *vector_norms) {
-    const plssvm_model *model = job->model;
-    for (int64_t group = 0; group < model->group_count; group++)
-        for (int64_t i = 0; i < model->groups[group].count; i++) {
-            const int64_t row = model->groups[group].first + i;
-            const double rounding = column_rounding(&job->space, vector_norms[row]);
-            for (int64_t column = 0; column < model->width; column++) {
-                const double coefficient = model->coefficients[row * model->width + column];
-                const int64_t score = score_of_column(model, group, column);
-                job->spreads[score] += coefficient * rounding * coefficient * rounding;
-                job->floors[score] += fabs(coefficient) * 0x1p-100;
-            }
-        }
-    for (int64_t score = 0; score < model->info.scores; score++)
-        job->spreads[score] = sqrt(job->spreads[score]);
+/* How far a float score may be off, at a row with this row_rounding(). */
+static double error_of(const prediction *job, int64_t score, double rounding) {
+    return rounding * job->errors.spreads[score] + job->errors.floors[score];
 }
 
-/* Counts the votes of row i of the chunk, and returns the winner: the earliest with the most. A
- * score within `error` times its spread of zero may go either way; if that could change the winner,
- * this returns -1. */
-static int64_t elect(const prediction *job, int64_t i, double error) {
+/* Counts the votes of row i of the chunk, and returns the winner: the earliest with the most. With
+ * a `rounding`, a score within its error of zero may go either way; if that could change the
+ * winner, this returns -1. */
+static int64_t elect(const prediction *job, int64_t i, double rounding) {
     const int64_t classes = job->model->info.classes;
     int32_t *certain = job->votes;
     int32_t *possible = job->votes + classes;
@@ -82,7 +66,7 @@ static int64_t elect(const prediction *job, int64_t i, double error) {
     for (int64_t first = 0, score = 0; first < classes; first++)
         for (int64_t second = first + 1; second < classes; second++, score++) {
             const double value = job->scores[score * job->count + i];
-            if (error > 0 && !(fabs(value) > error * job->spreads[score] + job->floors[score])) {
+            if (rounding > 0 && !(fabs(value) > error_of(job, score, rounding))) {
                 possible[first]++;
                 possible[second]++;
             } else {
@@ -110,8 +94,8 @@ static void find_allowed_errors(prediction *job) {
         double lowest = INFINITY;
         double highest = -INFINITY;
         for (int64_t i = 0; i < job->count; i++) {
-            const double error = ERROR_SAFETY * FLOAT_ROUNDOFF * job->spreads[score] *
-                                 row_rounding(&job->space, job->norms[job->list[i]]);
+            const double error =
+                error_of(job, score, row_rounding(&job->space, job->norms[job->list[i]]));
             lowest = fmin(lowest, values[i] + error);
             highest = fmax(highest, values[i] - error);
         }
@@ -120,12 +104,11 @@ static void find_allowed_errors(prediction *job) {
 }
 
 static bool is_in_doubt(const prediction *job, int64_t i) {
-    const double error =
-        ERROR_SAFETY * FLOAT_ROUNDOFF * row_rounding(&job->space, job->norms[job->list[i]]);
+    const double rounding = row_rounding(&job->space, job->norms[job->list[i]]);
     for (int64_t score = 0; shows_scores(job) && score < job->model->info.scores; score++)
-        if (!(error * job->spreads[score] + job->floors[score] <= job->allowed[score]))
+        if (!(error_of(job, score, rounding) <= job->allowed[score]))
             return true;
-    return job->model->info.classes > 0 && (!(error > 0) || elect(job, i, error) < 0);
+    return job->model->info.classes > 0 && (!(rounding > 0) || elect(job, i, rounding) < 0);
 }
 
 /* Writes the result for row i of the chunk. */
@@ -148,7 +131,7 @@ static plssvm_status deliver(const prediction *job, int64_t i) {
 
 /* Delivers the listed rows; with `doubting`, only those that float settles, and the rest stay. */
 static plssvm_status score_list(prediction *job, scorer *scorer, bool doubting) {
-    TRY(scorer_run(scorer, job->list, job->count, job->scores));
+    TRY(scorer_run(scorer, &job->dataset->rows, job->list, job->count, job->scores));
     if (doubting && shows_scores(job))
         find_allowed_errors(job);
     int64_t left = 0;
@@ -161,12 +144,17 @@ static plssvm_status score_list(prediction *job, scorer *scorer, bool doubting) 
     return PLSSVM_OK;
 }
 
-static plssvm_status score_chunks(prediction *job, int64_t chunk_rows) {
+static plssvm_status score_chunks(prediction *job, int64_t most_rows) {
     const int64_t rows = job->dataset->rows.rows;
+    const int64_t chunk_rows = divide_up(rows, divide_up(rows, most_rows));
     job->list = TAKE(&job->pool, int64_t, chunk_rows);
     job->scores = TAKE(&job->pool, double, chunk_rows * job->model->info.scores);
     TRY(job->pool.status);
     monitor_phase(job->monitor, PLSSVM_PHASE_PREDICTING);
+    monitor_step(job->monitor, 0, 0);
+    if (job->precision == PLSSVM_PRECISION_AUTO)
+        TRY(score_errors_find(&job->in_float, &job->in_double, job->vector_norms, most_rows,
+                              &job->errors));
     for (int64_t first = 0; first < rows; first += chunk_rows) {
         job->count = smaller(chunk_rows, rows - first);
         for (int64_t i = 0; i < job->count; i++)
@@ -188,10 +176,10 @@ static plssvm_status measure(prediction *job, double operations, double *largest
     const plssvm_model *model = job->model;
     const csr *rows = &job->dataset->rows;
     pool *pool = &job->pool;
-    double *vector_norms = TAKE(pool, double, model->vectors.rows);
+    job->vector_norms = TAKE(pool, double, model->vectors.rows);
     job->norms = TAKE(pool, double, rows->rows);
-    job->spreads = TAKE(pool, double, model->info.scores);
-    job->floors = TAKE(pool, double, model->info.scores);
+    job->errors.spreads = TAKE(pool, double, model->info.scores);
+    job->errors.floors = TAKE(pool, double, model->info.scores);
     job->allowed = TAKE(pool, double, model->info.scores);
     job->votes = TAKE(pool, int32_t, 2 * model->info.classes);
     TRY(pool->status);
@@ -201,7 +189,7 @@ static plssvm_status measure(prediction *job, double operations, double *largest
         return PLSSVM_OK;
     }
     *largest_norm =
-        fmax(feature_space_norms(&job->space, job->threads, &model->vectors, vector_norms),
+        fmax(feature_space_norms(&job->space, job->threads, &model->vectors, job->vector_norms),
              feature_space_norms(&job->space, job->threads, rows, job->norms));
     TRY(refuse_overflow(job->monitor, &job->space, *largest_norm));
     const bool fits = fits_float(&job->space, *largest_norm);
@@ -209,8 +197,6 @@ static plssvm_status measure(prediction *job, double operations, double *largest
         return fits ? PLSSVM_OK : refuse_float(job->monitor);
     if (!fits || operations < SMALL_JOB_OPERATIONS)
         job->precision = PLSSVM_PRECISION_DOUBLE;
-    else
-        measure_spreads(job, vector_norms);
     return PLSSVM_OK;
 }
 
@@ -225,7 +211,7 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
     double largest_norm = 0;
     TRY(measure(job, operations, &largest_norm));
     device *device = context_device(context, operations);
-    job->in_float = job->in_double = (scorer){.model = model, .rows = rows};
+    job->in_float = job->in_double = (scorer){.model = model};
     job->in_float.embedding =
         embedding_choose(device, &job->space, REAL_FLOAT, largest_norm, ENTRY_ACCURACY);
     job->in_double.embedding =
@@ -240,7 +226,7 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
                                                    (int64_t)sizeof(double);
     const int64_t most_rows =
         larger(smaller(smaller(budget, CHUNK_BYTES) / row_bytes, CHUNK_ROWS), 1);
-    return score_chunks(job, divide_up(rows->rows, divide_up(rows->rows, most_rows)));
+    return score_chunks(job, most_rows);
 }
 
 static plssvm_status run(plssvm_context *context, const plssvm_predict_options *given,

@@ -50,6 +50,15 @@ plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows
     return PLSSVM_OK;
 }
 
+void problem_dense_row(const problem *problem, int64_t row, double *dense) {
+    const feature_space *space = &problem->space;
+    const csr *rows = &problem->model->vectors;
+    for (int64_t feature = 0; feature < space->features; feature++)
+        dense[feature] = -space->centre[feature];
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+        dense[feature_of(space, rows->indices[entry])] += rows->values[entry];
+}
+
 void centre_targets(int64_t count, const double *costs, double *targets, double *mean,
                     double *unit) {
     double largest = 0;

@@ -47,6 +47,9 @@ plssvm_status problem_partition(problem *problem);
 /* The rows in a precision, embedded at first use. */
 plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows **rows);
 
+/* Writes all the features of a row, less the centre. */
+void problem_dense_row(const problem *problem, int64_t row, double *dense);
+
 /* Replaces y by (y - mean) / unit, where the mean is weighted by the costs, and the unit is a power
  * of two that keeps all squares in range. Equal targets become exactly zero. */
 void centre_targets(int64_t count, const double *costs, double *targets, double *mean,

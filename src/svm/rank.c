@@ -10,12 +10,18 @@ int64_t rank_bytes(const factor *factor, int64_t rank) {
     return rank * (factor->columns.stride * factor->columns.type + rank * (int64_t)sizeof(double));
 }
 
-/* The next block, or 0. While it is added, it takes its memory twice. */
+/* A block takes its memory twice while it is added; and off the host, F grows by being copied. */
+static double growing_bytes(const factor *factor, int64_t rank, int64_t block) {
+    const int64_t copied = factor->problem->device->host_memory ? 0 : rank_bytes(factor, rank);
+    return (double)(rank_bytes(factor, rank + 2 * block) + copied);
+}
+
+/* The next block, or 0. */
 static int64_t next_block(const factor *factor, const rank_budget *budget) {
     const int64_t rank = factor->columns.columns;
     int64_t block = smaller(round_up(larger(rank / 2, 1), FIRST_BLOCK), LARGEST_BLOCK);
     block = smaller(block, smaller(factor->columns.rows, LARGEST_RANK) - rank);
-    while (block > 0 && (double)rank_bytes(factor, rank + 2 * block) > budget->bytes)
+    while (block > 0 && growing_bytes(factor, rank, block) > budget->bytes)
         block -= BLOCK_UNIT;
     return factor->exhausted ? 0 : larger(block, 0);
 }
@@ -43,6 +49,11 @@ static double iterations_cost(const factor *factor, const rank_budget *budget, i
         2 * bytes * costs->read_byte + 8 * (double)(rank * rank) * costs->host_operation;
     return iterations * applying +
            fmin(iterations * budget->recomputed, budget->storing + iterations * budget->stored);
+}
+
+double rank_work(const factor *factor, const rank_budget *budget, double iterations) {
+    const int64_t rank = factor->columns.columns;
+    return growth_cost(factor, 0, rank) + iterations_cost(factor, budget, rank, iterations);
 }
 
 /* Conjugate gradients take about sqrt(condition) iterations for each factor of e, and the condition
@@ -98,7 +109,7 @@ bool rank_should_double(const factor *factor, const rank_budget *budget, double 
     /* Growth starts the iterations afresh, which neither a small step nor a short run repays. */
     const double fewest_iterations = 12;
     const int64_t rank = factor->columns.columns;
-    if (next_block(factor, budget) == 0 || (double)rank_bytes(factor, 2 * rank) > budget->bytes)
+    if (next_block(factor, budget) == 0 || growing_bytes(factor, 2 * rank, 0) > budget->bytes)
         return false;
     const double cost = fmax(growth_cost(factor, rank, doubled_rank(factor)) /
                                  iterations_cost(factor, budget, rank, 1),

@@ -32,6 +32,9 @@ bool rank_should_double(const factor *factor, const rank_budget *budget, double 
 /* Grows the factor to twice its rank, or as far as the memory and the pivots go. */
 plssvm_status rank_double(factor *factor, const rank_budget *budget);
 
+/* The cost of making the factor as it is, and of so many iterations with it. */
+double rank_work(const factor *factor, const rank_budget *budget, double iterations);
+
 /* The bytes of a factor and its core. */
 int64_t rank_bytes(const factor *factor, int64_t rank);
 

@@ -91,12 +91,13 @@ static plssvm_status score_by_weights(scorer *scorer, const device_rows *rows, d
     return PLSSVM_OK;
 }
 
-plssvm_status scorer_run(scorer *scorer, const int64_t *list, int64_t count, double *scores) {
+plssvm_status scorer_run(scorer *scorer, const csr *source, const int64_t *list, int64_t count,
+                         double *scores) {
     const plssvm_model *model = scorer->model;
     device *device = scorer->embedding.device;
     scorer->pool.monitor = device->monitor;
     device_rows rows;
-    plssvm_status status = embed(&scorer->embedding, scorer->rows, list, count, &rows);
+    plssvm_status status = embed(&scorer->embedding, source, list, count, &rows);
     if (status == PLSSVM_OK)
         status = model->info.kernel == PLSSVM_KERNEL_LINEAR
                      ? score_by_weights(scorer, &rows, scores)

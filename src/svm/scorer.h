@@ -4,10 +4,9 @@
 
 #include "svm/embedding.h"
 
-/* Set the first three fields, and zero the rest. */
+/* Set the first two fields, and zero the rest. */
 typedef struct scorer {
     const plssvm_model *model;
-    const csr *rows;
     embedding embedding;
 
     bool ready;
@@ -20,7 +19,8 @@ typedef struct scorer {
 
 /* Scores the `count` rows that `list` names. Score s of the i-th goes to scores[s * count + i].
  * The model's vectors go to the device at the first call. */
-plssvm_status scorer_run(scorer *scorer, const int64_t *list, int64_t count, double *scores);
+plssvm_status scorer_run(scorer *scorer, const csr *source, const int64_t *list, int64_t count,
+                         double *scores);
 
 void scorer_free(scorer *scorer);
 

@@ -110,7 +110,7 @@ static void report_batch(const batch *batch, bool direct) {
         report->residual = fmax(report->residual, system->best.error);
         report->residual_sampled |= system->sampled;
         if (system->iterations > 0)
-            report->strategy = direct ? "cholesky" : "conjugate gradients";
+            report->strategy = direct || system->handed_over ? "cholesky" : "conjugate gradients";
     }
 }
 
@@ -120,6 +120,11 @@ static plssvm_status solve_batch(problem *problem, linear_system *systems, int64
     plssvm_status status;
     TRY_OR_CLEAN(batch_create(problem, systems, count, &batch));
     TRY_OR_CLEAN(climb(&batch, direct));
+    for (int64_t index = 0; index < count; index++) {
+        batch.open[index] = systems[index].handed_over;
+        solution_copy(systems[index].size, &systems[index].best, &systems[index].trial);
+    }
+    TRY_OR_CLEAN(climb(&batch, true));
     TRY_OR_CLEAN(batch_store(&batch));
     report_batch(&batch, direct);
 cleanup:

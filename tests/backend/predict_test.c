@@ -2,6 +2,7 @@
 #include "oracle.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A model, and enough new rows that prediction starts in float. */
@@ -85,6 +86,29 @@ TEST(regression_scores_that_float_would_move_are_found_again_in_double) {
     assert_near(
         worst_error(trial.other.rows, predict(test, &trial, PLSSVM_PRECISION_AUTO, false), scores),
         0, 1e-4);
+    plssvm_model_free(trial.model);
+}
+
+/* Two vectors, each in both classes thousands of times, as a large cost leaves them. */
+TEST(rounding_errors_that_all_lean_one_way_are_found_too) {
+    enum { COPIES = 5000, ROWS = 300 };
+    static const double coefficients[] = {1000.00003, 999.99997};
+    FILE *file = fopen("model", "w");
+    fprintf(file,
+            "svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv %d\nrho 0\n"
+            "label 1 -1\nnr_sv %d %d\nSV\n",
+            4 * COPIES, 2 * COPIES, 2 * COPIES);
+    for (int part = 0; part < 4; part++)
+        for (int copy = 0; copy < COPIES; copy++)
+            fprintf(file, "%.17g 1:%d\n", part < 2 ? coefficients[part] : -1000, part % 2 ? -1 : 1);
+    assert_int_equal(fclose(file), 0);
+    trial trial = {.other = make_table(test, ROWS, 1, 2, 1)};
+    assert_ok(plssvm_model_load(test->context, "model", &trial.model));
+    const double *in_float = predict(test, &trial, PLSSVM_PRECISION_FLOAT, false);
+    const double *labels = predict(test, &trial, PLSSVM_PRECISION_AUTO, false);
+    for (int row = 0; row < ROWS; row++) /* the score is 0.15 (k(x, 1) - k(x, -1)) */
+        assert_near(labels[row], trial.other.values[row] > 0 ? 1 : -1, 0);
+    assert_memory_not_equal(in_float, labels, ROWS * sizeof(double));
     plssvm_model_free(trial.model);
 }
 

@@ -8,6 +8,12 @@
 /* A system this large is solved iteratively, and one this small directly. */
 enum { LARGE = 420, SMALL = 60 };
 
+/* With less memory than Cholesky needs, a LARGE system must finish by iterations. */
+static void rule_out_cholesky(fixture *test) {
+    test->options.memory_limit = 2700000;
+    restart_context(test);
+}
+
 static plssvm_train_options options_for(const table *table, plssvm_kernel kernel, double gamma,
                                         double cost) {
     plssvm_train_options options = plssvm_train_defaults();
@@ -83,6 +89,7 @@ TEST(every_kernel_and_task_matches_a_dense_solve) {
 }
 
 TEST(iterations_match_a_dense_solve_in_every_precision_and_layout) {
+    rule_out_cholesky(test);
     for (plssvm_kernel kernel = PLSSVM_KERNEL_POLYNOMIAL; kernel <= PLSSVM_KERNEL_RBF; kernel++)
         for (int variant = 0; variant < 4; variant++) {
             const bool sparse = variant & 1;
@@ -144,6 +151,9 @@ TEST(a_light_outlier_does_not_hide_a_wrong_answer) {
 TEST(the_tolerance_holds_for_every_cost_and_gamma) {
     static const double costs[] = {1e-4, 1, 1e3, 1e6};
     static const double gammas[] = {1e-12, 1e-3, 1, 1e4, 1e18};
+    if (test->options.backend ==
+        PLSSVM_BACKEND_OPENMP) /* on a GPU, each run would take minutes to emulate */
+        rule_out_cholesky(test);
     for (int size = 0; size < 2; size++) {
         const table table = make_table(test, size ? LARGE : SMALL, 3, 2, 1);
         /* Repeated rows, half of them with the other label. */
@@ -189,6 +199,41 @@ TEST(a_linear_kernel_is_not_upset_by_a_large_offset) {
         assert_near(scores[row], expected[row], 1e-6);
     plssvm_dataset_free(dataset);
     plssvm_model_free(model);
+}
+
+/* Two timestamps, whose difference is all that matters. Beside it their spread is so large that
+ * the weights are those of one column, the difference over the root of 2, and of a free trend. */
+TEST(a_linear_kernel_keeps_what_two_huge_columns_differ_by) {
+    for (int64_t classes = 0; classes <= 2; classes += 2) {
+        const table turned = make_table(test, SMALL, 2, classes, 1);
+        table stamps = turned;
+        stamps.values = NEW(double, 2 * (int64_t)SMALL);
+        for (int64_t at = 0; at < 2 * (int64_t)SMALL; at += 2) {
+            const double duration = 2 * round(20 * turned.values[at]);
+            const double middle = round(1000 * turned.values[at + 1]);
+            stamps.values[at] = 1.7e12 + 1e7 * middle - duration / 2;
+            stamps.values[at + 1] = stamps.values[at] + duration;
+            turned.values[at] = duration / sqrt(2);
+            turned.values[at + 1] = middle;
+        }
+        const plssvm_train_options options = options_for(&stamps, PLSSVM_KERNEL_LINEAR, 0, 1);
+        plssvm_model *model;
+        assert_ok(try_training(test, &stamps, &options, &model));
+        plssvm_dataset *dataset = dataset_of(test, &stamps);
+        double scores[SMALL];
+        assert_ok(plssvm_decision_values(test->context, model, dataset, NULL, scores));
+        const double *expected = exact_scores(test, &turned, &options, &turned);
+        for (int64_t row = 0; row < SMALL; row++)
+            assert_near(scores[row], expected[row], 1e-4);
+        plssvm_dataset_free(dataset);
+        plssvm_model_free(model);
+    }
+}
+
+TEST(a_system_that_iterations_find_hard_goes_to_cholesky) {
+    const table table = make_table(test, LARGE, 2, 2, 1);
+    const plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 40, 1e6);
+    assert_string_equal(assert_tolerance_holds(test, &table, &options).strategy, "cholesky");
 }
 
 TEST(pairs_of_very_unequal_classes_advance_together) {

@@ -75,6 +75,10 @@ gpuError_t gpuStreamCreateWithFlags(gpuStream_t *stream, unsigned flags);
 gpuError_t gpuStreamDestroy(gpuStream_t stream);
 gpuError_t gpuStreamSynchronize(gpuStream_t stream);
 
+inline bool gpu_in_use(int /*device*/) {
+    return true;
+}
+
 void emulate_launch(unsigned blocks, unsigned threads, const std::function<void()> &kernel);
 
 #define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \

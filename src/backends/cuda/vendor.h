@@ -4,6 +4,7 @@
 #define PLSSVM_BACKENDS_CUDA_VENDOR_H
 
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 
 #define GPU_BACKEND_ID PLSSVM_BACKEND_CUDA
 
@@ -32,6 +33,21 @@ using gpuDeviceProp = cudaDeviceProp;
 #define gpuStreamCreateWithFlags cudaStreamCreateWithFlags
 #define gpuStreamDestroy cudaStreamDestroy
 #define gpuStreamSynchronize cudaStreamSynchronize
+
+// Selecting a device starts it, and takes memory on it. This asks the driver, which the runtime has
+// loaded, whether it has been started already.
+inline bool gpu_in_use(int device) {
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (!driver)
+        return false;
+    auto *get_state = reinterpret_cast<int (*)(int, unsigned *, int *)>(
+        dlsym(driver, "cuDevicePrimaryCtxGetState"));
+    unsigned flags = 0;
+    int active = 0;
+    const bool known = get_state && get_state(device, &flags, &active) == 0;
+    dlclose(driver);
+    return !known || active != 0;
+}
 
 #define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \
     (kernel)<<<blocks, threads, 0, stream>>>(__VA_ARGS__)

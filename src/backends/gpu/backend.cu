@@ -15,7 +15,7 @@ void close_card(device *base) {
         for (const auto &slot : card->scratch)
             run.release(slot.data);
         if (card->stream)
-            static_cast<void>(gpuStreamDestroy(card->stream));
+            forget(gpuStreamDestroy(card->stream));
     }
     pthread_mutex_destroy(&card->turn);
     free(card);
@@ -58,11 +58,27 @@ plssvm_status download(device *base, void *host, const void *buffer, int64_t byt
     return run.finish();
 }
 
-const device_ops OPS = {
-    close_card,   free_memory,    resize,        release,       upload,       download,
-    multiply,     matrix_vector,  sparse_vector, gram,          row_norms,    gather_rows,
-    kernel_block, product_create, product_store, product_apply, product_free,
-};
+constexpr device_ops OPS = [] {
+    device_ops ops{};
+    ops.close = close_card;
+    ops.free_memory = free_memory;
+    ops.resize = resize;
+    ops.release = release;
+    ops.upload = upload;
+    ops.download = download;
+    ops.multiply = multiply;
+    ops.matrix_vector = matrix_vector;
+    ops.sparse_vector = sparse_vector;
+    ops.gram = gram;
+    ops.row_norms = row_norms;
+    ops.gather_rows = gather_rows;
+    ops.kernel_block = kernel_block;
+    ops.product_create = product_create;
+    ops.product_store = product_store;
+    ops.product_apply = product_apply;
+    ops.product_free = product_free;
+    return ops;
+}();
 
 // From an H100's data sheet, not yet from measurement: 40 TFLOP/s in the tile against 3 TB/s of
 // memory, and against 20 GFLOP/s on a thread of the host.
@@ -79,10 +95,9 @@ device_costs nominal_costs() {
 
 int32_t device_count() {
     int count = 0;
-    if (gpuGetDeviceCount(&count) == gpuSuccess)
-        return count;
-    static_cast<void>(gpuGetLastError());
-    return 0;
+    const gpuError_t error = gpuGetDeviceCount(&count);
+    forget(error);
+    return error == gpuSuccess ? count : 0;
 }
 
 bool device_name(int32_t index, char *name, size_t size) {

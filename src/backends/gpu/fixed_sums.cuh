@@ -2,8 +2,8 @@
 //
 // Floating-point addition is not associative, but integer addition is. So each sum is a fixed-point
 // number in two 64-bit words: the whole part, and 32 bits of fraction with room for the carries of
-// 2^31 additions. Scaled so that its bound is 2^61, a sum keeps 93 bits under that bound: 40 more
-// than a double, which covers a bound that is far from tight.
+// 2^31 additions. Scaled so that its bound is 2^61, each term keeps 93 bits under that bound. So a
+// sum is as good as one in double until it is 2^40 times smaller than its bound.
 #ifndef PLSSVM_BACKENDS_GPU_FIXED_SUMS_CUH
 #define PLSSVM_BACKENDS_GPU_FIXED_SUMS_CUH
 

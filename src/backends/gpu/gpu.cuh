@@ -31,7 +31,7 @@ struct gpu_device {
     tile_store *expendable; // tiles can be formed again, so they give way when memory runs out
 
     // Memory that an operation needs only while it runs, kept from one to the next. Each request
-    // of an operation takes the next slot, and none makes more requests than there are slots.
+    // of an operation takes the next slot.
     struct {
         void *data;
         int64_t bytes;
@@ -39,7 +39,7 @@ struct gpu_device {
 };
 
 // One operation's use of the device. It takes its turn among the host's threads, and leaves the
-// thread's current device as it found it.
+// thread's current device as it found it, if that one is in use.
 //
 // After a failure, every further request does nothing and allocations are null. So an operation
 // reads as a plain sequence, and asks once, by finish(), how it went.
@@ -96,6 +96,12 @@ private:
     int previous_device = 0;
     int scratch_taken = 0;
 };
+
+// The runtime keeps an error until it is asked for, and the next launch would be blamed for it.
+inline void forget(gpuError_t error) {
+    if (error != gpuSuccess)
+        static_cast<void>(gpuGetLastError());
+}
 
 // Calls `function` with a value of the C++ type that `type` names.
 template <class Function>

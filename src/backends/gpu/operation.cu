@@ -12,15 +12,15 @@ operation::operation(device *base) : card(reinterpret_cast<gpu_device *>(base)) 
 }
 
 operation::~operation() {
-    if (previous_device != card->index)
-        static_cast<void>(gpuSetDevice(previous_device));
+    if (previous_device != card->index && gpu_in_use(previous_device))
+        forget(gpuSetDevice(previous_device));
     pthread_mutex_unlock(&card->turn);
 }
 
 void operation::check(gpuError_t error, const char *doing) {
     if (error == gpuSuccess || status != PLSSVM_OK)
         return;
-    static_cast<void>(gpuGetLastError()); // or the next launch would be blamed for it
+    forget(error);
     status = FAIL(card->base.monitor, PLSSVM_ERROR_DEVICE, "%s failed while %s: %s",
                   card->base.name, doing, gpuGetErrorString(error));
 }
@@ -31,7 +31,7 @@ void *operation::try_allocate(int64_t bytes) {
     void *buffer = nullptr;
     const gpuError_t error = gpuMalloc(&buffer, static_cast<size_t>(larger(bytes, 1)));
     if (error == gpuErrorMemoryAllocation)
-        static_cast<void>(gpuGetLastError());
+        forget(error);
     else
         check(error, "allocating memory");
     return error == gpuSuccess ? buffer : nullptr;
@@ -53,10 +53,14 @@ void *operation::allocate(int64_t bytes) {
 
 // Freeing fails only after an earlier failure, which has been reported.
 void operation::release(void *buffer) const {
-    static_cast<void>(gpuFree(buffer));
+    forget(gpuFree(buffer));
 }
 
 void *operation::next_scratch(int64_t bytes) {
+    if (scratch_taken == LENGTH(card->scratch)) {
+        status = FAIL(card->base.monitor, PLSSVM_ERROR_DEVICE, "an operation has too many arrays");
+        return nullptr;
+    }
     auto &slot = card->scratch[scratch_taken++];
     if (!slot.data || slot.bytes < bytes) {
         release(slot.data);

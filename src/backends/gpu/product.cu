@@ -122,7 +122,8 @@ struct wave {
 };
 
 wave next_wave(const gpu_product &product, int processors, int64_t first) {
-    const double forming = entry_operations(&product.base->costs, product.plan.right);
+    const double forming =
+        entry_operations(&product.plan.kernel, &product.base->costs, product.plan.right);
     const double reading = product.base->costs.read_byte * int{product.plan.left->type};
     wave next{{first, 0}, false, false};
     double operations = 0;

@@ -192,7 +192,8 @@ static void add_wave(const cpu_product *product) {
 
 /* Fills the wave with the active tasks from `next` on, and returns the first that is left. */
 static int64_t schedule_wave(cpu_product *product, int64_t next) {
-    const double per_entry = entry_operations(&product->device->costs, product->plan.right);
+    const double per_entry =
+        entry_operations(&product->plan.kernel, &product->device->costs, product->plan.right);
     const int64_t threads = product->threads;
     double operations = 0;
     int64_t sums = 0;
