@@ -127,7 +127,7 @@ bool batch_any(const batch *batch, const bool *chosen) {
 }
 
 plssvm_status batch_for_each(batch *batch, const bool *chosen, system_body body, void *shared) {
-    enum { SYSTEMS_PER_THREAD = 2 };
+
     const device *device = batch->problem->device;
     system_loop loop = {batch, chosen, body, shared};
     if (count_chosen(batch, chosen) >= SYSTEMS_PER_THREAD * (int64_t)device->threads)

@@ -67,8 +67,10 @@ void batch_free(batch *batch);
 
 typedef plssvm_status (*system_body)(void *shared, batch *batch, int64_t index);
 
-/* Runs the body for each system that `chosen` marks: many systems get a thread each, and a few get
- * all the threads in turn. */
+enum { SYSTEMS_PER_THREAD = 2 };
+
+/* Runs the body for each system that `chosen` marks. With SYSTEMS_PER_THREAD or more for each
+ * thread they get a thread each; fewer get all the threads in turn. */
 plssvm_status batch_for_each(batch *batch, const bool *chosen, system_body body, void *shared);
 
 bool batch_any(const batch *batch, const bool *chosen);

@@ -132,6 +132,19 @@ cleanup:
     return status;
 }
 
+/* A large batch forms each class's diagonal block once, but writes all its tiles to fresh memory.
+ * Where that costs more than forming them, small batches are quicker: they reuse one piece of
+ * memory, which stays in the cache. On letter this halves the time. */
+static bool fills_the_cache(const problem *problem, int64_t count, int64_t rows) {
+    const double cache_bytes = 24 << 20;
+    const device *device = problem->device;
+    const double tile_bytes = pow((double)rows, 2) / (double)count / 2 * REAL_FLOAT;
+    return device->host_memory && count >= (int64_t)SYSTEMS_PER_THREAD * device->threads &&
+           count % device->threads == 0 && tile_bytes > cache_bytes / 2 &&
+           tile_bytes <= cache_bytes &&
+           problem->in_float.embedding.entry_cost < device->costs.write_byte * REAL_FLOAT;
+}
+
 /* Solves either the systems that suit the direct solver or the others, as many at a time as fit. */
 static plssvm_status solve_kind(problem *problem, bool direct) {
     const int64_t most_rows =
@@ -146,7 +159,8 @@ static plssvm_status solve_kind(problem *problem, bool direct) {
     for (linear_system next = {0}; next_system(problem->model, &next);) {
         if (direct_suits(problem, next.size) != direct)
             continue;
-        if (count > 0 && rows + next.size > most_rows) {
+        if (count > 0 &&
+            (rows + next.size > most_rows || (!direct && fills_the_cache(problem, count, rows)))) {
             TRY_OR_CLEAN(solve_batch(problem, systems, count, direct));
             count = rows = 0;
         }
