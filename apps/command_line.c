@@ -76,6 +76,14 @@ static bool set_backend(const argument *argument, void *settings) {
     return known;
 }
 
+static bool set_tile(const argument *argument, void *settings) {
+    (void)settings;
+    int index;
+    const bool known = read_choice(argument, "auto|portable", &index);
+    argument->program->options.tile = (plssvm_tile)index;
+    return known;
+}
+
 static bool set_precision(const argument *argument, void *settings) {
     (void)settings;
     int index;
@@ -115,6 +123,7 @@ static const flag SHARED_FLAGS[] = {
     {"--backend", "NAME", "auto, openmp, cuda or hip (auto: a GPU, if the job repays its start-up)",
      set_backend},
     {"--device", "N", "which GPU (0)", set_device},
+    {"--tile", "NAME", "auto or portable (auto: a GPU's matrix units, if it has them)", set_tile},
     {"--threads", "N", "CPU threads (all)", set_threads},
     {"--precision", "NAME", "auto, float or double (auto: float, and double where needed)",
      set_precision},

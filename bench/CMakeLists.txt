@@ -1,5 +1,5 @@
-foreach(subject read tile)
-  add_executable(${subject}-rate ${subject}_rate.c)
+foreach(subject card read tile)
+  add_executable(${subject}-rate ${subject}_rate.c timed_product.c)
   target_link_libraries(${subject}-rate PRIVATE plssvm_internal plssvm_gpu)
   set_target_properties(${subject}-rate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   plssvm_compile_options(${subject}-rate)

@@ -2,12 +2,13 @@
 
 import argparse
 import gzip
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
-FASHION_PACKAGE = Path("/usr/share/datasets/fashion-mnist")
+FASHION_PACKAGE = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:

@@ -1,28 +1,14 @@
 /* The rate of the CPU's fused RBF tile, beside the BLAS's sgemm on the same number of threads.
  * Usage: tile-rate [features ...] */
-#include "backends/device.h"
 #include "core/blas.h"
 #include "core/context.h"
-#include "core/memory.h"
-#include "core/random.h"
+#include "timed_product.h"
 
-#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS = 12288, GEMM_SIZE = 4096, ROUNDS = 9 };
-
-static void fill(device_rows *rows) {
-    random_stream random = {1};
-    for (int64_t row = 0; row < rows->count; row++)
-        for (int64_t feature = 0; feature < rows->features; feature++) {
-            const float value =
-                (float)((random_uniform(&random) - 0.5) * 4 / sqrt((double)rows->features));
-            ((float *)rows->values)[row * rows->stride + feature] = value;
-            ((float *)rows->offsets)[row] -= value * value / 2;
-        }
-}
+enum { ROWS = 12288, GEMM_SIZE = 4096 };
 
 static double time_sgemm(const device_rows *rows, float *out) {
     const double began = omp_get_wtime();
@@ -34,75 +20,37 @@ static double time_sgemm(const device_rows *rows, float *out) {
     return omp_get_wtime() - began;
 }
 
-static double time_product(device *cpu, kernel_product *product, double *vectors) {
-    const double began = omp_get_wtime();
-    if (cpu->ops->product_apply(product, NULL, vectors, vectors + ROWS) != PLSSVM_OK)
-        return NAN;
-    return omp_get_wtime() - began;
-}
-
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double seconds[ROUNDS]) {
-    qsort(seconds, ROUNDS, sizeof(double), compare);
-    return seconds[ROUNDS / 2];
-}
-
 /* The three take turns, so that a busy machine slows all alike. */
-static void race(device *cpu, const device_rows *rows, kernel_product *products[2], double *vectors,
-                 float *gemm_out) {
+static plssvm_status race(timed_product *recomputed, timed_product *stored, float *gemm_out) {
     double seconds[3][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        seconds[0][round] = time_product(cpu, products[0], vectors);
-        seconds[1][round] = time_product(cpu, products[1], vectors);
-        seconds[2][round] = time_sgemm(rows, gemm_out);
+        TRY(timed_product_run(recomputed, &seconds[0][round]));
+        TRY(timed_product_run(stored, &seconds[1][round]));
+        seconds[2][round] = time_sgemm(&stored->rows, gemm_out);
     }
-    const double billions = 1e-9 * ROWS * (ROWS + 1) / 2;
-    const double per_entry = 2 * (double)rows->features;
+    const double billions = 1e-9 * timed_product_entries(stored);
+    const double per_entry = 2 * (double)stored->rows.features;
     const double tile = billions * per_entry / median(seconds[0]);
     const double gemm = 1e-9 * GEMM_SIZE * GEMM_SIZE * per_entry / median(seconds[2]);
-    printf("| %ld | %.2f | %.2f | %.0f | %.0f | %.0f%% |\n", (long)rows->features,
+    printf("| %ld | %.2f | %.2f | %.0f | %.0f | %.0f%% |\n", (long)stored->rows.features,
            billions / median(seconds[0]), billions / median(seconds[1]), tile, gemm,
            100 * tile / gemm);
+    return PLSSVM_OK;
 }
 
 static plssvm_status measure(device *cpu, int64_t features) {
     pool pool = {.monitor = cpu->monitor};
-    device_rows rows = {.type = REAL_FLOAT,
-                        .count = ROWS,
-                        .features = features,
-                        .stride = round_up(features, ROW_ALIGNMENT)};
-    rows.values = TAKE(&pool, float, rows.stride *ROWS);
-    rows.offsets = TAKE(&pool, float, ROWS);
-    double *vectors = TAKE(&pool, double, 2 * (int64_t)ROWS);
     float *gemm_out = TAKE(&pool, float, (int64_t)GEMM_SIZE *GEMM_SIZE);
-    const product_plan plan = {
-        .kernel = {.form = KERNEL_EXP2_DOT},
-        .left = &rows,
-        .right = &rows,
-        .symmetric = true,
-        .blocks = &(product_block){{0, ROWS}, {0, ROWS}, {0, 1}},
-        .block_count = 1,
-        .terms = &(product_term){0},
-        .term_count = 1,
-        .in_length = ROWS,
-        .out_length = ROWS,
-    };
-    kernel_product *products[2] = {0};
+    timed_product recomputed = {0};
+    timed_product stored = {0};
     plssvm_status status;
     TRY_OR_CLEAN(pool.status);
-    fill(&rows);
-    for (int row = 0; row < ROWS; row++)
-        vectors[row] = sin(row);
-    for (int i = 0; i < 2; i++)
-        TRY_OR_CLEAN(cpu->ops->product_create(cpu, &plan, &products[i]));
-    cpu->ops->product_store(products[1], &(int64_t){INT64_MAX}, &(double){0});
-    race(cpu, &rows, products, vectors, gemm_out);
+    TRY_OR_CLEAN(timed_product_create(cpu, ROWS, features, false, &recomputed));
+    TRY_OR_CLEAN(timed_product_create(cpu, ROWS, features, true, &stored));
+    status = race(&recomputed, &stored, gemm_out);
 cleanup:
-    for (int i = 0; i < 2; i++)
-        cpu->ops->product_free(products[i]);
+    timed_product_free(&recomputed);
+    timed_product_free(&stored);
     pool_free(&pool);
     return status;
 }

@@ -1,4 +1,4 @@
-# Finds what the library needs, and settles PLSSVM_GPU: "cuda", or "" for none.
+# Finds what the library needs on the host.
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -19,26 +19,3 @@ else()
   find_package(LAPACK REQUIRED)
   set(PLSSVM_LAPACK ${LAPACK_LIBRARIES})
 endif()
-
-set(PLSSVM_GPU "")
-if(PLSSVM_BACKEND STREQUAL "auto")
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    set(PLSSVM_GPU cuda)
-  endif()
-elseif(PLSSVM_BACKEND STREQUAL "cuda")
-  set(PLSSVM_GPU cuda)
-elseif(NOT PLSSVM_BACKEND STREQUAL "openmp")
-  message(FATAL_ERROR "PLSSVM_BACKEND is '${PLSSVM_BACKEND}'; it must be auto, openmp or cuda")
-endif()
-
-if(PLSSVM_GPU STREQUAL "cuda")
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Turing, Ampere and Ada, Hopper; newer cards compile Hopper's PTX when they first load it.
-    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "CUDA architectures")
-  endif()
-  enable_language(CUDA)
-  find_package(CUDAToolkit 11.8 REQUIRED)
-endif()
-message(STATUS "plssvm_c backends: openmp ${PLSSVM_GPU}")

@@ -32,14 +32,20 @@ need_python() {
     cp "$requirements" "$folder/installed.txt"
 }
 
-# cuda where there is a compiler and a card, and openmp elsewhere.
+# The preset for the card in this machine, if there is one.
 best_preset() {
-    if command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1; then echo cuda; else echo openmp; fi
+    if command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1; then
+        echo cuda
+    elif [[ -e /dev/kfd ]] && command -v hipconfig >/dev/null; then
+        echo hip
+    else
+        echo openmp
+    fi
 }
 
 # Usage: check_preset PRESET. Prints the calling script's heading, and exits, if it is not one.
 check_preset() {
-    [[ $1 =~ ^(openmp|cuda|sanitize)$ ]] && return
+    [[ $1 =~ ^(openmp|cuda|hip|hip-nvidia|sanitize)$ ]] && return
     sed -n '2,3s/^# //p' "scripts/$(basename "$0")"
     [[ $1 == --help ]] && exit 0
     exit 1
@@ -49,6 +55,9 @@ check_preset() {
 build() {
     need_packages build-essential cmake ninja-build pkg-config \
         libopenblas-openmp-dev zlib1g-dev libjansson-dev
+    if [[ $1 == hip* && ! -d ${ROCM_PATH:-/opt/rocm} ]]; then
+        need_packages hipcc
+    fi
     echo "Building in build/$1"
     cmake --preset "$@" --log-level=WARNING >/dev/null
     cmake --build --preset "$1"

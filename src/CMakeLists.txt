@@ -6,8 +6,8 @@ function(plssvm_object_library name)
 endfunction()
 
 plssvm_object_library(plssvm_common
-  core/cholesky.c core/context.c core/csr.c core/dataset.c core/memory.c core/model.c
-  core/monitor.c core/options.c core/parallel.c
+  core/cholesky.c core/context.c core/csr.c core/dataset.c core/gpu_start.c core/memory.c
+  core/model.c core/monitor.c core/options.c core/parallel.c
   io/data_file.c io/model_reader.c io/model_writer.c io/number.c io/output.c io/row_parser.c
   io/row_reader.c io/text_source.c io/tokens.c
   svm/batch.c svm/check.c svm/classes.c svm/conjugate_gradients.c svm/device_matrix.c
@@ -40,20 +40,19 @@ foreach(set IN LISTS instruction_sets)
 endforeach()
 
 set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB m)
-set(gpu_sources backend.cu fixed_sums.cu kernel_block.cu matrix_products.cu operation.cu product.cu
-  vector_products.cu)
+set(gpu_sources backend.cu buffers.cu fixed_sums.cu kernel_block.cu matrix_products.cu operation.cu
+  product.cu split_rows.cu unit_check.cu vector_products.cu)
 list(TRANSFORM gpu_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)
-if(PLSSVM_GPU STREQUAL "cuda")
+if(PLSSVM_GPU)
   plssvm_object_library(plssvm_gpu ${gpu_sources})
-  target_include_directories(plssvm_gpu PRIVATE backends/cuda)
-  set(gpu_libraries CUDA::cudart_static stdc++)
+  plssvm_gpu_sources(plssvm_gpu)
 else()
   plssvm_object_library(plssvm_gpu backends/no_gpu.c)
 endif()
 set(objects ${host_objects} $<TARGET_OBJECTS:plssvm_gpu>)
 
 add_library(plssvm_shared SHARED ${objects})
-target_link_libraries(plssvm_shared PRIVATE ${host_libraries} ${gpu_libraries})
+target_link_libraries(plssvm_shared PRIVATE ${host_libraries} ${PLSSVM_GPU_RUNTIME})
 target_link_options(plssvm_shared PRIVATE
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(plssvm_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
@@ -68,7 +67,7 @@ add_custom_command(OUTPUT ${merged}
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(plssvm_static STATIC ${merged})
 add_dependencies(plssvm_static plssvm_shared) # which builds the objects
-target_link_libraries(plssvm_static PRIVATE ${host_libraries} ${gpu_libraries})
+target_link_libraries(plssvm_static PRIVATE ${host_libraries} ${PLSSVM_GPU_RUNTIME})
 
 foreach(kind shared static)
   add_library(plssvm_c::${kind} ALIAS plssvm_${kind})
@@ -86,5 +85,6 @@ add_library(plssvm_c::plssvm_c ALIAS plssvm_shared)
 add_library(plssvm_internal STATIC EXCLUDE_FROM_ALL ${host_objects})
 target_include_directories(plssvm_internal PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(plssvm_internal PUBLIC ${host_libraries})
-target_link_libraries(plssvm_gpu PUBLIC ${gpu_libraries})
+target_link_libraries(plssvm_gpu PUBLIC ${PLSSVM_GPU_RUNTIME})
+target_link_options(plssvm_gpu INTERFACE $<$<LINK_LANGUAGE:HIP>:-Wno-unused-command-line-argument>)
 set(PLSSVM_GPU_SOURCES ${gpu_sources} PARENT_SCOPE)

@@ -1,5 +1,8 @@
-/* Usage: suite TARGET [PATTERN], where TARGET is baseline, avx2, avx512, openmp or cuda. */
+/* Usage: suite TARGET [PATTERN], where TARGET is baseline, avx2, avx512, openmp, cuda, hip, or
+ * portable: CUDA without its matrix units. */
 #include "harness.h"
+
+#include "backends/device.h"
 
 #include <dirent.h>
 #include <ftw.h>
@@ -28,6 +31,20 @@ static void note_warning(const char *message, void *user_data) {
 void restart_context(fixture *test) {
     plssvm_context_free(test->context);
     assert_ok(plssvm_context_create(&test->options, &test->context));
+}
+
+struct device *device_of(fixture *test) {
+    struct device *device = NULL;
+    assert_ok(context_device(test->context, 0, &device));
+    return device;
+}
+
+void require_huge_card(fixture *test) {
+    device *device = device_of(test);
+    int64_t bytes = 0;
+    assert_ok(device->ops->free_memory(device, &bytes));
+    if (device->host_memory || bytes < INT64_C(18) << 30)
+        skip();
 }
 
 static int set_up(void **state) {
@@ -132,15 +149,31 @@ int count_files(void) {
 }
 
 static bool choose_target(const char *name) {
-    static const char *const names[] = {"openmp", "baseline", "avx2", "avx512"};
+    static const struct {
+        const char *name;
+        plssvm_backend backend;
+        plssvm_simd simd;
+        plssvm_tile tile;
+    } targets[] = {
+        {"openmp", PLSSVM_BACKEND_OPENMP, PLSSVM_SIMD_AUTO, PLSSVM_TILE_AUTO},
+        {"baseline", PLSSVM_BACKEND_OPENMP, PLSSVM_SIMD_BASELINE, PLSSVM_TILE_AUTO},
+        {"avx2", PLSSVM_BACKEND_OPENMP, PLSSVM_SIMD_AVX2, PLSSVM_TILE_AUTO},
+        {"avx512", PLSSVM_BACKEND_OPENMP, PLSSVM_SIMD_AVX512, PLSSVM_TILE_AUTO},
+        {"cuda", PLSSVM_BACKEND_CUDA, PLSSVM_SIMD_AUTO, PLSSVM_TILE_AUTO},
+        {"portable", PLSSVM_BACKEND_CUDA, PLSSVM_SIMD_AUTO, PLSSVM_TILE_PORTABLE},
+        {"hip", PLSSVM_BACKEND_HIP, PLSSVM_SIMD_AUTO, PLSSVM_TILE_AUTO},
+    };
     target = plssvm_context_defaults();
     target.warning = note_warning;
     target.threads = 2;
-    target.backend = strcmp(name, "cuda") == 0 ? PLSSVM_BACKEND_CUDA : PLSSVM_BACKEND_OPENMP;
-    while (target.backend == PLSSVM_BACKEND_OPENMP && strcmp(name, names[target.simd]) != 0)
-        if (++target.simd == LENGTH(names))
-            return false;
-    return true;
+    for (int i = 0; i < LENGTH(targets); i++)
+        if (strcmp(name, targets[i].name) == 0) {
+            target.backend = targets[i].backend;
+            target.simd = targets[i].simd;
+            target.tile = targets[i].tile;
+            return true;
+        }
+    return false;
 }
 
 /* Asked of the processor and the driver, so that a backend that is there and does not start fails.

@@ -34,6 +34,12 @@ void register_test(const char *name, void (*body)(fixture *));
 /* Makes the context again, after a change to `options`. */
 void restart_context(fixture *test);
 
+/* The target, once it has started. */
+struct device *device_of(fixture *test);
+
+/* Skips the test unless the target is a GPU with room for over 2^32 floats. */
+void require_huge_card(fixture *test);
+
 #define NEW(type, count) TAKE(&test->pool, type, count)
 
 #define assert_ok(call) check_status(test, call, PLSSVM_OK, "", __FILE__, __LINE__)

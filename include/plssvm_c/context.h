@@ -22,6 +22,12 @@ typedef enum plssvm_simd {
     PLSSVM_SIMD_AVX512,
 } plssvm_simd;
 
+/* How a GPU forms dense dot products. */
+typedef enum plssvm_tile {
+    PLSSVM_TILE_AUTO = 0, /* on the matrix units, if the card has them and they pass a check */
+    PLSSVM_TILE_PORTABLE, /* by ordinary arithmetic, as on any card */
+} plssvm_tile;
+
 typedef enum plssvm_phase {
     PLSSVM_PHASE_READING = 0,
     PLSSVM_PHASE_PREPARING,
@@ -54,6 +60,8 @@ typedef struct plssvm_context_options {
     plssvm_progress_callback progress;
     plssvm_warning_callback warning;
     void *user_data; /* passed to both callbacks */
+    plssvm_tile tile;
+    int32_t reserved; /* must stay 0 */
 } plssvm_context_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_context_defaults(). */
@@ -66,7 +74,10 @@ static inline plssvm_context_options plssvm_context_defaults(void) {
 }
 
 /* `options` may be NULL. On failure `*context` still holds the message, refuses all work, and
- * must be freed; it is NULL only if there was no memory for it. */
+ * must be freed; it is NULL only if there was no memory for it.
+ *
+ * A GPU that is named must exist. It then starts in the background, and if that fails, so does the
+ * first call that needs it. */
 PLSSVM_API plssvm_status plssvm_context_create(const plssvm_context_options *options,
                                                plssvm_context **context);
 

@@ -4,7 +4,7 @@
 static const backend *find_backend(plssvm_backend id) {
     if (id == openmp_backend.id)
         return &openmp_backend;
-    return id == gpu_backend.id && id != PLSSVM_BACKEND_AUTO ? &gpu_backend : NULL;
+    return id == gpu_backend()->id && id != PLSSVM_BACKEND_AUTO ? gpu_backend() : NULL;
 }
 
 const char *plssvm_backend_name(plssvm_backend id) {

@@ -18,8 +18,9 @@ typedef struct backend {
 
 extern const backend openmp_backend;
 
-/* In a build without one, its `id` is PLSSVM_BACKEND_AUTO and it has no functions. */
-extern const backend gpu_backend;
+/* In a build without one, its `id` is PLSSVM_BACKEND_AUTO and it has no functions.
+ * It is not a constant, which HIP's compiler would try to copy to the card. */
+const backend *gpu_backend(void);
 
 #ifdef __cplusplus
 }

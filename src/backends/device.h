@@ -25,13 +25,14 @@ typedef struct matrix {
     void *data;
 } matrix;
 
-enum { ROW_ALIGNMENT = 4 };
+enum { ROW_ALIGNMENT = 8 };
 
 /* Rows of features, numbered from 0. Dense rows are row-major, and padded with zeros to a stride
  * that is a multiple of ROW_ALIGNMENT. Sparse rows are in CSR form, with ascending indices. */
 typedef struct device_rows {
     real_type type;
     bool sparse;
+    bool rewritten; /* by adopt_rows(), into a form that only the tiles can read */
     int64_t count;
     int64_t features;
     int64_t stride;      /* dense only */
@@ -91,6 +92,10 @@ typedef struct product_plan {
     int64_t out_length;
 } product_plan;
 
+static inline bool is_triangle(const product_plan *plan, const product_block *block) {
+    return plan->symmetric && block->rows.first == block->columns.first;
+}
+
 typedef struct kernel_product kernel_product;
 
 /* What work costs, in operations of a float matrix product. The solver plans by these and never by
@@ -99,7 +104,8 @@ typedef struct device_costs {
     double read_byte;
     double write_byte;     /* to fresh memory */
     double kernel_entry;   /* beside its dot product, in float */
-    double sparse_nonzero; /* in a dot product, in float; a dense feature costs 2 */
+    double float_feature;  /* in a dense dot product in float: 2, or less on matrix units */
+    double sparse_nonzero; /* in a dot product, in float */
     double double_factor;  /* of arithmetic in double */
     double host_operation; /* in double, on one thread */
 } device_costs;
@@ -109,9 +115,10 @@ static inline double entry_cost(const device_costs *costs, kernel_form form, rea
                                 bool sparse, double length) {
     const double merged_nonzero = 60; /* scalar work; measured on AVX-512 */
     const bool distance = form == KERNEL_EXP2_DISTANCE;
+    const double dense_feature = distance ? 4 : type == REAL_FLOAT ? costs->float_feature : 2;
     const double of_sum = sparse
                               ? (length + 2) * (distance ? merged_nonzero : costs->sparse_nonzero)
-                              : length * (distance ? 4 : 2);
+                              : length * dense_feature;
     return (costs->kernel_entry + of_sum) * (type == REAL_DOUBLE ? costs->double_factor : 1);
 }
 
@@ -121,11 +128,15 @@ typedef struct device_ops {
     void (*close)(device *device);
     plssvm_status (*free_memory)(device *device, int64_t *bytes);
 
-    /* Like realloc(), from `kept` bytes to `bytes`. After a failure the buffer is as it was. */
+    /* Like realloc(), from `kept` bytes to `bytes`. After a failure the buffer is as it was.
+     * Want of memory is returned but not recorded, since some callers can do without. */
     plssvm_status (*resize)(device *device, void **buffer, int64_t kept, int64_t bytes);
     void (*release)(device *device, void *buffer);
     plssvm_status (*upload)(device *device, void *buffer, const void *host, int64_t bytes);
     plssvm_status (*download)(device *device, void *host, const void *buffer, int64_t bytes);
+
+    /* Call this once on uploaded rows, before their kernel values are asked for. */
+    plssvm_status (*adopt_rows)(device *device, const kernel_function *kernel, device_rows *rows);
 
     /* c = alpha op(a) op(b) + beta c. With beta = 0, c is not read. */
     plssvm_status (*multiply)(device *device, double alpha, const matrix *a, bool transpose_a,
@@ -185,6 +196,11 @@ struct device {
     device_costs costs;
     char name[DEVICE_NAME_SIZE];
 };
+
+static inline plssvm_status out_of_device_memory(device *device, int64_t bytes) {
+    return FAIL(device->monitor, PLSSVM_ERROR_MEMORY,
+                "out of memory on %s: could not allocate %.0f bytes", device->name, (double)bytes);
+}
 
 static inline int64_t matrix_bytes(const matrix *a) {
     return a->stride * a->columns * (int64_t)a->type;

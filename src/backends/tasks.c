@@ -10,6 +10,7 @@ enum { MOST_STREAMS = 32, MOST_STREAM_VALUES = 1 << 17 };
 
 typedef struct cutter {
     monitor *monitor;
+    const product_plan *plan;
     const task_shape *shape;
     task_list *list;
     int64_t capacity;
@@ -27,54 +28,71 @@ static plssvm_status add_task(cutter *cutter, task next) {
     return PLSSVM_OK;
 }
 
-/* Cuts a task's stream into even pieces of at most `length`. */
-static plssvm_status add_streams(cutter *cutter, task whole, int64_t length) {
-    const int64_t pieces = divide_up(whole.stream.count, length);
-    for (int64_t index = 0; index < pieces; index++) {
-        const int64_t even =
-            round_up(divide_up(whole.stream.count, pieces), cutter->shape->stream_unit);
-        task next = whole;
-        next.stream = piece_of(whole.stream.count, even, index);
-        next.stream.first += whole.stream.first;
-        if (next.stream.count > 0)
-            TRY(add_task(cutter, next));
+/* Panel `strip` of a block, against those of `columns` that it needs. */
+static plssvm_status add_piece(cutter *cutter, int64_t index, int64_t strip, span columns) {
+    const product_block *block = &cutter->plan->blocks[index];
+    span panel = piece_of(block->rows.count, cutter->shape->panel_rows, strip);
+    panel.first += block->rows.first;
+    const int64_t first = is_triangle(cutter->plan, block)
+                              ? larger(columns.first, panel.first + panel.count)
+                              : columns.first;
+    const span stream = {first, columns.first + columns.count - first};
+    if (stream.count <= 0)
+        return PLSSVM_OK;
+    return add_task(cutter, (task){.panel = panel,
+                                   .stream = stream,
+                                   .block = index,
+                                   .mirrored = cutter->plan->symmetric});
+}
+
+/* Cuts the columns into even streams of at most `length`, the same for all the band's strips. */
+static plssvm_status cut_band(cutter *cutter, int64_t index, span strips, int64_t length) {
+    const product_block *block = &cutter->plan->blocks[index];
+    const task_shape *shape = cutter->shape;
+    const bool triangle = is_triangle(cutter->plan, block);
+    for (int64_t strip = strips.first; triangle && strip < strips.first + strips.count; strip++) {
+        span panel = piece_of(block->rows.count, shape->panel_rows, strip);
+        panel.first += block->rows.first;
+        TRY(add_task(cutter,
+                     (task){.panel = panel, .stream = panel, .block = index, .diagonal = true}));
+    }
+    const int64_t skipped = triangle ? (strips.first + 1) * shape->panel_rows : 0;
+    const int64_t count = block->columns.count - skipped;
+    if (count <= 0)
+        return PLSSVM_OK;
+    const int64_t even = round_up(divide_up(count, divide_up(count, length)), shape->stream_unit);
+    for (int64_t piece = 0; piece < divide_up(count, even); piece++) {
+        span columns = piece_of(count, even, piece);
+        columns.first += block->columns.first + skipped;
+        for (int64_t strip = strips.first; strip < strips.first + strips.count; strip++)
+            TRY(add_piece(cutter, index, strip, columns));
     }
     return PLSSVM_OK;
 }
 
-static plssvm_status cut_block(cutter *cutter, const product_plan *plan, int64_t index) {
-    const product_block *block = &plan->blocks[index];
+static plssvm_status cut_block(cutter *cutter, int64_t index) {
+    const product_block *block = &cutter->plan->blocks[index];
     const task_shape *shape = cutter->shape;
     if (block->terms.count == 0)
         return PLSSVM_OK;
-    const bool triangle = plan->symmetric && block->rows.first == block->columns.first;
     const int64_t length =
         round_up(smaller(larger(shape->stream_rows, block->columns.count / MOST_STREAMS),
                          divide_up(MOST_STREAM_VALUES, block->terms.count)),
                  shape->stream_unit);
-    for (int64_t strip = 0; strip < divide_up(block->rows.count, shape->panel_rows); strip++) {
-        span panel = piece_of(block->rows.count, shape->panel_rows, strip);
-        const int64_t skipped = triangle ? panel.first + panel.count : 0;
-        panel.first += block->rows.first;
-        if (triangle)
-            TRY(add_task(
-                cutter, (task){.panel = panel, .stream = panel, .block = index, .diagonal = true}));
-        const span stream = {block->columns.first + skipped, block->columns.count - skipped};
-        const task rest = {
-            .panel = panel, .stream = stream, .block = index, .mirrored = plan->symmetric};
-        TRY(add_streams(cutter, rest, length));
-    }
+    const int64_t strips = divide_up(block->rows.count, shape->panel_rows);
+    for (int64_t band = 0; band < divide_up(strips, shape->band); band++)
+        TRY(cut_band(cutter, index, piece_of(strips, shape->band, band), length));
     return PLSSVM_OK;
 }
 
 plssvm_status tasks_cut(monitor *monitor, const product_plan *plan, const task_shape *shape,
                         task_list *list) {
     *list = (task_list){0};
-    cutter cutter = {monitor, shape, list, 0};
+    cutter cutter = {monitor, plan, shape, list, 0};
     TRY(memory_reserve(monitor, &list->tasks, &cutter.capacity, 1, sizeof(task)));
     list->tasks[0] = (task){0};
     for (int64_t block = 0; block < plan->block_count; block++)
-        TRY(cut_block(&cutter, plan, block));
+        TRY(cut_block(&cutter, block));
     return PLSSVM_OK;
 }
 

@@ -25,6 +25,7 @@ typedef struct task_shape {
     int64_t panel_unit;  /* a stored task is padded to multiples of the units */
     int64_t stream_rows; /* the usual length of a stream: a multiple of its unit */
     int64_t stream_unit;
+    int64_t band; /* so many panels are listed together, stream by stream, and share their reads */
 } task_shape;
 
 typedef struct task_list {

@@ -25,6 +25,9 @@ static plssvm_status check_options(monitor *monitor, const plssvm_context_option
     if ((unsigned)options->backend > PLSSVM_BACKEND_HIP)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "there is no backend %d",
                     (int)options->backend);
+    if ((unsigned)options->tile > PLSSVM_TILE_PORTABLE || options->reserved != 0)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "tile is not one of its enumerators, or reserved is not 0");
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "threads is %d; it must be from 0 to %d",
                     options->threads, MAX_THREADS);
@@ -34,7 +37,7 @@ static plssvm_status check_options(monitor *monitor, const plssvm_context_option
         return FAIL(monitor, PLSSVM_ERROR_DEVICE, "this build has no %s backend",
                     plssvm_backend_name(options->backend));
     if (options->device > 0 && (options->backend == PLSSVM_BACKEND_OPENMP ||
-                                options->device >= plssvm_device_count(gpu_backend.id)))
+                                options->device >= plssvm_device_count(gpu_backend()->id)))
         return FAIL(monitor, PLSSVM_ERROR_DEVICE, "there is no device %d", options->device);
     return PLSSVM_OK;
 }
@@ -57,7 +60,9 @@ static plssvm_status start(plssvm_context *context, const plssvm_context_options
     TRY(openmp_backend.open(monitor, options, &context->host));
     if (options->backend == PLSSVM_BACKEND_AUTO || options->backend == PLSSVM_BACKEND_OPENMP)
         return PLSSVM_OK;
-    return gpu_backend.open(monitor, options, &context->gpu);
+    const bool found = options->device < plssvm_device_count(options->backend);
+    gpu_start_begin(&context->gpu, options);
+    return found ? PLSSVM_OK : gpu_start_finish(&context->gpu, monitor); /* which says why not */
 }
 
 plssvm_status plssvm_context_create(const plssvm_context_options *options,
@@ -75,8 +80,7 @@ plssvm_status plssvm_context_create(const plssvm_context_options *options,
 void plssvm_context_free(plssvm_context *context) {
     if (!context)
         return;
-    if (context->gpu)
-        context->gpu->ops->close(context->gpu);
+    gpu_start_free(&context->gpu);
     if (context->host)
         context->host->ops->close(context->host);
     if (context->c_locale)
@@ -88,26 +92,23 @@ const char *plssvm_last_error(const plssvm_context *context) {
     return context ? context->monitor.message : "there is no context";
 }
 
-/* A GPU that was not asked for by name is no reason to fail. */
-static void try_gpu(plssvm_context *context) {
-    monitor *monitor = &context->monitor;
-    context->gpu_tried = true;
-    if (plssvm_device_count(gpu_backend.id) == 0 ||
-        gpu_backend.open(monitor, &context->options, &context->gpu) == PLSSVM_OK)
-        return;
-    monitor_warn(monitor, "computing on the CPU: %s", monitor->message);
-    monitor->status = PLSSVM_OK;
-    monitor->message[0] = '\0';
+void context_expect_work(plssvm_context *context) {
+    if (context->options.backend == PLSSVM_BACKEND_AUTO)
+        gpu_start_begin(&context->gpu, &context->options);
 }
 
-device *context_device(plssvm_context *context, double operations) {
-    if (context->options.backend == PLSSVM_BACKEND_AUTO) {
-        if (operations < GPU_START_OPERATIONS_PER_THREAD * context->options.threads)
-            return context->host;
-        if (!context->gpu_tried)
-            try_gpu(context);
-    }
-    return context->gpu ? context->gpu : context->host;
+plssvm_status context_device(plssvm_context *context, double operations, device **device) {
+    const plssvm_context_options *options = &context->options;
+    *device = context->host;
+    if (options->backend == PLSSVM_BACKEND_OPENMP ||
+        (options->backend == PLSSVM_BACKEND_AUTO &&
+         operations < GPU_START_OPERATIONS_PER_THREAD * options->threads))
+        return PLSSVM_OK;
+    gpu_start_begin(&context->gpu, options);
+    TRY(gpu_start_finish(&context->gpu, &context->monitor));
+    if (context->gpu.device)
+        *device = context->gpu.device;
+    return PLSSVM_OK;
 }
 
 plssvm_status context_memory_budget(plssvm_context *context, device *device, int64_t row_bytes,

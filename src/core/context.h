@@ -2,7 +2,7 @@
 #ifndef PLSSVM_CORE_CONTEXT_H
 #define PLSSVM_CORE_CONTEXT_H
 
-#include "core/monitor.h"
+#include "core/gpu_start.h"
 
 #include <locale.h>
 
@@ -14,8 +14,7 @@ struct plssvm_context {
     locale_t c_locale;      /* files spell numbers the same in every country */
     plssvm_status creation; /* a context that failed to start refuses all work */
     struct device *host;
-    struct device *gpu; /* opened at first need */
-    bool gpu_tried;
+    gpu_start gpu;
 };
 
 /* Checks the context and the pointers, a condition such as `path && model`, and starts the call. */
@@ -41,7 +40,10 @@ void options_export(void *options, size_t size, const void *defaults, size_t def
 plssvm_status options_import(monitor *monitor, const void *given, void *options, size_t size);
 
 /* The device for a job of about `operations` floating-point operations. */
-struct device *context_device(plssvm_context *context, double operations);
+plssvm_status context_device(plssvm_context *context, double operations, struct device **device);
+
+/* Says that a large job is on its way, so that a GPU can start meanwhile. */
+void context_expect_work(plssvm_context *context);
 
 /* The working memory that a job may use on the device: the limit, or most of what is free beside
  * the `row_bytes` that its rows will take there. Fails if those do not fit. */

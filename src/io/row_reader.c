@@ -9,6 +9,9 @@
  * and its rows are still in the cache when they are copied. */
 enum { PIECE_BYTES = 1 << 20, SMALLEST_PIECE = 1 << 16 };
 
+/* A file of this size mostly makes a job that repays a GPU. */
+enum { LARGE_FILE_BYTES = 4 << 20 };
+
 typedef struct piece {
     row_parser parser;
     text lines;
@@ -123,10 +126,13 @@ plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_
 
     plssvm_status status;
     TRY_OR_CLEAN(row_table_reserve(source->monitor, table, format.leading, 0, 0));
-    for (;;) {
+    for (int64_t bytes = 0;;) {
         TRY_OR_CLEAN(text_source_fill(source));
         if (text_is_empty(source->window))
             break;
+        bytes += source->window.end - source->window.begin;
+        if (larger(bytes, source->file_size) >= LARGE_FILE_BYTES)
+            context_expect_work(context);
         TRY_OR_CLEAN(read_window(source, pieces, threads, table));
     }
 cleanup:

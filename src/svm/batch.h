@@ -70,7 +70,7 @@ typedef plssvm_status (*system_body)(void *shared, batch *batch, int64_t index);
 enum { SYSTEMS_PER_THREAD = 2 };
 
 /* Runs the body for each system that `chosen` marks. With SYSTEMS_PER_THREAD or more for each
- * thread they get a thread each; fewer get all the threads in turn. */
+ * thread they get a thread each; fewer get all the threads in turn. On a GPU, fewer suffice. */
 plssvm_status batch_for_each(batch *batch, const bool *chosen, system_body body, void *shared);
 
 bool batch_any(const batch *batch, const bool *chosen);

@@ -2,10 +2,20 @@
 
 #include <string.h>
 
+plssvm_status buffer_create(device *device, int64_t bytes, void **buffer) {
+    const plssvm_status status = device->ops->resize(device, buffer, 0, bytes);
+    return status == PLSSVM_ERROR_MEMORY ? out_of_device_memory(device, bytes) : status;
+}
+
+plssvm_status buffer_send(device *device, const void *host, int64_t bytes, void **buffer) {
+    TRY(buffer_create(device, bytes, buffer));
+    return device->ops->upload(device, *buffer, host, bytes);
+}
+
 plssvm_status matrix_create(device *device, real_type type, int64_t rows, int64_t columns,
                             matrix *a) {
     *a = (matrix){type, rows, columns, rows, NULL};
-    return device->ops->resize(device, &a->data, 0, matrix_bytes(a));
+    return buffer_create(device, matrix_bytes(a), &a->data);
 }
 
 plssvm_status matrix_download(device *device, const matrix *a, double *host) {

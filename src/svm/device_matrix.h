@@ -4,6 +4,10 @@
 
 #include "backends/device.h"
 
+/* `*buffer` must be NULL. */
+plssvm_status buffer_create(device *device, int64_t bytes, void **buffer);
+plssvm_status buffer_send(device *device, const void *host, int64_t bytes, void **buffer);
+
 /* A packed matrix. Release its `data` after a failure too. */
 plssvm_status matrix_create(device *device, real_type type, int64_t rows, int64_t columns,
                             matrix *a);

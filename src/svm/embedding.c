@@ -1,5 +1,7 @@
 #include "svm/embedding.h"
 
+#include "svm/device_matrix.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -152,26 +154,22 @@ static plssvm_status lay_out(monitor *monitor, int threads, layout *layout) {
     return PLSSVM_OK;
 }
 
-static plssvm_status send(device *device, const void *host, int64_t bytes, void **buffer) {
-    TRY(device->ops->resize(device, buffer, 0, bytes));
-    return device->ops->upload(device, *buffer, host, bytes);
-}
-
 static plssvm_status send_rows(device *device, const device_rows *host, device_rows *rows) {
     *rows = *host;
     rows->values = rows->offsets = NULL;
     rows->starts = NULL;
     rows->indices = NULL;
-    TRY(send(device, host->values, value_count(host) * host->type, &rows->values));
-    TRY(send(device, host->offsets, host->count * host->type, &rows->offsets));
+    TRY(buffer_send(device, host->values, value_count(host) * host->type, &rows->values));
+    TRY(buffer_send(device, host->offsets, host->count * host->type, &rows->offsets));
     if (!host->sparse)
         return PLSSVM_OK;
     void *starts = NULL;
     void *indices = NULL;
     plssvm_status status =
-        send(device, host->starts, (host->count + 1) * (int64_t)sizeof(int64_t), &starts);
+        buffer_send(device, host->starts, (host->count + 1) * (int64_t)sizeof(int64_t), &starts);
     if (status == PLSSVM_OK)
-        status = send(device, host->indices, host->nonzeros * (int64_t)sizeof(int32_t), &indices);
+        status =
+            buffer_send(device, host->indices, host->nonzeros * (int64_t)sizeof(int32_t), &indices);
     rows->starts = starts;
     rows->indices = indices;
     return status;
@@ -199,16 +197,17 @@ plssvm_status embed(const embedding *embedding, const csr *source, const int64_t
     plssvm_status status = lay_out(device->monitor, device->threads, &layout);
     if (device->host_memory) {
         *rows = layout.rows;
-        return status;
+    } else {
+        *rows = (device_rows){0};
+        if (status == PLSSVM_OK)
+            status = send_rows(device, &layout.rows, rows);
+        free(layout.rows.values);
+        free(layout.rows.offsets);
+        free(layout.rows.starts);
+        free(layout.rows.indices);
     }
-    *rows = (device_rows){0};
-    if (status == PLSSVM_OK)
-        status = send_rows(device, &layout.rows, rows);
-    free(layout.rows.values);
-    free(layout.rows.offsets);
-    free(layout.rows.starts);
-    free(layout.rows.indices);
-    return status;
+    TRY(status);
+    return device->ops->adopt_rows(device, &embedding->kernel, rows);
 }
 
 void device_rows_free(device *device, device_rows *rows) {

@@ -105,20 +105,33 @@ static plssvm_status choose_pivots(const factor *factor, block *block) {
     return PLSSVM_OK;
 }
 
+/* Memory that the budget counted on may have gone to another program. That only ends the growth. */
+static plssvm_status make_room(factor *factor, block *block) {
+    device *device = factor->problem->device;
+    matrix *columns = &factor->columns;
+    const int64_t kept = matrix_bytes(columns);
+    block->strip = (matrix){columns->type, block->count, factor->size, block->count, NULL};
+    plssvm_status status =
+        device->ops->resize(device, &block->strip.data, 0, matrix_bytes(&block->strip));
+    if (status == PLSSVM_OK)
+        status = device->ops->resize(device, &columns->data, kept,
+                                     kept + block->count * columns->stride * columns->type);
+    if (status != PLSSVM_ERROR_MEMORY)
+        return status;
+    block->count = 0;
+    return PLSSVM_OK;
+}
+
 /* The new columns are strip' L^-T, where L L' is the unexplained part of K at the pivots. */
 static plssvm_status append_columns(factor *factor, block *block) {
     device *device = factor->problem->device;
-    const real_type type = factor->columns.type;
     block->corner.rows = block->corner.columns = block->corner.stride = block->count;
     TRY(matrix_upload(device, &block->corner, block->square));
-    TRY(matrix_create(device, type, block->count, factor->size, &block->strip));
+
     TRY(form_unexplained(factor, block, false, &block->strip));
     TRY(monitor_check(device->monitor));
 
     matrix *columns = &factor->columns;
-    const int64_t kept = matrix_bytes(columns);
-    TRY(device->ops->resize(device, &columns->data, kept,
-                            kept + block->count * columns->stride * type));
     const matrix added =
         matrix_part(columns, (span){0, factor->size}, (span){columns->columns, block->count});
     columns->columns += block->count;
@@ -153,6 +166,8 @@ static plssvm_status grow(factor *factor, int64_t count, block *block) {
         TRY(matrix_download(device, &block->corner, block->square));
         TRY(choose_pivots(factor, block));
     }
+    if (block->count > 0)
+        TRY(make_room(factor, block));
     factor->exhausted = block->count == 0;
     return factor->exhausted ? PLSSVM_OK : append_columns(factor, block);
 }

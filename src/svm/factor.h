@@ -17,7 +17,7 @@ typedef struct factor {
 
     matrix columns; /* F, on the device: its `columns` is the rank */
     double trace;   /* the sum of cost * unexplained */
-    bool exhausted; /* what is unexplained is rounding error */
+    bool exhausted; /* what is unexplained is rounding error, or memory has run out */
 } factor;
 
 /* Starts at rank 0. */

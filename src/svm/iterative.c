@@ -145,6 +145,7 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
     solver->pool.monitor = problem->monitor;
     const embedded_rows *embedded;
     monitor_phase(problem->monitor, PLSSVM_PHASE_PREPARING);
+    TRY(problem_rows(problem, REAL_DOUBLE, &embedded)); /* the check's, before F takes the room */
     TRY(problem_rows(problem, type, &embedded));
     TRY(kernel_operator_create(batch, batch->open, embedded, NULL, &solver->kernel));
     TRY(take_vectors(solver));

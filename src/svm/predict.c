@@ -210,7 +210,8 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
                                     (double)model->vectors.rows * (30 + 2 * (double)model->width));
     double largest_norm = 0;
     TRY(measure(job, operations, &largest_norm));
-    device *device = context_device(context, operations);
+    device *device;
+    TRY(context_device(context, operations, &device));
     job->in_float = job->in_double = (scorer){.model = model};
     job->in_float.embedding =
         embedding_choose(device, &job->space, REAL_FLOAT, largest_norm, ENTRY_ACCURACY);

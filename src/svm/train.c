@@ -184,10 +184,9 @@ static plssvm_status train(plssvm_context *context, const plssvm_dataset *datase
         monitor_warn(problem->monitor, "%s has only one class, so the model always predicts %.0f",
                      dataset->name, model->labels[0]);
         model->info.vectors = model->vectors.rows = model->groups[0].count = 0;
-        problem->device = context_device(context, 0);
-        return PLSSVM_OK;
+        return context_device(context, 0, &problem->device);
     }
-    problem->device = context_device(context, operations_of(model));
+    TRY(context_device(context, operations_of(model), &problem->device));
     TRY(problem_measure(problem));
     const int64_t row_bytes = embedding_row_bytes(&problem->in_float.embedding) +
                               embedding_row_bytes(&problem->in_double.embedding);

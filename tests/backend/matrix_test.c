@@ -37,7 +37,7 @@ static double entry(const mirrored *a, bool transpose, int64_t i, int64_t j) {
 
 static void check_multiply(fixture *test, real_type type, const int64_t size[3], bool transpose_a,
                            bool transpose_b, double beta) {
-    device *device = context_device(test->context, 0);
+    device *device = device_of(test);
     const int64_t m = size[0];
     const int64_t n = size[1];
     const int64_t k = size[2];
@@ -71,7 +71,7 @@ TEST(a_matrix_product_is_right_in_every_orientation_and_stays_inside_its_result)
 
 static void check_gram(fixture *test, real_type type, real_type sums, int64_t length, int64_t size,
                        bool transpose) {
-    device *device = context_device(test->context, 0);
+    device *device = device_of(test);
     const mirrored a =
         make_matrix(test, device, type, transpose ? size : length, transpose ? length : size);
     double *weights = NEW(double, length);
@@ -102,7 +102,7 @@ TEST(a_gram_matrix_has_the_accuracy_of_the_sums_asked_for) {
 }
 
 static void check_passes(fixture *test, real_type type, int64_t rows, int64_t columns) {
-    device *device = context_device(test->context, 0);
+    device *device = device_of(test);
     const mirrored a = make_matrix(test, device, type, rows, columns);
     double *in = NEW(double, rows + columns);
     double *out = NEW(double, rows + columns);
@@ -134,8 +134,36 @@ TEST(passes_over_a_float_matrix_still_sum_in_double) {
     }
 }
 
+TEST(a_column_past_four_billion_entries_is_found_by_every_operation) {
+    require_huge_card(test);
+    device *device = device_of(test);
+    matrix a = {REAL_FLOAT, 2, 3, (INT64_C(1) << 31) + 4, NULL};
+    assert_ok(buffer_create(device, (2 * a.stride + 2) * REAL_FLOAT, &a.data));
+    for (int j = 0; j < 3; j++) {
+        const matrix column = matrix_part(&a, (span){0, 2}, (span){j, 1});
+        assert_ok(device->ops->upload(device, column.data, (float[]){(float)j + 1, 1},
+                                      2 * sizeof(float)));
+    }
+    double out[9];
+    assert_ok(device->ops->matrix_vector(device, &a, false, (double[]){1, 10, 100}, out));
+    assert_near(out[0], 321, 0);
+    assert_ok(device->ops->matrix_vector(device, &a, true, (double[]){10, 1}, out));
+    assert_near(out[2], 31, 0);
+    assert_ok(device->ops->gram(device, &a, false, (double[]){1, 1}, REAL_FLOAT, out));
+    assert_near(out[8], 10, 0);
+    matrix small;
+    assert_ok(matrix_create(device, REAL_FLOAT, 2, 3, &small));
+    assert_ok(device->ops->gather_rows(device, &a, (int64_t[]){1, 0}, &small));
+    assert_ok(device->ops->multiply(device, 1, &(matrix){REAL_FLOAT, 2, 2, 2, small.data}, false,
+                                    &small, false, 0, &a));
+    assert_ok(device->ops->row_norms(device, &a, out));
+    assert_near(out[1], 3 * 3 + 5 * 5 + 7 * 7, 0); /* (1 2) times the rows (1 1 1) and (1 2 3) */
+    device->ops->release(device, small.data);
+    device->ops->release(device, a.data);
+}
+
 TEST(gathered_rows_and_resized_buffers_keep_their_values) {
-    device *device = context_device(test->context, 0);
+    device *device = device_of(test);
     const int64_t list[] = {299, 0, 7, 7, 150};
     for (int type = 0; type < 2; type++) {
         mirrored a = make_matrix(test, device, TYPES[type], 300, 70);

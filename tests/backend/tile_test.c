@@ -23,7 +23,7 @@ typedef void (*scene_check)(fixture *test, const scene *scene);
 
 static void run_scene(fixture *test, scene *scene, real_type type, bool sparse, bool distance,
                       scene_check check) {
-    scene->device = context_device(test->context, 0);
+    scene->device = device_of(test);
     scene->dataset = dataset_of(test, &scene->table);
     const plssvm_model model = {
         .info = {.kernel = scene->options.kernel,
@@ -231,6 +231,68 @@ TEST(one_huge_row_does_not_cost_the_others_their_digits) {
                    .options = {.kernel = PLSSVM_KERNEL_POLYNOMIAL, .degree = 2, .gamma = 1}};
     scene.table.values[(int64_t)6 * 4] = 1e5;
     run_scene(test, &scene, REAL_DOUBLE, false, false, check_rectangles);
+}
+
+/* Against the product of the two norms, which is all that a dot product can promise. */
+static void check_dot_products(fixture *test, const scene *scene) {
+    const int64_t count = scene->table.rows;
+    int64_t *list = NEW(int64_t, count);
+    double *result = NEW(double, count *count);
+    for (int64_t i = 0; i < count; i++)
+        list[i] = i;
+    matrix out;
+    assert_ok(matrix_create(scene->device, REAL_FLOAT, count, count, &out));
+    assert_ok(scene->device->ops->kernel_block(scene->device, &scene->embedding.kernel,
+                                               &scene->rows, list, list, &out));
+    assert_ok(matrix_download(scene->device, &out, result));
+    for (int64_t j = 0; j < count; j++)
+        for (int64_t i = 0; i < count; i++)
+            assert_near(result[i + j * count], kernel_of(scene, i, j),
+                        1.5e-6 * sqrt(kernel_of(scene, i, i) * kernel_of(scene, j, j)));
+    scene->device->ops->release(scene->device, out.data);
+}
+
+TEST(long_positive_rows_of_every_size_keep_the_accuracy_of_a_float) {
+    scene scene = {.table = make_table(test, 25, 785, 0, 1),
+                   .options = {.kernel = PLSSVM_KERNEL_LINEAR}};
+    for (int64_t row = 0; row < 25; row++)
+        for (int64_t at = row * 785; at < (row + 1) * 785; at++)
+            scene.table.values[at] = fabs(scene.table.values[at]) * pow(10, (double)row - 12);
+    run_scene(test, &scene, REAL_FLOAT, false, false, check_dot_products);
+}
+
+/* A block of over 2^32 entries sits out, so the tiles that are stored after it are all the work. */
+static void check_far_tiles(fixture *test, const scene *scene) {
+    const int64_t rows = scene->table.rows;
+    const product_term terms[] = {{0, 0, 0}, {0, 0, 1}};
+    const product_block blocks[] = {{{0, rows}, {0, rows}, {0, 1}}, {{0, 200}, {0, 200}, {1, 1}}};
+    product_plan plan = {
+        scene->embedding.kernel, &scene->rows, &scene->rows, true, blocks, 2, terms, 2, rows, rows};
+    const double *in = random_vector(test, rows, 1);
+    kernel_product *product;
+    assert_ok(scene->device->ops->product_create(scene->device, &plan, &product));
+    int64_t bytes = INT64_MAX;
+    double fraction;
+    scene->device->ops->product_store(product, &bytes, &fraction);
+    assert_true(bytes / REAL_FLOAT > UINT32_MAX && fraction == 1);
+    plan.blocks++;
+    plan.block_count--;
+    for (int round = 0; round < 2; round++)
+        check_terms(test, scene, &plan, NULL, in,
+                    multiply(test, scene, product, rows, (bool[]){false, true}, in));
+    scene->device->ops->product_free(product);
+}
+
+TEST(tiles_that_are_stored_past_four_billion_entries_are_found_again) {
+    require_huge_card(test);
+    scene scene = {.table = make_table(test, 92700, 2, 0, 1),
+                   .options = {.kernel = PLSSVM_KERNEL_RBF, .gamma = 1}};
+    run_scene(test, &scene, REAL_FLOAT, false, false, check_far_tiles);
+}
+
+TEST(matrix_units_pass_their_own_check) {
+    device_of(test);
+    assert_string_equal(test->warnings, "");
 }
 
 static void check_sparse_passes(fixture *test, const scene *scene) {

@@ -94,7 +94,7 @@ TEST(iterations_match_a_dense_solve_in_every_precision_and_layout) {
         for (int variant = 0; variant < 4; variant++) {
             const bool sparse = variant & 1;
             const table table =
-                make_table(test, LARGE, sparse ? 150 : 6, sparse ? 2 : 0, sparse ? 0.03 : 1);
+                make_table(test, LARGE, sparse ? 500 : 6, sparse ? 2 : 0, sparse ? 0.01 : 1);
             plssvm_train_options options = options_for(&table, kernel, 0.2, 2);
             options.precision = variant & 2 ? PLSSVM_PRECISION_DOUBLE : PLSSVM_PRECISION_FLOAT;
             const plssvm_train_report report =

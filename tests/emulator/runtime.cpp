@@ -1,18 +1,38 @@
 // The emulator's one device, and its memory.
-#include "vendor.h"
+#include "emulator.h"
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <sys/mman.h>
 #include <utility>
 
 struct emulated_stream {};
 
 namespace {
 
-constexpr size_t TOTAL_BYTES = size_t{4} << 30;
+constexpr size_t TOTAL_BYTES = size_t{32} << 30;
+
+// A buffer this large only has addresses, and gets memory where it is written.
+constexpr size_t HUGE_BYTES = size_t{1} << 30;
+
+size_t bytes_set_by(const char *variable) {
+    const char *bytes = getenv(variable);
+    return bytes ? strtoull(bytes, nullptr, 10) : TOTAL_BYTES;
+}
+
+// Fresh memory is all ones: NaN as a real, and -1 as an index.
+void *fresh_memory(size_t bytes) {
+    if (bytes >= HUGE_BYTES) {
+        void *mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        return mapped == MAP_FAILED ? nullptr : mapped;
+    }
+    void *buffer = malloc(bytes);
+    return buffer ? memset(buffer, 0xff, bytes) : nullptr;
+}
 
 class device_memory {
 public:
@@ -23,16 +43,13 @@ public:
         }
     }
 
-    // Fresh memory is all ones: NaN as a real, and -1 as an index.
     void *allocate(size_t bytes) {
         const std::lock_guard<std::mutex> lock(mutex);
-        const char *limit = getenv("EMULATOR_MEMORY");
-        if (used + bytes > (limit ? strtoull(limit, nullptr, 10) : TOTAL_BYTES))
+        if (used + bytes > bytes_set_by("EMULATOR_MEMORY"))
             return nullptr;
-        char *buffer = static_cast<char *>(malloc(bytes));
+        char *buffer = static_cast<char *>(fresh_memory(bytes));
         if (!buffer)
             return nullptr;
-        memset(buffer, 0xff, bytes);
         buffers[buffer] = bytes;
         used += bytes;
         return buffer;
@@ -40,9 +57,13 @@ public:
 
     void release(void *buffer) {
         const std::lock_guard<std::mutex> lock(mutex);
-        used -= buffers.at(static_cast<char *>(buffer));
+        const size_t bytes = buffers.at(static_cast<char *>(buffer));
+        used -= bytes;
         buffers.erase(static_cast<char *>(buffer));
-        free(buffer);
+        if (bytes >= HUGE_BYTES)
+            munmap(buffer, bytes);
+        else
+            free(buffer);
     }
 
     bool holds(const void *address, size_t bytes) {
@@ -55,7 +76,7 @@ public:
 
     size_t available() {
         const std::lock_guard<std::mutex> lock(mutex);
-        return TOTAL_BYTES - used;
+        return bytes_set_by("EMULATOR_FREE") - used;
     }
 
 private:
@@ -82,7 +103,7 @@ gpuError_t gpuGetDeviceCount(int *count) {
 }
 
 gpuError_t gpuGetDeviceProperties(gpuDeviceProp *properties, int device) {
-    *properties = {"GPU emulator", TOTAL_BYTES, 2};
+    *properties = {"GPU emulator", TOTAL_BYTES, 2, {1 << 20, 1, 1}};
     return require(device == 0);
 }
 
@@ -93,6 +114,16 @@ gpuError_t gpuGetDevice(int *device) {
 
 gpuError_t gpuSetDevice(int device) {
     return require(device == 0);
+}
+
+void emulate_launch(unsigned blocks, unsigned threads, const std::function<void()> &kernel) {
+    if (require(!emulated_fault("launch") && threads <= MOST_THREADS) == gpuSuccess)
+        run_blocks(blocks, threads, kernel);
+}
+
+bool emulated_fault(const char *name) {
+    const char *fault = getenv("EMULATOR_FAULT");
+    return fault && strcmp(fault, name) == 0;
 }
 
 gpuError_t gpuGetLastError() {

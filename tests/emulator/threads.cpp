@@ -1,5 +1,5 @@
 // The emulator's threads: one fiber each, made once and used by every block.
-#include "vendor.h"
+#include "emulator.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,11 +22,17 @@ struct fiber {
     ucontext_t start; // used once; swapcontext() would cost two system calls at every barrier
     void *resume[5];
     bool started;
-    bool finished;
+    void (*waits_for)(); // a warp's instruction, or one of the two below
     const void *stack;
     size_t stack_bytes;
     std::vector<char> memory;
 };
+
+void barrier() {
+}
+
+void end_of_kernel() {
+}
 
 std::mutex one_launch;
 std::vector<std::unique_ptr<fiber>> fibers;
@@ -74,7 +80,7 @@ void run_threads_forever() {
     arrive(nullptr, scheduler);
     for (fiber &self = *fibers[threadIdx.x];;) {
         (*running_kernel)();
-        self.finished = true;
+        self.waits_for = end_of_kernel;
         switch_fiber(self, scheduler);
     }
 }
@@ -89,39 +95,73 @@ void make_fiber() {
     makecontext(&made.start, run_threads_forever, 0);
 }
 
-// Runs each thread up to its next barrier. Returns whether the block has finished.
-bool run_to_barrier(unsigned threads, bool reverse) {
-    unsigned finished = 0;
-    for (unsigned turn = 0; turn < threads; turn++) {
-        threadIdx.x = reverse ? threads - 1 - turn : turn;
-        fiber &thread = *fibers[threadIdx.x];
-        thread.finished = false;
-        switch_fiber(scheduler, thread);
-        finished += thread.finished;
+struct order {
+    unsigned lanes;
+    bool reverse;
+
+    unsigned nth(unsigned turn, unsigned count) const {
+        return reverse ? count - 1 - turn : turn;
     }
-    if (finished != 0 && finished != threads) {
-        fputs("emulator: only some threads of a block reached a barrier\n", stderr);
-        abort();
+};
+
+// Runs a warp up to a barrier or the end, and returns which.
+auto run_warp(unsigned warp, order order) {
+    for (;;) {
+        for (unsigned turn = 0; turn < order.lanes; turn++) {
+            threadIdx.x = warp * order.lanes + order.nth(turn, order.lanes);
+            switch_fiber(scheduler, *fibers[threadIdx.x]);
+        }
+        const auto next = fibers[threadIdx.x]->waits_for;
+        for (unsigned lane = 0; lane < order.lanes; lane++)
+            if (fibers[warp * order.lanes + lane]->waits_for != next)
+                kernel_is_wrong(
+                    "only some lanes of a warp reached a barrier or a matrix instruction");
+        if (next == barrier || next == end_of_kernel)
+            return next;
+        next();
     }
-    return finished == threads;
+}
+
+void run_block(unsigned warps, order order) {
+    for (unsigned finished = 0; finished < warps;) {
+        for (unsigned turn = 0; turn < warps; turn++)
+            finished += run_warp(order.nth(turn, warps), order) == end_of_kernel;
+        if (finished != 0 && finished != warps)
+            kernel_is_wrong("only some warps of a block reached a barrier");
+    }
 }
 
 } // namespace
 
-void __syncthreads() { // NOLINT(bugprone-reserved-identifier)
-    switch_fiber(*fibers[threadIdx.x], scheduler);
+void kernel_is_wrong(const char *what) {
+    fprintf(stderr, "emulator: %s\n", what);
+    abort();
 }
 
-void emulate_launch(unsigned blocks, unsigned threads, const std::function<void()> &kernel) {
+unsigned emulated_lanes() {
+    const char *lanes = getenv("EMULATOR_LANES");
+    return lanes && strcmp(lanes, "64") == 0 ? 64 : 32;
+}
+
+void join_warp(void (*instruction)()) {
+    fiber &self = *fibers[threadIdx.x];
+    self.waits_for = instruction;
+    switch_fiber(self, scheduler);
+}
+
+void __syncthreads() { // NOLINT(bugprone-reserved-identifier)
+    join_warp(barrier);
+}
+
+void run_blocks(unsigned blocks, unsigned threads, const std::function<void()> &kernel) {
     const std::lock_guard<std::mutex> lock(one_launch);
-    const bool reverse = getenv("EMULATOR_REVERSE") != nullptr;
+    const order order{emulated_lanes(), getenv("EMULATOR_REVERSE") != nullptr};
     while (fibers.size() < threads)
         make_fiber();
     running_kernel = &kernel;
     gridDim.x = blocks;
     for (unsigned turn = 0; turn < blocks; turn++) {
-        blockIdx.x = reverse ? blocks - 1 - turn : turn;
-        while (!run_to_barrier(threads, reverse)) {
-        }
+        blockIdx.x = order.nth(turn, blocks);
+        run_block(threads / order.lanes, order);
     }
 }

@@ -1,30 +1,57 @@
 // A GPU made of fibers, so that the real kernels and launch code run where there is no card.
 //
-// It stands in for a vendor's header. Blocks run one after another, and a block's threads take
-// turns between barriers. It catches a missing barrier, a barrier that only some threads reach, a
-// read of memory that nothing wrote, a copy in the wrong direction, a leak, and, under
-// AddressSanitizer, an access out of bounds. It says nothing of speed or of races between blocks.
+// It stands in for a vendor's header. Blocks run one after another. So do a block's warps, from one
+// barrier to the next, and a warp's lanes meet only at a matrix instruction. It catches a missing
+// barrier, a barrier that only some threads reach, a read of memory that nothing wrote, a copy in
+// the wrong direction, a leak, and, under AddressSanitizer, an access out of bounds. It says
+// nothing of speed or of races between blocks.
 //
-// The environment sets it up. EMULATOR_REVERSE: run threads and blocks in descending order.
-// EMULATOR_MEMORY: the bytes that can be allocated; it claims to have more, as a shared card would.
+// The environment sets it up:
+//   EMULATOR_LANES    32, with matrix units like NVIDIA's; or 64, without
+//   EMULATOR_REVERSE  run threads and blocks in descending order
+//   EMULATOR_FREE     the bytes that it says are free
+//   EMULATOR_MEMORY   the bytes that can be allocated, whatever it says
+//   EMULATOR_FAULT    launch, half-layout, coarse-halves or double-layout
 #ifndef PLSSVM_TESTS_EMULATOR_VENDOR_H
 #define PLSSVM_TESTS_EMULATOR_VENDOR_H
 
+#include "matrix_unit.h"
+
 #include <cmath>
 #include <cstddef>
+#include <cstring>
 #include <functional>
 
 #define GPU_BACKEND_ID PLSSVM_BACKEND_CUDA
+#define ON_DEVICE inline
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are the language's own names
 #define __global__
-#define __device__
-#define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __shared__ static
 
 void __syncthreads();
+
+inline unsigned __float_as_uint(float value) {
+    unsigned bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+inline float __uint_as_float(unsigned bits) {
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 // NOLINTEND(bugprone-reserved-identifier)
+
+constexpr int UNROLLED_STEPS = 1;
+
+using std::fma;
+
+inline float gpu_exp2(float x) {
+    return x < -126 ? 0 : exp2f(x);
+}
 
 struct emulated_index {
     unsigned x;
@@ -57,6 +84,7 @@ struct gpuDeviceProp {
     char name[256];
     size_t totalGlobalMem;
     int multiProcessorCount;
+    int maxGridSize[3];
 };
 
 gpuError_t gpuGetDeviceCount(int *count);

@@ -108,10 +108,12 @@ TEST(options_out_of_range_are_refused_by_name) {
 
 TEST(a_context_that_failed_keeps_its_message_and_refuses_work) {
     plssvm_context_free(test->context);
-    test->options.backend = PLSSVM_BACKEND_HIP;
+    test->options.backend =
+        plssvm_backend_built(PLSSVM_BACKEND_HIP) ? PLSSVM_BACKEND_CUDA : PLSSVM_BACKEND_HIP;
     assert_fails(plssvm_context_create(&test->options, &test->context), PLSSVM_ERROR_DEVICE,
-                 "no hip backend");
-    assert_fails(plssvm_output_check(test->context, "file"), PLSSVM_ERROR_DEVICE, "no hip backend");
+                 "this build has no");
+    assert_fails(plssvm_output_check(test->context, "file"), PLSSVM_ERROR_DEVICE,
+                 "this build has no");
 }
 
 TEST(classes_come_in_the_order_of_libsvm) {

@@ -57,7 +57,7 @@ TEST(a_bad_flag_is_named_and_no_model_is_written) {
         {"-m 0.001", "needs at least 80000 bytes"},
         {"--threads -1", "--threads needs"},
         {"--backend opencl", "--backend needs auto|openmp|cuda|hip"},
-        {"--backend hip", "no hip backend"},
+        {"--tile fast", "--tile needs auto|portable"},
         {"--device 99", "no device 99"},
         {"--precision half", "--precision needs"},
         {"--max-iter 0", "--max-iter needs"},

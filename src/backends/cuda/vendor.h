@@ -7,6 +7,12 @@
 #include <dlfcn.h>
 
 #define GPU_BACKEND_ID PLSSVM_BACKEND_CUDA
+#define ON_DEVICE __device__ __forceinline__
+
+#include "backends/cuda/matrix_unit.cuh"
+
+// Of the portable tile: all of a stage.
+constexpr int UNROLLED_STEPS = 16;
 
 using gpuError_t = cudaError_t;
 using gpuStream_t = cudaStream_t;
@@ -33,6 +39,12 @@ using gpuDeviceProp = cudaDeviceProp;
 #define gpuStreamCreateWithFlags cudaStreamCreateWithFlags
 #define gpuStreamDestroy cudaStreamDestroy
 #define gpuStreamSynchronize cudaStreamSynchronize
+
+// One instruction, where exp2f() spends three more on subnormal results.
+ON_DEVICE float gpu_exp2(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
 
 // Selecting a device starts it, and takes memory on it. This asks the driver, which the runtime has
 // loaded, whether it has been started already.

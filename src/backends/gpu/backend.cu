@@ -3,28 +3,29 @@
 #include "backends/gpu/gpu.cuh"
 
 #include <cstdio>
-#include <cstdlib>
+#include <cstring>
+#include <new>
 
 namespace gpu {
 namespace {
 
 void close_card(device *base) {
-    auto *card = reinterpret_cast<gpu_device *>(base);
+    auto *card = static_cast<gpu_device *>(base);
     {
-        const operation run(base);
-        for (const auto &slot : card->scratch)
-            run.release(slot.data);
-        if (card->stream)
-            forget(gpuStreamDestroy(card->stream));
+        operation run(card);
+        run.check(card->buffers.free_idle(), "freeing memory");
+        for (gpuStream_t queue : card->queues)
+            if (queue)
+                run.check(gpuStreamDestroy(queue), "closing");
     }
-    pthread_mutex_destroy(&card->turn);
-    free(card);
+    delete card;
 }
 
 plssvm_status free_memory(device *base, int64_t *bytes) {
     operation run(base);
     size_t available = 0;
     size_t total = 0;
+    run.check(run.card->buffers.free_idle(), "freeing memory");
     run.check(gpuMemGetInfo(&available, &total), "asking for its free memory");
     *bytes = static_cast<int64_t>(available);
     return run.finish();
@@ -32,7 +33,10 @@ plssvm_status free_memory(device *base, int64_t *bytes) {
 
 plssvm_status resize(device *base, void **buffer, int64_t kept, int64_t bytes) {
     operation run(base);
-    void *resized = run.allocate(bytes);
+    void *resized = run.try_allocate(bytes);
+    TRY(run.finish());
+    if (!resized)
+        return PLSSVM_ERROR_MEMORY;
     run.copy(resized, *buffer, smaller(kept, bytes));
     const plssvm_status status = run.finish();
     run.release(status == PLSSVM_OK ? *buffer : resized);
@@ -66,6 +70,7 @@ constexpr device_ops OPS = [] {
     ops.release = release;
     ops.upload = upload;
     ops.download = download;
+    ops.adopt_rows = adopt_rows;
     ops.multiply = multiply;
     ops.matrix_vector = matrix_vector;
     ops.sparse_vector = sparse_vector;
@@ -80,16 +85,17 @@ constexpr device_ops OPS = [] {
     return ops;
 }();
 
-// From an H100's data sheet, not yet from measurement: 40 TFLOP/s in the tile against 3 TB/s of
-// memory, and against 20 GFLOP/s on a thread of the host.
-device_costs nominal_costs() {
+// From an H100's data sheet, not yet from measurement. Each of its 132 processors does 300 GFLOP/s
+// in the portable tile, against 23 GB/s of memory, and against 20 GFLOP/s on a thread of the host.
+device_costs nominal_costs(const gpu_device &card) {
     device_costs costs{};
     costs.read_byte = 13;
     costs.write_byte = 20;
-    costs.kernel_entry = 30;
+    costs.kernel_entry = 20;
+    costs.float_feature = card.float_on_units ? 0.5 : 2;
     costs.sparse_nonzero = 24;
-    costs.double_factor = 3;
-    costs.host_operation = 2000;
+    costs.double_factor = 2;
+    costs.host_operation = 15.0 * card.processors;
     return costs;
 }
 
@@ -102,31 +108,62 @@ int32_t device_count() {
 
 bool device_name(int32_t index, char *name, size_t size) {
     gpuDeviceProp properties{};
-    return gpuGetDeviceProperties(&properties, index) == gpuSuccess &&
-           snprintf(name, size, "%s", properties.name) >= 0;
+    const gpuError_t error = gpuGetDeviceProperties(&properties, index);
+    forget(error);
+    return error == gpuSuccess && snprintf(name, size, "%s", properties.name) >= 0;
 }
 
-__global__ void do_nothing(int /*unused*/) {
-}
-
-// A first launch shows now, not in the middle of a job, whether this build has code for the card.
-plssvm_status start(gpu_device *card) {
-    operation run(&card->base);
+plssvm_status read_properties(gpu_device *card) {
+    constexpr int IDLE_SHARE_OF_MEMORY = 32;
+    operation run(card);
     gpuDeviceProp properties{};
     run.check(gpuGetDeviceProperties(&properties, card->index), "asking for its properties");
-    if (properties.name[0])
-        snprintf(card->base.name, sizeof card->base.name, "%s", properties.name);
+    TRY(run.finish());
+    snprintf(card->name, sizeof card->name, "%s", properties.name);
     card->processors = properties.multiProcessorCount;
+    // AMD counts a launch's threads in 32 bits.
+    card->most_blocks = smaller(properties.maxGridSize[0], UINT32_MAX / THREADS);
     card->total_bytes = static_cast<int64_t>(properties.totalGlobalMem);
-    run.check(gpuStreamCreateWithFlags(&card->stream, gpuStreamNonBlocking), "starting");
-    run.launch(do_nothing, 1, 0);
+    card->buffers.most_idle_bytes = card->total_bytes / IDLE_SHARE_OF_MEMORY;
+    for (gpuStream_t &queue : card->queues)
+        run.check(gpuStreamCreateWithFlags(&queue, gpuStreamNonBlocking), "starting");
     return run.finish();
+}
+
+__global__ void ask_for_units(int *present) {
+    if (threadIdx.x == 0)
+        *present = matrix_unit::present();
+}
+
+// The code that the card runs is asked, since it may have been built for an older one. This first
+// launch also shows now, and not in the middle of a job, if the build has no code for the card.
+plssvm_status find_units(gpu_device *card, int *present) {
+    operation run(card);
+    int *answer = run.scratch<int>(1);
+    run.launch(ask_for_units, 1, answer);
+    run.download(present, answer, sizeof(int));
+    return run.finish();
+}
+
+plssvm_status start(gpu_device *card, plssvm_tile tile) {
+    int present = 0;
+    TRY(read_properties(card));
+    TRY(find_units(card, &present));
+    card->costs = nominal_costs(*card);
+    if (present && tile == PLSSVM_TILE_AUTO)
+        TRY(try_out_units(card));
+    card->costs = nominal_costs(*card);
+    const size_t length = strlen(card->name);
+    snprintf(card->name + length, sizeof card->name - length, " (%s)",
+             card->float_on_units ? "matrix units" : "portable tile");
+    return PLSSVM_OK;
 }
 
 plssvm_status open_card(monitor *monitor, const plssvm_context_options *options, device **result) {
     const char *vendor = plssvm_backend_name(GPU_BACKEND_ID);
     int count = 0;
     const gpuError_t error = gpuGetDeviceCount(&count);
+    forget(error);
     if (error != gpuSuccess)
         return FAIL(monitor, PLSSVM_ERROR_DEVICE,
                     "the %s backend finds no GPU with a working driver: %s", vendor,
@@ -135,26 +172,28 @@ plssvm_status open_card(monitor *monitor, const plssvm_context_options *options,
         return FAIL(monitor, PLSSVM_ERROR_DEVICE, "the %s backend has no device %d", vendor,
                     options->device);
 
-    auto *card = static_cast<gpu_device *>(calloc(1, sizeof(gpu_device)));
+    auto *card = new (std::nothrow) gpu_device();
     if (!card)
         return OUT_OF_MEMORY(monitor, sizeof(gpu_device));
-    pthread_mutex_init(&card->turn, nullptr);
     card->index = options->device;
-    card->base.ops = &OPS;
-    card->base.monitor = monitor;
-    card->base.backend = GPU_BACKEND_ID;
-    card->base.threads = options->threads;
-    card->base.costs = nominal_costs();
-    snprintf(card->base.name, sizeof card->base.name, "%s device %d", vendor, card->index);
-    const plssvm_status status = start(card);
+    card->ops = &OPS;
+    card->monitor = monitor;
+    card->backend = GPU_BACKEND_ID;
+    card->threads = options->threads;
+    snprintf(card->name, sizeof card->name, "%s device %d", vendor, card->index);
+    const plssvm_status status = start(card, options->tile);
     if (status == PLSSVM_OK)
-        *result = &card->base;
+        *result = card;
     else
-        close_card(&card->base);
+        close_card(card);
     return status;
 }
 
 } // namespace
 } // namespace gpu
 
-const backend gpu_backend = {GPU_BACKEND_ID, gpu::device_count, gpu::device_name, gpu::open_card};
+const backend *gpu_backend() {
+    static const backend table = {GPU_BACKEND_ID, gpu::device_count, gpu::device_name,
+                                  gpu::open_card};
+    return &table;
+}

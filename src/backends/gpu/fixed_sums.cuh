@@ -24,7 +24,7 @@ struct fixed_sums {
     static constexpr int WHOLE_BITS = 61;
     static constexpr double FRACTION_UNIT = 0x1p-32;
 
-    word *words; // two for each sum, and a last one that marks a term out of range
+    word *words; // the whole parts, the fractions, and a mark of a term out of range
     int64_t length;
     int exponent;
     const int32_t *extra_exponents;
@@ -38,15 +38,15 @@ struct fixed_sums {
         }
         const long long whole = llrint(scaled);
         const long long fraction = llrint((scaled - static_cast<double>(whole)) / FRACTION_UNIT);
-        atomicAdd(&words[2 * index], static_cast<word>(whole));
+        atomicAdd(&words[index], static_cast<word>(whole));
         if (fraction != 0)
-            atomicAdd(&words[2 * index + 1], static_cast<word>(fraction));
+            atomicAdd(&words[length + index], static_cast<word>(fraction));
     }
 
     // The sum times 2^shift; or NaN, if any term was out of range.
     ON_DEVICE double value(int64_t index, int shift) const {
-        const auto whole = static_cast<double>(static_cast<long long>(words[2 * index]));
-        const auto fraction = static_cast<double>(static_cast<long long>(words[2 * index + 1]));
+        const auto whole = static_cast<double>(static_cast<long long>(words[index]));
+        const auto fraction = static_cast<double>(static_cast<long long>(words[length + index]));
         const int scale =
             shift + exponent + (extra_exponents ? extra_exponents[index] : 0) - WHOLE_BITS;
         return words[2 * length] ? static_cast<double>(NAN)

@@ -2,44 +2,44 @@
 #ifndef PLSSVM_BACKENDS_GPU_GPU_CUH
 #define PLSSVM_BACKENDS_GPU_GPU_CUH
 
-#include "vendor.h"
-
+#include "backends/gpu/buffers.cuh"
 #include "backends/tasks.h"
 
+#include <atomic>
 #include <cmath>
-
-#define ON_DEVICE __device__ __forceinline__
 
 namespace gpu {
 
-// Every kernel runs blocks of this many threads. None depends on the width of a warp.
+// Every kernel runs blocks of this many threads. Only the matrix units' tile knows a warp's width.
 constexpr int THREADS = 256;
 
-// The tiles of a product's first `tasks` tasks.
-struct tile_store {
-    void *tiles;
-    int64_t tasks;
-};
+// The hot kernels are compiled to leave a processor room for this many blocks, so that one computes
+// while another waits.
+constexpr int RESIDENT_BLOCKS = 2;
 
-struct gpu_device {
-    device base;
+// Operations take these in turn, so those of several threads, such as the preconditioners of
+// different pairs of classes, run side by side.
+constexpr int QUEUES = 8;
+
+struct gpu_device : device {
     int index;
     int processors;
+    int64_t most_blocks; // in a launch
     int64_t total_bytes;
-    gpuStream_t stream;
-    pthread_mutex_t turn;
-    tile_store *expendable; // tiles can be formed again, so they give way when memory runs out
+    bool float_on_units; // dense dot products run on the matrix units
+    bool double_on_units;
 
-    // Memory that an operation needs only while it runs, kept from one to the next. Each request
-    // of an operation takes the next slot.
-    struct {
-        void *data;
-        int64_t bytes;
-    } scratch[8];
+    gpuStream_t queues[QUEUES];
+    std::atomic<unsigned> operations;
+    buffer_cache buffers;
+
+    int64_t resident_blocks() const {
+        return int64_t{RESIDENT_BLOCKS} * processors;
+    }
 };
 
-// One operation's use of the device. It takes its turn among the host's threads, and leaves the
-// thread's current device as it found it, if that one is in use.
+// One operation's use of the device. It leaves the thread's current device as it found it, if that
+// one is in use.
 //
 // After a failure, every further request does nothing and allocations are null. So an operation
 // reads as a plain sequence, and asks once, by finish(), how it went.
@@ -57,8 +57,10 @@ public:
     void *allocate(int64_t bytes);
     // Returns null, and records no failure, if memory is short.
     void *try_allocate(int64_t bytes);
-    void release(void *buffer) const;
+    // No work may be pending on it.
+    void release(void *buffer);
 
+    // Memory that lasts as long as the operation.
     template <class Item>
     Item *scratch(int64_t count) {
         return static_cast<Item *>(next_scratch(count * int64_t{sizeof(Item)}));
@@ -66,7 +68,7 @@ public:
 
     // A copy of a host array, in scratch memory.
     template <class Item>
-    const Item *send(const Item *host, int64_t count) {
+    Item *send(const Item *host, int64_t count) {
         Item *copy = scratch<Item>(count);
         upload(copy, host, count * int64_t{sizeof(Item)});
         return copy;
@@ -80,9 +82,9 @@ public:
 
     template <class... Parameters, class... Arguments>
     void launch(void (*kernel)(Parameters...), int64_t blocks, Arguments... arguments) {
-        if (status != PLSSVM_OK || blocks == 0)
+        if (!may_launch(blocks))
             return;
-        GPU_LAUNCH(kernel, static_cast<unsigned>(blocks), THREADS, card->stream, arguments...);
+        GPU_LAUNCH(kernel, static_cast<unsigned>(blocks), THREADS, queue, arguments...);
         check(gpuGetLastError(), "starting a kernel");
     }
 
@@ -91,10 +93,15 @@ public:
 
 private:
     void *next_scratch(int64_t bytes);
+    bool may_start(int64_t size);
+    bool may_launch(int64_t blocks);
 
+    gpuStream_t queue;
     plssvm_status status = PLSSVM_OK;
+    bool pending = false;
     int previous_device = 0;
-    int scratch_taken = 0;
+    void *scratch_buffers[8] = {};
+    int scratch_count = 0;
 };
 
 // The runtime keeps an error until it is asked for, and the next launch would be blamed for it.
@@ -109,6 +116,11 @@ auto with_type(real_type type, Function function) {
     return type == REAL_FLOAT ? function(float{}) : function(double{});
 }
 
+// Compilers divide it with shifts only if they know that it is small.
+ON_DEVICE int thread_number() {
+    return static_cast<int>(threadIdx.x % THREADS);
+}
+
 // This thread's number in the whole launch.
 ON_DEVICE int64_t global_thread() {
     return int64_t{blockIdx.x} * THREADS + threadIdx.x;
@@ -118,6 +130,10 @@ ON_DEVICE int64_t at_most(int64_t value, int64_t limit) {
     return value < limit ? value : limit;
 }
 
+// Sets `float_on_units` and `double_on_units` for the tiles that pass, and warns of the others.
+plssvm_status try_out_units(gpu_device *card);
+
+plssvm_status adopt_rows(device *base, const kernel_function *kernel, device_rows *rows);
 plssvm_status multiply(device *base, double alpha, const matrix *a, bool transpose_a,
                        const matrix *b, bool transpose_b, double beta, const matrix *c);
 plssvm_status gram(device *base, const matrix *a, bool transpose, const double *weights,

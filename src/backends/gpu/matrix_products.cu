@@ -8,32 +8,48 @@ namespace {
 // two is contiguous, and `Stored` may be narrower than the tile's type.
 template <class Real, class Stored, class Layout>
 struct matrix_operand : Layout {
-    const Stored *data;
-    int64_t stride;
-    int64_t line; // the first that this thread fetches
-    int64_t lines;
-    int64_t end;
+    const Stored *from;
+    int64_t advance;       // from one stage to the next
+    int lines;             // of this thread's quad that are inside the matrix, or more
     const double *weights; // by step, or null
 
-    ON_DEVICE matrix_operand(const matrix &a, int64_t first_line, int64_t last_step,
+    ON_DEVICE matrix_operand(const matrix &a, int64_t first_line, int64_t first_step,
                              const double *by_step)
-        : data(static_cast<const Stored *>(a.data)), stride(a.stride),
-          line(first_line + Layout::line()), lines(Layout::STEPS ? a.columns : a.rows),
-          end(last_step), weights(by_step) {
+        : from(static_cast<const Stored *>(a.data)),
+          advance(tile<Real>::STAGE * (Layout::STEPS ? 1 : a.stride)),
+          lines(
+              static_cast<int>((Layout::STEPS ? a.columns : a.rows) - first_line - Layout::line())),
+          weights(by_step ? by_step + first_step + Layout::step() : nullptr) {
+        const int64_t line = first_line + Layout::line();
+        const int64_t step = first_step + Layout::step();
+        from += Layout::STEPS ? step + line * a.stride : line + step * a.stride;
     }
 
-    ON_DEVICE quad<Real> fetch(int64_t first) const {
-        quad<Real> values{};
+    // One wide load, unless the quad crosses an edge or is not aligned.
+    ON_DEVICE quad<Stored> load(int steps) const {
+        const int inside = Layout::STEPS ? (lines > 0 ? steps : 0) : (steps > 0 ? lines : 0);
+        if (inside >= QUAD && reinterpret_cast<uintptr_t>(from) % alignof(quad<Stored>) == 0)
+            return *reinterpret_cast<const quad<Stored> *>(from);
+        quad<Stored> values;
+#pragma unroll
+        for (int i = 0; i < QUAD; i++)
+            values.at[i] = i < inside ? from[i] : 0;
+        return values;
+    }
+
+    ON_DEVICE quad<Real> next(int left) {
+        const int steps = left - Layout::step();
+        const quad<Stored> stored = load(steps);
+        quad<Real> values;
 #pragma unroll
         for (int i = 0; i < QUAD; i++) {
-            const int64_t step = first + Layout::step() + (Layout::STEPS ? i : 0);
-            const int64_t own = line + (Layout::STEPS ? 0 : i);
-            if (step >= end || own >= lines)
-                continue;
-            values.at[i] = data[Layout::STEPS ? step + own * stride : own + step * stride];
-            if (weights)
+            const int step = Layout::STEPS ? i : 0;
+            values.at[i] = stored.at[i];
+            if (weights && step < steps)
                 values.at[i] *= static_cast<Real>(weights[step]);
         }
+        from += advance;
+        weights += weights ? tile<Real>::STAGE : 0;
         return values;
     }
 };
@@ -45,19 +61,19 @@ void with_layout(bool columns_are_lines, Function function) {
 }
 
 template <class Real, class LayoutA, class LayoutB>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, 1)
     multiply_tiles(Real alpha, matrix a, matrix b, Real beta, matrix c) {
     using shape = tile<Real>;
     __shared__ typename shape::staging staging;
     const int64_t strips = (c.rows + shape::SIDE - 1) / shape::SIDE;
     const int64_t first_row = blockIdx.x % strips * shape::SIDE;
     const int64_t first_column = blockIdx.x / strips * shape::SIDE;
-    const int64_t steps = LayoutA::STEPS ? a.rows : a.columns;
+    const auto steps = static_cast<int>(LayoutA::STEPS ? a.rows : a.columns);
     shape sums;
     sums.clear();
-    accumulate<product_of>(sums, matrix_operand<Real, Real, LayoutA>(a, first_row, steps, nullptr),
-                           matrix_operand<Real, Real, LayoutB>(b, first_column, steps, nullptr), 0,
-                           steps, staging);
+    accumulate<product_of>(sums, matrix_operand<Real, Real, LayoutA>(a, first_row, 0, nullptr),
+                           matrix_operand<Real, Real, LayoutB>(b, first_column, 0, nullptr), steps,
+                           staging);
     sums.for_each([&](Real &sum, int i, int j) {
         const int64_t row = first_row + shape::row(i);
         const int64_t column = first_column + shape::column(j);
@@ -83,7 +99,7 @@ struct gram_job {
 constexpr int GRAM_RUN = 512; // steps that are summed before they are added in double
 
 template <class Real, class Stored, class Layout>
-__global__ void __launch_bounds__(THREADS) gram_tiles(gram_job job) {
+__global__ void __launch_bounds__(THREADS, 1) gram_tiles(gram_job job) {
     using shape = tile<Real>;
     using operand = matrix_operand<Real, Stored, Layout>;
     __shared__ typename shape::staging staging;
@@ -95,11 +111,11 @@ __global__ void __launch_bounds__(THREADS) gram_tiles(gram_job job) {
     double *square = job.squares + slice * job.size * job.size;
     const int64_t slice_end = at_most((slice + 1) * job.slice, job.length);
     for (int64_t begin = slice * job.slice; begin < slice_end; begin += GRAM_RUN) {
-        const int64_t end = at_most(begin + GRAM_RUN, slice_end);
+        const auto steps = static_cast<int>(at_most(slice_end - begin, GRAM_RUN));
         shape sums;
         sums.clear();
-        accumulate<product_of>(sums, operand(job.a, first_row, end, job.weights),
-                               operand(job.a, first_column, end, nullptr), begin, end, staging);
+        accumulate<product_of>(sums, operand(job.a, first_row, begin, job.weights),
+                               operand(job.a, first_column, begin, nullptr), steps, staging);
         sums.for_each([&](Real &sum, int i, int j) {
             const int64_t row = first_row + shape::row(i);
             const int64_t column = first_column + shape::column(j);
@@ -117,10 +133,9 @@ __global__ void add_slices(double *squares, int64_t entries, int64_t slices) {
 
 template <class Real, class Stored>
 void run_gram(operation &run, gram_job job, bool transpose, double *out) {
-    constexpr int BLOCKS_PER_PROCESSOR = 2;
+
     job.tiles = divide_up(job.size, tile<Real>::SIDE);
-    const int64_t wanted = divide_up(int64_t{BLOCKS_PER_PROCESSOR} * run.card->processors,
-                                     job.tiles * (job.tiles + 1) / 2);
+    const int64_t wanted = divide_up(run.card->resident_blocks(), job.tiles * (job.tiles + 1) / 2);
     job.slice = round_up(divide_up(job.length, wanted), GRAM_RUN);
     const int64_t slices = divide_up(job.length, job.slice);
     const int64_t entries = job.size * job.size;

@@ -9,8 +9,10 @@
 namespace gpu {
 namespace {
 
-// Long enough to repay a sparse panel, and short enough to fill a card at ten thousand rows.
-constexpr int STREAM_TILES = 8;
+// A stream is long enough to repay a sparse panel, unless that leaves too few tasks to fill the
+// card several times over.
+constexpr int MOST_STREAM_TILES = 8;
+constexpr int ROUNDS_OF_TASKS = 4;
 
 // For each processor of the card, a launch has about this many operations (a tenth of a second),
 // and at least a few tasks. Between launches the caller sees progress, and can cancel.
@@ -18,7 +20,7 @@ constexpr double LAUNCH_OPERATIONS = 3e10;
 constexpr int LAUNCH_FEWEST_TASKS = 8;
 
 struct gpu_product {
-    device *base;
+    gpu_device *card;
     product_plan plan;
     task_list list;
     tile_store stored;
@@ -68,17 +70,33 @@ plssvm_status bound_entries(operation &run, gpu_product &product) {
     return run.finish();
 }
 
+task_shape shape_for(const gpu_device &card, const product_plan &plan) {
+    const int64_t side = tile_side(plan.left->type);
+    int64_t tiles = 0;
+    for (const product_block *block = plan.blocks; block < plan.blocks + plan.block_count;
+         block++) {
+
+        if (block->terms.count > 0)
+            tiles += divide_up(block->rows.count, side) * divide_up(block->columns.count, side) /
+                     (is_triangle(&plan, block) ? 2 : 1);
+    }
+    const int64_t stream_tiles = std::clamp<int64_t>(
+        tiles / (ROUNDS_OF_TASKS * card.resident_blocks()), 1, MOST_STREAM_TILES);
+    // The blocks that run together then cover a square, and read the fewest rows.
+    const int64_t band = llround(sqrt(static_cast<double>(card.resident_blocks())));
+    return {side, side, stream_tiles * side, side, band};
+}
+
 plssvm_status prepare(gpu_product &product) {
     const product_plan &plan = product.plan;
-    const int64_t side = tile_side(plan.left->type);
-    const task_shape shape{side, side, STREAM_TILES * side, side};
-    TRY(tasks_cut(product.base->monitor, &plan, &shape, &product.list));
+    const task_shape shape = shape_for(*product.card, plan);
+    TRY(tasks_cut(product.card->monitor, &plan, &shape, &product.list));
     product.blocks = TAKE(&product.memory, live_block, plan.block_count);
     product.terms = TAKE(&product.memory, product_term, plan.term_count);
     product.narrowed = pool_take(&product.memory, plan.in_length, plan.left->type);
     TRY(product.memory.status);
 
-    operation run(product.base);
+    operation run(product.card);
     const int64_t bytes = product.list.count * int64_t{sizeof(task)};
     product.tasks = static_cast<task *>(run.allocate(bytes));
     run.upload(product.tasks, product.list.tasks, bytes);
@@ -121,15 +139,17 @@ struct wave {
     bool forms;
 };
 
-wave next_wave(const gpu_product &product, int processors, int64_t first) {
+wave next_wave(const gpu_product &product, int64_t first) {
+    const int processors = product.card->processors;
     const double forming =
-        entry_operations(&product.plan.kernel, &product.base->costs, product.plan.right);
-    const double reading = product.base->costs.read_byte * int{product.plan.left->type};
+        entry_operations(&product.plan.kernel, &product.card->costs, product.plan.right);
+    const double reading = product.card->costs.read_byte * int{product.plan.left->type};
     wave next{{first, 0}, false, false};
     double operations = 0;
     for (int64_t index = first; index < product.list.count; index++, next.tasks.count++) {
-        if (operations > LAUNCH_OPERATIONS * processors &&
-            next.tasks.count >= int64_t{LAUNCH_FEWEST_TASKS} * processors)
+        if (next.tasks.count == product.card->most_blocks ||
+            (operations > LAUNCH_OPERATIONS * processors &&
+             next.tasks.count >= int64_t{LAUNCH_FEWEST_TASKS} * processors))
             break;
         const task &work = product.list.tasks[index];
         const live_block &live = product.blocks[work.block];
@@ -143,13 +163,14 @@ wave next_wave(const gpu_product &product, int processors, int64_t first) {
     return next;
 }
 
-plssvm_status launch_waves(operation &run, const gpu_product &product, product_job job) {
+plssvm_status launch_waves(operation &run, gpu_product &product, product_job job) {
     const product_plan &plan = product.plan;
     kernel_inputs in{plan.kernel, *plan.left, *plan.right, {}};
     const int64_t most_blocks = provide_panels(run, in, product.list.count);
-    job.stored = product.stored; // only now, since any allocation may have taken it back
+    run.card->buffers.withdraw(&product.stored); // only now, since these allocations may need it
+    job.stored = product.stored;
     for (int64_t first = 0; first < product.list.count; first += job.range.count) {
-        const wave next = next_wave(product, run.card->processors, first);
+        const wave next = next_wave(product, first);
         job.range = next.tasks;
         if (next.reads)
             with_type(plan.left->type, [&](auto real) {
@@ -157,12 +178,12 @@ plssvm_status launch_waves(operation &run, const gpu_product &product, product_j
                            smaller(job.range.count, job.stored.tasks - first), job);
             });
         if (next.forms)
-            with_sums(plan.kernel, *plan.left, [&](auto sums) {
+            with_sums(*run.card, plan.kernel, *plan.left, [&](auto sums) {
                 run.launch(form_and_multiply<decltype(sums)>, smaller(job.range.count, most_blocks),
                            in, job);
             });
         TRY(run.finish());
-        TRY(monitor_poll(product.base->monitor,
+        TRY(monitor_poll(product.card->monitor,
                          tasks_share(&product.list, first + job.range.count)));
     }
     return PLSSVM_OK;
@@ -174,7 +195,7 @@ plssvm_status product_create(device *base, const product_plan *plan, kernel_prod
     auto *product = static_cast<gpu_product *>(calloc(1, sizeof(gpu_product)));
     if (!product)
         return OUT_OF_MEMORY(base->monitor, sizeof(gpu_product));
-    product->base = base;
+    product->card = static_cast<gpu_device *>(base);
     product->plan = *plan;
     product->memory.monitor = base->monitor;
     const plssvm_status status = prepare(*product);
@@ -187,8 +208,8 @@ plssvm_status product_create(device *base, const product_plan *plan, kernel_prod
 
 void product_store(kernel_product *handle, int64_t *bytes, double *fraction) {
     gpu_product &product = *reinterpret_cast<gpu_product *>(handle);
-    operation run(product.base);
-    run.card->expendable = &product.stored;
+    operation run(product.card);
+
     product.stored.tiles = tasks_store(
         &product.list, product.plan.left->type, bytes, &product.stored.tasks,
         [](void *owner, int64_t wanted) {
@@ -196,6 +217,7 @@ void product_store(kernel_product *handle, int64_t *bytes, double *fraction) {
         },
         &run);
     *fraction = tasks_share(&product.list, product.stored.tasks);
+    run.card->buffers.offer(&product.stored);
 }
 
 plssvm_status product_apply(kernel_product *handle, const bool *active, const double *in,
@@ -209,7 +231,7 @@ plssvm_status product_apply(kernel_product *handle, const bool *active, const do
                       static_cast<decltype(real) *>(product.narrowed));
     });
 
-    operation run(product.base);
+    operation run(product.card);
     product_job job{};
     job.tasks = product.tasks;
 
@@ -219,22 +241,22 @@ plssvm_status product_apply(kernel_product *handle, const bool *active, const do
         run.send(static_cast<const char *>(product.narrowed), plan.in_length * plan.left->type);
     job.out = fixed_sums_start(run, plan.out_length, exponent_above(total), product.exponents);
     TRY(launch_waves(run, product, job));
-    fixed_sums_download(run, job.out, ilogb(unit), out);
-    TRY(run.finish());
     for (int64_t index = 0; product.stored.tiles && index < plan.block_count; index++)
         product.blocks[index].formed |= product.blocks[index].block.terms.count > 0;
-    return PLSSVM_OK;
+    if (product.stored.tiles)
+        run.card->buffers.offer(&product.stored);
+    fixed_sums_download(run, job.out, ilogb(unit), out);
+    return run.finish();
 }
 
 void product_free(kernel_product *handle) {
     auto *product = reinterpret_cast<gpu_product *>(handle);
     if (!product)
         return;
-    const operation run(product->base);
-    run.release(product->tasks);
+    operation run(product->card);
+    run.card->buffers.withdraw(&product->stored);
     run.release(product->stored.tiles);
-    if (run.card->expendable == &product->stored)
-        run.card->expendable = nullptr;
+    run.release(product->tasks);
     run.release(product->exponents);
     pool_free(&product->memory);
     free(product->list.tasks);

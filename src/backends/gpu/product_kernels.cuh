@@ -26,67 +26,65 @@ struct product_job {
     fixed_sums out;
 };
 
-// Each thread's sums along its own rows and columns, on their way to be added across the grid.
+// A term's inputs; and each thread's sums along its own rows and columns, on their way to be added
+// across the grid. The padding puts the quads of eight neighbouring threads in different banks.
 template <class Real>
-struct partial_sums {
-    typename tile<Real>::line rows[GRID];
-    typename tile<Real>::line columns[GRID];
+struct term_workspace {
+    edge_values<Real> inputs;
+    quad<Real> rows[GRID][tile<Real>::SIDE / QUAD + 2];
+    quad<Real> columns[GRID][tile<Real>::SIDE / QUAD + 4];
 };
 
-// Leaves in `line` the thread's sums for its own rows, or its own columns. `in` starts at the
-// tile's corner, and has `count` values.
 template <bool FOR_ROWS, class Real>
-ON_DEVICE void multiply_own(tile<Real> &entries, const Real *in, int64_t count,
-                            typename tile<Real>::line &line) {
-    using shape = tile<Real>;
-    Real factors[shape::OWN];
-#pragma unroll
-    for (int i = 0; i < shape::OWN; i++) {
-        const int place = FOR_ROWS ? shape::column(i) : shape::row(i);
-        factors[i] = place < count ? in[place] : 0;
-    }
-    quad<Real> sums[shape::QUADS] = {};
+ON_DEVICE own_values<Real> multiply_own(tile<Real> &entries, own_values<Real> factors) {
+    own_values<Real> sums{};
     entries.for_each([&](Real &entry, int i, int j) {
-        const int own = FOR_ROWS ? i : j;
-        sums[own / QUAD].at[own % QUAD] += entry * factors[FOR_ROWS ? j : i];
+        sums[FOR_ROWS ? i : j] = fma(entry, factors[FOR_ROWS ? j : i], sums[FOR_ROWS ? i : j]);
     });
-#pragma unroll
-    for (int q = 0; q < shape::QUADS; q++)
-        line[q * GRID + (FOR_ROWS ? shape::grid_row() : shape::grid_column())] = sums[q];
+    return sums;
 }
 
-// `first` is the tile's first column within the task's stream.
+// Sums in float stay short, because a class's coefficients mostly share their sign.
+template <class Real, int LENGTH>
+ON_DEVICE double add_across(const quad<Real> (&lines)[GRID][LENGTH], int place) {
+    const auto part = [&](int line) { return lines[line][place / QUAD].at[place % QUAD]; };
+    double total = 0;
+#pragma unroll
+    for (int line = 0; line < GRID; line += 4)
+        total += (part(line) + part(line + 1)) + (part(line + 2) + part(line + 3));
+    return total;
+}
+
+// `first` is the tile's first column within the task's stream. A thread that looks after a row or a
+// column fetches its input, and later delivers its sum.
 template <class Real>
 ON_DEVICE void multiply_terms(const product_job &job, const task &work, const product_block &block,
-                              int64_t first, tile<Real> &entries, partial_sums<Real> &partial) {
+                              int64_t first, tile<Real> &entries, term_workspace<Real> &shared) {
     using shape = tile<Real>;
-    const auto *in = static_cast<const Real *>(job.in);
-    const int64_t column_count = work.stream.count - first;
-    for (int64_t index = 0; index < block.terms.count; index++) {
-        const product_term &term = job.terms[block.terms.first + index];
-        const int64_t rows_at = term.row_offset + work.panel.first - block.rows.first;
-        const int64_t columns_at =
-            term.column_offset + work.stream.first - block.columns.first + first;
-        multiply_own<true>(entries, in + columns_at, column_count,
-                           partial.rows[shape::grid_column()]);
-        if (work.mirrored)
-            multiply_own<false>(entries, in + rows_at, work.panel.count,
-                                partial.columns[shape::grid_row()]);
+    using edge = edge_values<Real>;
+    const bool is_row = edge::has_row();
+    const bool inside =
+        edge::has_any() && edge::place() < (is_row ? work.panel.count : work.stream.count - first);
+    const int64_t in_block =
+        edge::place() + (is_row ? work.panel.first - block.rows.first
+                                : work.stream.first - block.columns.first + first);
+    const bool mirrored = work.mirrored;
+    const product_term *term = job.terms + block.terms.first;
+#pragma unroll 1
+    for (int64_t left = block.terms.count; left > 0; left--, term++) {
+        const int64_t at = in_block + (is_row ? term->row_offset : term->column_offset);
+        shared.inputs.put(inside && (mirrored || !is_row) ? static_cast<const Real *>(job.in)[at]
+                                                          : 0);
         __syncthreads();
-
-        // The first SIDE threads finish a row each, and the next SIDE a column.
-        const int side = static_cast<int>(threadIdx.x) / shape::SIDE;
-        const int place = static_cast<int>(threadIdx.x) % shape::SIDE;
-        if (side == 0 ? place < work.panel.count
-                      : side == 1 && work.mirrored && place < column_count) {
-            const auto &lines = side == 0 ? partial.rows : partial.columns;
-            double total = 0;
-#pragma unroll
-            for (int other = 0; other < GRID; other++)
-                total += lines[other][place / QUAD].at[place % QUAD];
-            job.out.add((side == 0 ? rows_at : columns_at) + place, total);
-        }
+        multiply_own<true>(entries, shared.inputs.of_columns())
+            .store(shared.rows[shape::grid_column()], shape::grid_row());
+        if (mirrored)
+            multiply_own<false>(entries, shared.inputs.of_rows())
+                .store(shared.columns[shape::grid_row()], shape::grid_column());
         __syncthreads();
+        if (inside && (mirrored || is_row))
+            job.out.add(at, is_row ? add_across(shared.rows, edge::place())
+                                   : add_across(shared.columns, edge::place()));
     }
 }
 
@@ -115,46 +113,45 @@ ON_DEVICE void move_tile(const product_job &job, const task &work, int64_t first
 
 // For the stored tasks that are formed.
 template <class Real>
-__global__ void __launch_bounds__(THREADS, 2) multiply_stored(product_job job) {
-    __shared__ partial_sums<Real> partial;
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) multiply_stored(product_job job) {
+    __shared__ term_workspace<Real> shared;
     const task &work = job.tasks[job.range.first + blockIdx.x];
     const live_block &live = job.blocks[work.block];
     if (!live.formed || live.block.terms.count == 0)
         return;
-    for (int64_t first = 0; first < work.stream.count; first += tile<Real>::SIDE) {
+    for (int first = 0; first < work.stream.count; first += tile<Real>::SIDE) {
         tile<Real> entries;
         move_tile<false>(job, work, first, entries);
-        multiply_terms(job, work, live.block, first, entries, partial);
+        multiply_terms(job, work, live.block, first, entries, shared);
     }
 }
 
 // For all the other tasks.
 template <class Sums>
-__global__ void __launch_bounds__(THREADS, 1) form_and_multiply(kernel_inputs in, product_job job) {
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
+    form_and_multiply(kernel_inputs in, product_job job) {
     using Real = typename Sums::real;
-    __shared__ union {
-        typename tile<Real>::staging staging;
-        partial_sums<Real> partial;
-    } shared;
-    for (int64_t index = job.range.first + blockIdx.x; index < job.range.first + job.range.count;
-         index += gridDim.x) {
+    __shared__ tile_workspace<Sums, term_workspace<Real>> shared;
+    for_own_tasks<Sums>(job.range.count, [&](int64_t number) {
+        const int64_t index = job.range.first + number;
         const task &work = job.tasks[index];
         const live_block &live = job.blocks[work.block];
         const bool kept = index < job.stored.tasks;
         if (live.block.terms.count == 0 || (kept && live.formed))
-            continue;
+            return;
         const row_set rows{nullptr, work.panel.first, work.panel.count};
         Sums::hold(in, rows);
-        for (int64_t first = 0; first < work.stream.count; first += tile<Real>::SIDE) {
+        for (int first = 0; first < work.stream.count; first += tile<Real>::SIDE) {
             const row_set columns{nullptr, work.stream.first + first, work.stream.count - first};
             tile<Real> entries;
-            form_tile<Sums>(in, rows, columns, work.diagonal, shared.staging, entries);
+            form_tile<Sums>(in, rows, columns, work.diagonal, shared, entries);
             if (kept)
                 move_tile<true>(job, work, first, entries);
-            multiply_terms(job, work, live.block, first, entries, shared.partial);
+            multiply_terms(job, work, live.block, first, entries, shared.after.rest);
+            __syncthreads();
         }
         Sums::drop(in, rows);
-    }
+    });
 }
 
 } // namespace gpu

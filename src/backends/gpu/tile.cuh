@@ -38,18 +38,24 @@ struct tile {
 
     Real at[OWN][OWN]; // [row][column]
 
+    // Any 32 neighbouring threads cover 8 by 4 of the grid, and so read few different quads. It is
+    // also how the matrix units hand out their results.
     static ON_DEVICE int grid_row() {
-        return static_cast<int>(threadIdx.x) % GRID;
+        return thread_number() / 4 % GRID;
     }
     static ON_DEVICE int grid_column() {
-        return static_cast<int>(threadIdx.x) / GRID;
+        return thread_number() / (4 * GRID) * 4 + thread_number() % 4;
     }
+
     // Where in the tile a thread's own rows and columns are.
+    static ON_DEVICE int place(int own, int in_grid) {
+        return (own / QUAD * GRID + in_grid) * QUAD + own % QUAD;
+    }
     static ON_DEVICE int row(int own) {
-        return (own / QUAD * GRID + grid_row()) * QUAD + own % QUAD;
+        return place(own, grid_row());
     }
     static ON_DEVICE int column(int own) {
-        return (own / QUAD * GRID + grid_column()) * QUAD + own % QUAD;
+        return place(own, grid_column());
     }
 
     // Calls visit(entry, own row, own column), unrolled so that the entries stay in registers.
@@ -68,17 +74,76 @@ struct tile {
     }
 };
 
+inline int64_t tile_side(real_type type) {
+    return type == REAL_FLOAT ? tile<float>::SIDE : tile<double>::SIDE;
+}
+
+// A value for each of a thread's own rows, or columns.
+template <class Real>
+struct own_values {
+    quad<Real> quads[tile<Real>::QUADS];
+
+    ON_DEVICE Real &operator[](int own) {
+        return quads[own / QUAD].at[own % QUAD];
+    }
+    ON_DEVICE void load(const quad<Real> *line, int in_grid) {
+#pragma unroll
+        for (int q = 0; q < tile<Real>::QUADS; q++)
+            quads[q] = line[q * GRID + in_grid];
+    }
+    ON_DEVICE void store(quad<Real> *line, int in_grid) const {
+#pragma unroll
+        for (int q = 0; q < tile<Real>::QUADS; q++)
+            line[q * GRID + in_grid] = quads[q];
+    }
+};
+
+// A value for each row and each column of a tile, in shared memory. The first threads look after a
+// row each, and the next a column.
+template <class Real>
+struct edge_values {
+    static constexpr int SIDE = tile<Real>::SIDE;
+    quad<Real> lines[2][SIDE / QUAD];
+
+    static ON_DEVICE bool has_row() {
+        return thread_number() < SIDE;
+    }
+    static ON_DEVICE bool has_any() {
+        return thread_number() < 2 * SIDE;
+    }
+    static ON_DEVICE int place() {
+        return thread_number() % SIDE;
+    }
+    ON_DEVICE void put(Real value) {
+        if (has_any())
+            lines[thread_number() / SIDE][place() / QUAD].at[place() % QUAD] = value;
+    }
+    ON_DEVICE own_values<Real> of_rows() const {
+        own_values<Real> values;
+        values.load(lines[0], tile<Real>::grid_row());
+        return values;
+    }
+    ON_DEVICE own_values<Real> of_columns() const {
+        own_values<Real> values;
+        values.load(lines[1], tile<Real>::grid_column());
+        return values;
+    }
+};
+
 // How a thread's quad goes into a stage, when its four values are steps of the sum for one line.
 template <class Real>
 struct along_steps {
     static constexpr int PER_LINE = tile<Real>::STAGE / QUAD;
     static constexpr bool STEPS = true;
 
+    // In double, a line's quads would meet in one bank; so neighbours take different lines.
+    static constexpr int APART = sizeof(Real) == sizeof(float) ? 1 : 16;
+
     static ON_DEVICE int line() {
-        return static_cast<int>(threadIdx.x) / PER_LINE;
+        return thread_number() / (APART * PER_LINE) * APART + thread_number() % APART;
     }
     static ON_DEVICE int step() {
-        return static_cast<int>(threadIdx.x) % PER_LINE * QUAD;
+        return thread_number() / APART % PER_LINE * QUAD;
     }
     static ON_DEVICE void put(typename tile<Real>::stage &stage, const quad<Real> &values) {
 #pragma unroll
@@ -94,10 +159,10 @@ struct along_lines {
     static constexpr bool STEPS = false;
 
     static ON_DEVICE int line() {
-        return static_cast<int>(threadIdx.x) % PER_STEP * QUAD;
+        return thread_number() % PER_STEP * QUAD;
     }
     static ON_DEVICE int step() {
-        return static_cast<int>(threadIdx.x) / PER_STEP;
+        return thread_number() / PER_STEP;
     }
     static ON_DEVICE void put(typename tile<Real>::stage &stage, const quad<Real> &values) {
         stage[step()][line() / QUAD] = values;
@@ -119,31 +184,27 @@ struct squared_gap_of {
     }
 };
 
-// Adds steps [begin, end) to the sums. An operand has fetch(first step of a stage), which gives
-// zeros past `end`, and put(). All threads call this, and the staging is free again afterwards.
+// Adds `steps` steps to the sums. An operand has put(), and next(left), which fetches for the stage
+// that has `left` steps to go, with zeros past them. All threads call this, and the staging is free
+// again afterwards.
 template <class Term, class Real, class Rows, class Columns>
-ON_DEVICE void accumulate(tile<Real> &sums, const Rows &rows, const Columns &columns, int64_t begin,
-                          int64_t end, typename tile<Real>::staging &staging) {
+ON_DEVICE void accumulate(tile<Real> &sums, Rows rows, Columns columns, int steps,
+                          typename tile<Real>::staging &staging) {
     using shape = tile<Real>;
-    rows.put(staging.rows[0], rows.fetch(begin));
-    columns.put(staging.columns[0], columns.fetch(begin));
+    rows.put(staging.rows[0], rows.next(steps));
+    columns.put(staging.columns[0], columns.next(steps));
     __syncthreads();
-    int current = 0;
-    for (int64_t first = begin; first < end; first += shape::STAGE, current ^= 1) {
-        const quad<Real> next_rows = rows.fetch(first + shape::STAGE);
-        const quad<Real> next_columns = columns.fetch(first + shape::STAGE);
-#pragma unroll
+#pragma unroll 1
+    for (int left = steps, current = 0; left > 0; left -= shape::STAGE, current ^= 1) {
+        const quad<Real> next_rows = rows.next(left - shape::STAGE);
+        const quad<Real> next_columns = columns.next(left - shape::STAGE);
+#pragma unroll UNROLLED_STEPS
         for (int step = 0; step < shape::STAGE; step++) {
-            quad<Real> x[shape::QUADS];
-            quad<Real> y[shape::QUADS];
-#pragma unroll
-            for (int q = 0; q < shape::QUADS; q++) {
-                x[q] = staging.rows[current][step][q * GRID + shape::grid_row()];
-                y[q] = staging.columns[current][step][q * GRID + shape::grid_column()];
-            }
-            sums.for_each([&](Real &sum, int i, int j) {
-                sum += Term::term(x[i / QUAD].at[i % QUAD], y[j / QUAD].at[j % QUAD]);
-            });
+            own_values<Real> x;
+            own_values<Real> y;
+            x.load(staging.rows[current][step], shape::grid_row());
+            y.load(staging.columns[current][step], shape::grid_column());
+            sums.for_each([&](Real &sum, int i, int j) { sum += Term::term(x[i], y[j]); });
         }
         rows.put(staging.rows[current ^ 1], next_rows);
         columns.put(staging.columns[current ^ 1], next_columns);

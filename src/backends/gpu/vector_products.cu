@@ -22,8 +22,8 @@ ON_DEVICE void write_row_total(double part, int row, int sharer, bool inside, do
 // Without `in`, each row is multiplied by itself. Neighbouring threads read neighbouring rows.
 template <class Real>
 __global__ void dense_rows_times(matrix a, const double *in, double *out) {
-    const int own = static_cast<int>(threadIdx.x) % ROWS;
-    const int sharer = static_cast<int>(threadIdx.x) / ROWS;
+    const int own = thread_number() % ROWS;
+    const int sharer = thread_number() / ROWS;
     const int64_t row = int64_t{blockIdx.x} * ROWS + own;
     double part = 0;
 #pragma unroll 4
@@ -57,7 +57,7 @@ __global__ void dense_columns_times(matrix a, const double *in, double *out) {
 template <class Real>
 __global__ void sparse_rows_times(device_rows rows, span range, const double *in, double *out) {
     const int64_t row = global_thread() / SHARERS;
-    const int sharer = static_cast<int>(threadIdx.x) % SHARERS;
+    const int sharer = thread_number() % SHARERS;
     double part = 0;
     if (row < range.count)
         for (int64_t entry = rows.starts[range.first + row] + sharer;

@@ -46,8 +46,8 @@ static plssvm_status free_memory(device *device, int64_t *bytes) {
 }
 
 static plssvm_status resize(device *device, void **buffer, int64_t kept, int64_t bytes) {
-    (void)kept;
-    void *resized = memory_resize(device->monitor, *buffer, bytes, 1);
+    (void)device, (void)kept;
+    void *resized = memory_resize(&(monitor){0}, *buffer, bytes, 1);
     if (!resized)
         return PLSSVM_ERROR_MEMORY;
     *buffer = resized;
@@ -65,6 +65,11 @@ static plssvm_status copy(device *device, void *to, const void *from, int64_t by
     return PLSSVM_OK;
 }
 
+static plssvm_status adopt_rows(device *device, const kernel_function *kernel, device_rows *rows) {
+    (void)device, (void)kernel, (void)rows;
+    return PLSSVM_OK;
+}
+
 static const device_ops CPU_OPS = {
     .close = close_cpu,
     .free_memory = free_memory,
@@ -72,6 +77,7 @@ static const device_ops CPU_OPS = {
     .release = release,
     .upload = copy,
     .download = copy,
+    .adopt_rows = adopt_rows,
     .multiply = cpu_multiply,
     .matrix_vector = cpu_matrix_vector,
     .sparse_vector = cpu_sparse_vector,
@@ -122,6 +128,7 @@ static plssvm_status open_cpu(monitor *monitor, const plssvm_context_options *op
         .costs = {.read_byte = 8 * set->speed,
                   .write_byte = 128 * set->speed,
                   .kernel_entry = 34,
+                  .float_feature = 2,
                   .sparse_nonzero = 3.5,
                   .double_factor = 2.2,
                   .host_operation = 4.0 * options->threads},

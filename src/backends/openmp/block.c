@@ -23,6 +23,7 @@ task_shape cpu_task_shape(const device *device, const device_rows *rows) {
         .panel_unit = unit,
         .stream_rows = STREAM_ROWS,
         .stream_unit = kernels->slab_rows,
+        .band = 1,
     };
 }
 

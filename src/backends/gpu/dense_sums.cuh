@@ -1,0 +1,86 @@
+// What every way of summing over the features is given, and the portable way for dense rows.
+//
+// A block of threads holds one panel of K's rows, and sums it against range after range of K's
+// columns. All threads make each call together.
+#ifndef PLSSVM_BACKENDS_GPU_DENSE_SUMS_CUH
+#define PLSSVM_BACKENDS_GPU_DENSE_SUMS_CUH
+
+#include "backends/gpu/tile.cuh"
+
+namespace gpu {
+
+// Up to a tile's worth of rows: a range of a list, or without one, of the rows themselves. Past
+// the end the last row repeats, so that every entry of a tile is finite.
+struct row_set {
+    const int64_t *list;
+    int32_t first; // rows are fewer than 2^31, and registers are scarce
+    int32_t count;
+
+    ON_DEVICE row_set(const int64_t *of_list, int64_t from, int64_t left)
+        : list(of_list), first(static_cast<int32_t>(from)), count(static_cast<int32_t>(left)) {
+    }
+    ON_DEVICE int32_t id(int place) const {
+        const int32_t at = first + (place < count ? place : count - 1);
+        return list ? static_cast<int32_t>(list[at]) : at;
+    }
+};
+
+// Each block's own memory for a sparse panel.
+struct sparse_panels {
+    int32_t *lines; // by feature: its line of `values`, from 1; 0 if the panel lacks it
+    void *values;   // a line holds one feature of all the panel's rows
+    int64_t most_lines;
+};
+
+struct kernel_inputs {
+    kernel_function kernel;
+    device_rows left;
+    device_rows right;
+    sparse_panels panels;
+};
+
+template <class Real>
+struct dense_operand : along_steps<Real> {
+    const quad<Real> *from;
+
+    ON_DEVICE dense_operand(const device_rows &rows, const row_set &set)
+        : from(reinterpret_cast<const quad<Real> *>(static_cast<const Real *>(rows.values) +
+                                                    set.id(this->line()) * rows.stride +
+                                                    this->step())) {
+    }
+    ON_DEVICE quad<Real> next(int left) {
+        const quad<Real> values = this->step() < left ? *from : quad<Real>{};
+        from += this->PER_LINE;
+        return values;
+    }
+};
+
+// A way of summing has a sum(), and these unless it needs others.
+template <class Real>
+struct plain_sums {
+    using real = Real;
+    using staging = typename tile<Real>::staging;
+
+    static constexpr bool IN_HALVES = false; // the sums count in their rows' half_unit()s
+    static constexpr bool HAS_PANEL = false; // if so, blocks are few, and take task after task
+
+    static ON_DEVICE void hold(const kernel_inputs & /*in*/, const row_set & /*rows*/) {
+    }
+    static ON_DEVICE void drop(const kernel_inputs & /*in*/, const row_set & /*rows*/) {
+    }
+};
+
+template <class Real, class Term>
+struct dense_sums : plain_sums<Real> {
+
+    static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
+                              typename tile<Real>::staging &staging, tile<Real> &sums) {
+        accumulate<Term>(sums, dense_operand<Real>(in.left, rows),
+                         dense_operand<Real>(in.right, columns), static_cast<int>(in.left.features),
+                         staging);
+    }
+};
+
+} // namespace gpu
+
+#endif

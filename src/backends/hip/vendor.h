@@ -1,0 +1,65 @@
+/* HIP's names for what the GPU backend uses: on AMD's cards, or through HIP's headers on NVIDIA's.
+ */
+#ifndef PLSSVM_BACKENDS_HIP_VENDOR_H
+#define PLSSVM_BACKENDS_HIP_VENDOR_H
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "backends/hip/on_nvidia.h"
+#else
+#include <hip/hip_runtime.h>
+#endif
+
+#define GPU_BACKEND_ID PLSSVM_BACKEND_HIP
+#define ON_DEVICE __device__ __forceinline__
+
+// Of the portable tile. With more, Clang reads so far ahead that gfx90a runs out of registers.
+constexpr int UNROLLED_STEPS = 4;
+
+using gpuError_t = hipError_t;
+using gpuStream_t = hipStream_t;
+using gpuDeviceProp = hipDeviceProp_t;
+
+#define gpuSuccess hipSuccess
+#define gpuErrorMemoryAllocation hipErrorOutOfMemory
+#define gpuMemcpyHostToDevice hipMemcpyHostToDevice
+#define gpuMemcpyDeviceToHost hipMemcpyDeviceToHost
+#define gpuMemcpyDeviceToDevice hipMemcpyDeviceToDevice
+#define gpuStreamNonBlocking hipStreamNonBlocking
+
+#define gpuGetDeviceCount hipGetDeviceCount
+#define gpuGetDeviceProperties hipGetDeviceProperties
+#define gpuGetDevice hipGetDevice
+#define gpuSetDevice hipSetDevice
+#define gpuGetLastError hipGetLastError
+#define gpuGetErrorString hipGetErrorString
+#define gpuMemGetInfo hipMemGetInfo
+#define gpuMalloc hipMalloc
+#define gpuFree hipFree
+#define gpuMemcpyAsync hipMemcpyAsync
+#define gpuMemsetAsync hipMemsetAsync
+#define gpuStreamCreateWithFlags hipStreamCreateWithFlags
+#define gpuStreamDestroy hipStreamDestroy
+#define gpuStreamSynchronize hipStreamSynchronize
+
+#define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \
+    hipLaunchKernelGGL(kernel, dim3(blocks), dim3(threads), 0, stream, __VA_ARGS__)
+
+// Selecting one of AMD's devices starts nothing.
+inline bool gpu_in_use(int /*device*/) {
+    return true;
+}
+
+ON_DEVICE float gpu_exp2(float x) {
+    return exp2f(x);
+}
+
+// Every card gets the portable tile.
+struct matrix_unit {
+    static constexpr bool BUILT = false;
+
+    static ON_DEVICE bool present() {
+        return false;
+    }
+};
+
+#endif

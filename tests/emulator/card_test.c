@@ -1,0 +1,105 @@
+/* Cards that no test could count on meeting: short of memory, faulty, or slow to start. */
+#include "backends/device.h"
+#include "oracle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static plssvm_status train_table(fixture *test, const table *table, plssvm_train_report *report) {
+    plssvm_dataset *dataset = dataset_of(test, table);
+    plssvm_train_options options = plssvm_train_defaults();
+    options.gamma = 1.2 / (double)table->columns;
+    options.cost = 10;
+    plssvm_model *model;
+    const plssvm_status status = plssvm_train(test->context, dataset, &options, &model);
+    plssvm_dataset_free(dataset);
+    TRY(status);
+    assert_near(true_residual(test, table, &options, model), 0, options.tolerance);
+    *report = *plssvm_model_report(model);
+    plssvm_model_free(model);
+    return PLSSVM_OK;
+}
+
+/* The rows take 900 * (160 + 1) * (4 + 8) bytes. */
+static plssvm_status train_with(fixture *test, const char *setting, const char *bytes,
+                                plssvm_train_report *report) {
+    const table table = make_table(test, 900, 160, 2, 1);
+    device_of(test);
+    setenv(setting, bytes, 1);
+    const plssvm_status status = train_table(test, &table, report);
+    unsetenv(setting);
+    return status;
+}
+
+TEST(a_card_with_less_memory_than_it_claims_stores_fewer_tiles) {
+    plssvm_train_report report = {0};
+    assert_ok(train_with(test, "EMULATOR_MEMORY", "3600000", &report));
+    assert_true(report.stored_fraction > 0 && report.stored_fraction < 1);
+}
+
+TEST(a_card_whose_memory_is_taken_makes_do_without_a_factor) {
+    plssvm_train_report report = {0};
+    assert_ok(train_with(test, "EMULATOR_MEMORY", "1950000", &report));
+    assert_int_equal(report.rank, 0);
+}
+
+TEST(rows_that_do_not_fit_on_the_card_are_refused_with_their_size) {
+    plssvm_train_report report;
+    assert_fails(train_with(test, "EMULATOR_FREE", "1700000", &report), PLSSVM_ERROR_MEMORY,
+                 "the rows need 1738800 bytes");
+    assert_fails(train_with(test, "EMULATOR_MEMORY", "100000", &report), PLSSVM_ERROR_MEMORY,
+                 "could not allocate 1152000 bytes");
+}
+
+static void restart_with(fixture *test, const char *fault) {
+    plssvm_context_free(test->context); /* which waits for its start */
+    test->context = NULL;
+    test->warnings[0] = '\0';
+    setenv("EMULATOR_FAULT", fault, 1);
+    restart_context(test);
+    context_device(test->context, 0, &(device *){NULL});
+    unsetenv("EMULATOR_FAULT");
+}
+
+TEST(matrix_units_that_are_wrong_stand_down_with_a_warning) {
+    static const char *const faults[][2] = {
+        {"half-layout", "in float"}, {"coarse-halves", "in float"}, {"double-layout", "in double"}};
+    if (!strstr(device_of(test)->name, "matrix units"))
+        skip();
+    const table table = make_table(test, 400, 20, 2, 1);
+    for (int i = 0; i < LENGTH(faults); i++) {
+        restart_with(test, faults[i][0]);
+        assert_contains(test->warnings, formatted(test, "failed their check %s", faults[i][1]));
+        assert_int_equal(strchr(test->warnings, '\n')[1], '\0');
+        assert_ok(train_table(test, &table, &(plssvm_train_report){0}));
+    }
+}
+
+TEST(a_card_that_fails_to_start_is_an_error_only_if_it_was_named) {
+    const table table = make_table(test, 20, 2, 2, 1);
+    restart_with(test, "launch");
+    assert_fails(train_table(test, &table, &(plssvm_train_report){0}), PLSSVM_ERROR_DEVICE,
+                 "failed while starting a kernel");
+
+    test->options.backend = PLSSVM_BACKEND_AUTO;
+    restart_context(test);
+    device *chosen;
+    setenv("EMULATOR_FAULT", "launch", 1);
+    assert_ok(context_device(test->context, 1e15, &chosen));
+    unsetenv("EMULATOR_FAULT");
+    assert_int_equal(chosen->backend, PLSSVM_BACKEND_OPENMP);
+    assert_contains(test->warnings, "computing on the CPU: GPU emulator failed while starting");
+}
+
+TEST(the_card_starts_while_a_large_file_is_read_and_not_for_a_small_one) {
+    test->options.backend = PLSSVM_BACKEND_AUTO;
+    restart_context(test);
+    for (int large = 0; large < 2; large++) {
+        const table table = make_table(test, large ? 3000 : 200, 70, 2, 1);
+        plssvm_dataset *dataset;
+        write_table(&table, "data");
+        assert_ok(plssvm_dataset_read(test->context, "data", &dataset));
+        assert_int_equal(test->context->gpu.begun, large);
+        plssvm_dataset_free(dataset);
+    }
+}
