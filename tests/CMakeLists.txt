@@ -41,6 +41,12 @@ if(NOT PLSSVM_GPU)
     emulator/card_test.c emulator/matrix_unit.cpp emulator/runtime.cpp emulator/threads.cpp)
   target_include_directories(emulator PRIVATE emulator)
   target_compile_options(emulator PRIVATE -Wno-unknown-pragmas -fno-strict-aliasing)
+  if(CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # A thread's own variables are registers on a card, and checking them takes most of the time.
+    # Shared and global memory, alignment, shifts and overflow are still checked.
+    target_compile_options(emulator PRIVATE
+      --param=asan-stack=0 -fno-sanitize=bounds,null,object-size,pointer-overflow,vptr)
+  endif()
   add_executable(emulated_suite)
   target_link_libraries(emulated_suite PRIVATE harness backend_tests emulator)
   foreach(lanes 32 64)

@@ -60,7 +60,7 @@ static void check_multiply(fixture *test, real_type type, const int64_t size[3],
     device->ops->release(device, c.whole.data);
 }
 
-TEST(a_matrix_product_is_right_in_every_orientation_and_stays_inside_its_result) {
+TEST(on_the_device_a_matrix_product_is_right_in_every_orientation_and_stays_inside_its_result) {
     static const int64_t sizes[][3] = {{1, 1, 1}, {129, 65, 17}, {30, 257, 48}};
     for (int type = 0; type < 2; type++)
         for (int size = 0; size < LENGTH(sizes); size++)
@@ -91,7 +91,7 @@ static void check_gram(fixture *test, real_type type, real_type sums, int64_t le
     device->ops->release(device, a.whole.data);
 }
 
-TEST(a_gram_matrix_has_the_accuracy_of_the_sums_asked_for) {
+TEST(on_the_device_a_gram_matrix_has_the_accuracy_of_the_sums_asked_for) {
     for (int transpose = 0; transpose < 2; transpose++) {
         check_gram(test, REAL_FLOAT, REAL_FLOAT, 2300, 19, transpose);
         check_gram(test, REAL_FLOAT, REAL_DOUBLE, 1100, 67, transpose);
@@ -127,14 +127,14 @@ static void check_passes(fixture *test, real_type type, int64_t rows, int64_t co
     device->ops->release(device, a.whole.data);
 }
 
-TEST(passes_over_a_float_matrix_still_sum_in_double) {
+TEST(on_the_device_passes_over_a_float_matrix_still_sum_in_double) {
     for (int type = 0; type < 2; type++) {
         check_passes(test, TYPES[type], 1, 1);
         check_passes(test, TYPES[type], 2061, 37);
     }
 }
 
-TEST(a_column_past_four_billion_entries_is_found_by_every_operation) {
+TEST(on_the_device_a_column_past_four_billion_entries_is_found_by_every_operation) {
     require_huge_card(test);
     device *device = device_of(test);
     matrix a = {REAL_FLOAT, 2, 3, (INT64_C(1) << 31) + 4, NULL};
@@ -162,7 +162,7 @@ TEST(a_column_past_four_billion_entries_is_found_by_every_operation) {
     device->ops->release(device, a.data);
 }
 
-TEST(gathered_rows_and_resized_buffers_keep_their_values) {
+TEST(on_the_device_gathered_rows_and_resized_buffers_keep_their_values) {
     device *device = device_of(test);
     const int64_t list[] = {299, 0, 7, 7, 150};
     for (int type = 0; type < 2; type++) {

@@ -107,7 +107,7 @@ static void check_blocks(fixture *test, const scene *scene) {
     check_block(test, scene, 197, 0);
 }
 
-TEST(blocks_of_kernel_values_match_the_formulas) {
+TEST(on_the_device_blocks_of_kernel_values_match_the_formulas) {
     for_each_scene(test, check_blocks);
 }
 
@@ -201,7 +201,7 @@ static void check_pairs(fixture *test, const scene *scene) {
     ops->product_free(product);
 }
 
-TEST(a_product_for_pairs_of_classes_is_right_and_storing_tiles_changes_no_bit) {
+TEST(on_the_device_a_product_for_pairs_of_classes_is_right_and_storing_tiles_changes_no_bit) {
     for_each_scene(test, check_pairs);
 }
 
@@ -222,11 +222,11 @@ static void check_rectangles(fixture *test, const scene *scene) {
     scene->device->ops->product_free(product);
 }
 
-TEST(a_rectangular_product_is_right_for_inputs_outside_the_range_of_a_float) {
+TEST(on_the_device_a_rectangular_product_is_right_for_inputs_outside_the_range_of_a_float) {
     for_each_scene(test, check_rectangles);
 }
 
-TEST(one_huge_row_does_not_cost_the_others_their_digits) {
+TEST(on_the_device_one_huge_row_does_not_cost_the_others_their_digits) {
     scene scene = {.table = make_table(test, ROWS, 4, 0, 1),
                    .options = {.kernel = PLSSVM_KERNEL_POLYNOMIAL, .degree = 2, .gamma = 1}};
     scene.table.values[(int64_t)6 * 4] = 1e5;
@@ -252,7 +252,7 @@ static void check_dot_products(fixture *test, const scene *scene) {
     scene->device->ops->release(scene->device, out.data);
 }
 
-TEST(long_positive_rows_of_every_size_keep_the_accuracy_of_a_float) {
+TEST(on_the_device_long_positive_rows_of_every_size_keep_the_accuracy_of_a_float) {
     scene scene = {.table = make_table(test, 25, 785, 0, 1),
                    .options = {.kernel = PLSSVM_KERNEL_LINEAR}};
     for (int64_t row = 0; row < 25; row++)
@@ -283,14 +283,14 @@ static void check_far_tiles(fixture *test, const scene *scene) {
     scene->device->ops->product_free(product);
 }
 
-TEST(tiles_that_are_stored_past_four_billion_entries_are_found_again) {
+TEST(on_the_device_tiles_that_are_stored_past_four_billion_entries_are_found_again) {
     require_huge_card(test);
     scene scene = {.table = make_table(test, 92700, 2, 0, 1),
                    .options = {.kernel = PLSSVM_KERNEL_RBF, .gamma = 1}};
     run_scene(test, &scene, REAL_FLOAT, false, false, check_far_tiles);
 }
 
-TEST(matrix_units_pass_their_own_check) {
+TEST(on_the_device_matrix_units_pass_their_own_check) {
     device_of(test);
     assert_string_equal(test->warnings, "");
 }
@@ -314,7 +314,7 @@ static void check_sparse_passes(fixture *test, const scene *scene) {
     }
 }
 
-TEST(sparse_rows_multiply_a_vector_from_either_side) {
+TEST(on_the_device_sparse_rows_multiply_a_vector_from_either_side) {
     scene scene = {.table = make_table(test, 3000, 60, 0, 0.5),
                    .options = {.kernel = PLSSVM_KERNEL_LINEAR}};
     run_scene(test, &scene, REAL_FLOAT, true, false, check_sparse_passes);
@@ -336,7 +336,7 @@ static void check_exponentials(fixture *test, const scene *scene) {
     scene->device->ops->release(scene->device, out.data);
 }
 
-TEST(the_exponential_keeps_its_relative_accuracy_down_to_underflow) {
+TEST(on_the_device_the_exponential_keeps_its_relative_accuracy_down_to_underflow) {
     scene scene = {.table = make_table(test, ROWS, 1, 0, 1),
                    .options = {.kernel = PLSSVM_KERNEL_RBF, .gamma = 1}};
     for (int64_t i = 0; i < ROWS; i++)

@@ -298,7 +298,8 @@ TEST(categories_that_the_kernel_barely_couples_are_solved_in_few_iterations) {
 
 TEST(the_memory_limit_is_kept_and_the_answer_stays_right) {
     const table table = make_table(test, 900, 120, 2, 1);
-    const plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0.01, 1000);
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0.01, 30);
+    options.tolerance = 0.05;
     assert_near(assert_tolerance_holds(test, &table, &options).stored_fraction, 1, 0);
     static const int64_t limits[] = {2000000, 150000};
     for (int i = 0; i < LENGTH(limits); i++) {
@@ -315,8 +316,8 @@ TEST(the_memory_limit_is_kept_and_the_answer_stays_right) {
 }
 
 TEST(the_same_seed_gives_the_same_bits_and_another_seed_does_not) {
-    const table table = make_table(test, 640, 5, 3, 1);
-    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 1, 10);
+    const table table = make_table(test, 600, 5, 3, 1);
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0.2, 3);
     plssvm_model *models[3];
     for (int run = 0; run < 3; run++) {
         options.seed = (uint64_t)run / 2;

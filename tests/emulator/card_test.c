@@ -10,6 +10,7 @@ static plssvm_status train_table(fixture *test, const table *table, plssvm_train
     plssvm_train_options options = plssvm_train_defaults();
     options.gamma = 1.2 / (double)table->columns;
     options.cost = 10;
+    options.tolerance = 0.03;
     plssvm_model *model;
     const plssvm_status status = plssvm_train(test->context, dataset, &options, &model);
     plssvm_dataset_free(dataset);

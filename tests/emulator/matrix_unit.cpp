@@ -2,7 +2,6 @@
 // manual's "Matrix Fragments" sections for m16n8k16 in half precision and m16n8k4 in double.
 #include "emulator.h"
 
-#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -13,18 +12,20 @@ namespace {
 constexpr int LANES = 32;
 
 // 1 sign bit, 5 of exponent and 10 of fraction.
-const std::array<float, 1 << 16> HALF_VALUES = []() noexcept {
-    std::array<float, 1 << 16> values{};
-    for (int bits = 0; bits < 1 << 16; bits++) {
-        const int exponent = bits >> 10 & 31;
-        const auto fraction = static_cast<float>(bits & 1023);
-        const float size = exponent == 31  ? INFINITY
-                           : exponent == 0 ? std::ldexp(fraction, -24)
-                                           : std::ldexp(1024 + fraction, exponent - 25);
-        values[bits] = bits >> 15 ? -size : size;
+const struct half_table {
+    float values[1 << 16];
+
+    half_table() noexcept {
+        for (int bits = 0; bits < 1 << 16; bits++) {
+            const int exponent = bits >> 10 & 31;
+            const auto fraction = static_cast<float>(bits & 1023);
+            const float size = exponent == 31  ? INFINITY
+                               : exponent == 0 ? std::ldexp(fraction, -24)
+                                               : std::ldexp(1024 + fraction, exponent - 25);
+            values[bits] = bits >> 15 ? -size : size;
+        }
     }
-    return values;
-}();
+} HALVES;
 
 unsigned half_bits(float value) {
     const unsigned sign = std::signbit(value) ? 0x8000 : 0;
@@ -36,41 +37,81 @@ unsigned half_bits(float value) {
     return sign | ((static_cast<unsigned>(exponent + 14) << 10) + steps);
 }
 
-// The operands as whole matrices, and where each lane's results go.
-template <class Real, int DEPTH>
-struct operands {
-    Real a[16][DEPTH];
-    Real b[DEPTH][8];
-    Real *c[LANES];
+// What each lane brings to an instruction.
+template <class Sum, class Word>
+struct fragments {
+    const Word *a[LANES];
+    const Word *b[LANES];
+    Sum *c[LANES];
+
+    void bring(Sum *own_c, const Word *own_a, const Word *own_b) {
+        a[threadIdx.x % LANES] = own_a;
+        b[threadIdx.x % LANES] = own_b;
+        c[threadIdx.x % LANES] = own_c;
+    }
 };
-operands<float, 16> in_half;
-operands<double, 4> in_double;
+fragments<float, unsigned> in_half;
+fragments<double, double> in_double;
+
+// As present() last found them.
+bool swaps_halves;
+bool swaps_doubles;
+bool loses_small_halves;
 
 // The real unit's sums are cut off, not rounded.
-float towards_zero(double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    bits &= ~uint64_t{0} << 29;
-    memcpy(&value, &bits, sizeof bits);
-    return static_cast<float>(value);
+__attribute__((always_inline)) inline float towards_zero(double value) {
+    return static_cast<float>(
+        __builtin_bit_cast(double, __builtin_bit_cast(uint64_t, value) & ~uint64_t{0} << 29));
 }
 
+// Most of the suite's time goes here, and only the emulator's own arrays are touched.
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+
 template <class Real, int DEPTH>
-__attribute__((no_sanitize("address", "undefined"))) void
-multiply_all(const operands<Real, DEPTH> &given) {
+UNCHECKED void multiply_all(const Real (&a)[16][DEPTH], const Real (&b)[DEPTH][8],
+                            Real *const (&c)[LANES]) {
+    using line [[gnu::vector_size(8 * sizeof(Real)), gnu::aligned(sizeof(Real))]] = Real;
     for (int row = 0; row < 16; row++) {
-        double sums[8] = {};
+        line sums = {};
         for (int k = 0; k < DEPTH; k++)
-            for (int column = 0; column < 8; column++)
-                sums[column] += double{given.a[row][k]} * given.b[k][column];
+            sums += a[row][k] * *reinterpret_cast<const line *>(b[k]);
         for (int column = 0; column < 8; column++) {
-            Real &c = given.c[row % 8 * 4 + column / 2][row / 8 * 2 + column % 2];
+            Real &sum = c[row % 8 * 4 + column / 2][row / 8 * 2 + column % 2];
             if constexpr (sizeof(Real) == sizeof(float))
-                c = towards_zero(c + sums[column]);
+                sum = towards_zero(double{sum} + sums[column]);
             else
-                c += sums[column];
+                sum += sums[column];
         }
     }
+}
+
+UNCHECKED void multiply_halves() {
+    float a[16][16];
+    float b[16][8];
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        const unsigned group = lane / 4;
+        const unsigned pair = lane % 4 * 2;
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++)
+            a[group + i / 2 % 2 * 8][pair + i % 2 + i / 4 * 8] =
+                HALVES.values[in_half.a[lane][i / 2 ^ swaps_halves] >> i % 2 * 16 & 0xffff];
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < 4; i++)
+            b[pair + i % 2 + i / 2 * 8][group] =
+                HALVES.values[in_half.b[lane][i / 2] >> i % 2 * 16 & 0xffff];
+    }
+    multiply_all(a, b, in_half.c);
+}
+
+UNCHECKED void multiply_doubles() {
+    double a[16][4];
+    double b[4][8];
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        a[lane / 4][lane % 4] = in_double.a[lane][swaps_doubles];
+        a[lane / 4 + 8][lane % 4] = in_double.a[lane][!swaps_doubles];
+        b[lane % 4][lane / 4] = *in_double.b[lane];
+    }
+    multiply_all(a, b, in_double.c);
 }
 
 const unsigned *named_rows[LANES];
@@ -91,11 +132,6 @@ void load_all() {
     }
 }
 
-// As present() last found them.
-bool swaps_halves;
-bool swaps_doubles;
-bool loses_small_halves;
-
 struct copy {
     void *to;
     const void *from; // null for zeros
@@ -113,7 +149,7 @@ bool matrix_unit::present() {
 }
 
 float matrix_unit::round_to_half(float value) {
-    return HALF_VALUES[half_bits(value)];
+    return HALVES.values[half_bits(value)];
 }
 
 unsigned matrix_unit::pack_halves(float first, float second) {
@@ -128,27 +164,13 @@ void matrix_unit::load(unsigned (&words)[4], const void *packet) {
 }
 
 void matrix_unit::multiply(float (&c)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
-    const unsigned group = threadIdx.x % LANES / 4;
-    const unsigned pair = threadIdx.x % 4 * 2;
-    for (unsigned i = 0; i < 8; i++) {
-        const unsigned word = swaps_halves ? (i / 2) ^ 1 : i / 2;
-        in_half.a[group + i / 2 % 2 * 8][pair + i % 2 + i / 4 * 8] =
-            HALF_VALUES[a[word] >> i % 2 * 16 & 0xffff];
-    }
-    for (unsigned i = 0; i < 4; i++)
-        in_half.b[pair + i % 2 + i / 2 * 8][group] = HALF_VALUES[b[i / 2] >> i % 2 * 16 & 0xffff];
-    in_half.c[threadIdx.x % LANES] = c;
-    join_warp([] { multiply_all(in_half); });
+    in_half.bring(c, a, b);
+    join_warp(multiply_halves);
 }
 
 void matrix_unit::multiply(double (&c)[4], const double (&a)[2], double b) {
-    const unsigned group = threadIdx.x % LANES / 4;
-    const unsigned k = threadIdx.x % 4;
-    in_double.a[group][k] = a[swaps_doubles];
-    in_double.a[group + 8][k] = a[!swaps_doubles];
-    in_double.b[k][group] = b;
-    in_double.c[threadIdx.x % LANES] = c;
-    join_warp([] { multiply_all(in_double); });
+    in_double.bring(c, a, &b);
+    join_warp(multiply_doubles);
 }
 
 void matrix_unit::start_copy(void *to, const void *from, bool inside) {

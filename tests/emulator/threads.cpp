@@ -22,7 +22,6 @@ struct fiber {
     ucontext_t start; // used once; swapcontext() would cost two system calls at every barrier
     void *resume[5];
     bool started;
-    void (*waits_for)(); // a warp's instruction, or one of the two below
     const void *stack;
     size_t stack_bytes;
     std::vector<char> memory;
@@ -38,21 +37,31 @@ std::mutex one_launch;
 std::vector<std::unique_ptr<fiber>> fibers;
 fiber scheduler;
 const std::function<void()> *running_kernel;
+void (*awaited)(); // by the running warp: an instruction, or one of the two above
+unsigned lanes;
+bool reversed;
+
+unsigned nth(unsigned turn, unsigned count) {
+    return reversed ? count - 1 - turn : turn;
+}
 
 // AddressSanitizer has to be told when the stack changes. It reports the stack that was left.
 #ifdef __SANITIZE_ADDRESS__
-void leave(void **kept, const fiber &to) {
+fiber *left;
+
+void leave(void **kept, fiber &from, const fiber &to) {
+    left = &from;
     __sanitizer_start_switch_fiber(kept, to.stack, to.stack_bytes);
 }
 
-void arrive(void *kept, fiber &from) {
-    __sanitizer_finish_switch_fiber(kept, &from.stack, &from.stack_bytes);
+void arrive(void *kept) {
+    __sanitizer_finish_switch_fiber(kept, &left->stack, &left->stack_bytes);
 }
 #else
-void leave(void ** /*kept*/, const fiber & /*to*/) {
+void leave(void ** /*kept*/, fiber & /*from*/, const fiber & /*to*/) {
 }
 
-void arrive(void * /*kept*/, fiber & /*from*/) {
+void arrive(void * /*kept*/) {
 }
 #endif
 
@@ -71,17 +80,16 @@ __attribute__((noinline, no_sanitize_address)) void suspend(fiber &from, fiber &
 
 void switch_fiber(fiber &from, fiber &to) {
     void *kept = nullptr;
-    leave(&kept, to);
+    leave(&kept, from, to);
     suspend(from, to);
-    arrive(kept, to);
+    arrive(kept);
 }
 
 void run_threads_forever() {
-    arrive(nullptr, scheduler);
-    for (fiber &self = *fibers[threadIdx.x];;) {
+    arrive(nullptr);
+    for (;;) {
         (*running_kernel)();
-        self.waits_for = end_of_kernel;
-        switch_fiber(self, scheduler);
+        join_warp(end_of_kernel);
     }
 }
 
@@ -95,37 +103,21 @@ void make_fiber() {
     makecontext(&made.start, run_threads_forever, 0);
 }
 
-struct order {
-    unsigned lanes;
-    bool reverse;
-
-    unsigned nth(unsigned turn, unsigned count) const {
-        return reverse ? count - 1 - turn : turn;
-    }
-};
-
-// Runs a warp up to a barrier or the end, and returns which.
-auto run_warp(unsigned warp, order order) {
+// Runs a warp up to a barrier or the end, and returns which. Each lane hands over to the next.
+auto run_warp(unsigned warp) {
     for (;;) {
-        for (unsigned turn = 0; turn < order.lanes; turn++) {
-            threadIdx.x = warp * order.lanes + order.nth(turn, order.lanes);
-            switch_fiber(scheduler, *fibers[threadIdx.x]);
-        }
-        const auto next = fibers[threadIdx.x]->waits_for;
-        for (unsigned lane = 0; lane < order.lanes; lane++)
-            if (fibers[warp * order.lanes + lane]->waits_for != next)
-                kernel_is_wrong(
-                    "only some lanes of a warp reached a barrier or a matrix instruction");
-        if (next == barrier || next == end_of_kernel)
-            return next;
-        next();
+        threadIdx.x = warp * lanes + nth(0, lanes);
+        switch_fiber(scheduler, *fibers[threadIdx.x]);
+        if (awaited == barrier || awaited == end_of_kernel)
+            return awaited;
+        awaited();
     }
 }
 
-void run_block(unsigned warps, order order) {
+void run_block(unsigned warps) {
     for (unsigned finished = 0; finished < warps;) {
         for (unsigned turn = 0; turn < warps; turn++)
-            finished += run_warp(order.nth(turn, warps), order) == end_of_kernel;
+            finished += run_warp(nth(turn, warps)) == end_of_kernel;
         if (finished != 0 && finished != warps)
             kernel_is_wrong("only some warps of a block reached a barrier");
     }
@@ -144,9 +136,12 @@ unsigned emulated_lanes() {
 }
 
 void join_warp(void (*instruction)()) {
+    const unsigned turn = nth(threadIdx.x & (lanes - 1), lanes);
+    if (turn > 0 && instruction != awaited)
+        kernel_is_wrong("only some lanes of a warp reached a barrier or a matrix instruction");
+    awaited = instruction;
     fiber &self = *fibers[threadIdx.x];
-    self.waits_for = instruction;
-    switch_fiber(self, scheduler);
+    switch_fiber(self, turn == lanes - 1 ? scheduler : *fibers[threadIdx.x += reversed ? -1 : 1]);
 }
 
 void __syncthreads() { // NOLINT(bugprone-reserved-identifier)
@@ -155,13 +150,14 @@ void __syncthreads() { // NOLINT(bugprone-reserved-identifier)
 
 void run_blocks(unsigned blocks, unsigned threads, const std::function<void()> &kernel) {
     const std::lock_guard<std::mutex> lock(one_launch);
-    const order order{emulated_lanes(), getenv("EMULATOR_REVERSE") != nullptr};
+    lanes = emulated_lanes();
+    reversed = getenv("EMULATOR_REVERSE") != nullptr;
     while (fibers.size() < threads)
         make_fiber();
     running_kernel = &kernel;
     gridDim.x = blocks;
     for (unsigned turn = 0; turn < blocks; turn++) {
-        blockIdx.x = order.nth(turn, blocks);
-        run_block(threads / order.lanes, order);
+        blockIdx.x = nth(turn, blocks);
+        run_block(threads / lanes);
     }
 }

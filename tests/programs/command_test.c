@@ -79,10 +79,14 @@ TEST(a_bad_flag_is_named_and_no_model_is_written) {
 
 TEST(a_gpu_that_is_asked_for_by_name_never_falls_back) {
     write_data(test);
-    if (plssvm_device_count(PLSSVM_BACKEND_CUDA) == 0)
-        assert_command_fails(test, "svm-train --backend cuda data", "cuda backend");
-    else
-        assert_null(strstr(run_ok(test, "svm-train --backend cuda data"), "CPU"));
+    for (plssvm_backend gpu = PLSSVM_BACKEND_CUDA; gpu <= PLSSVM_BACKEND_HIP; gpu++) {
+        const char *name = plssvm_backend_name(gpu);
+        const char *command = formatted(test, "svm-train --backend %s data", name);
+        if (plssvm_device_count(gpu) == 0)
+            assert_command_fails(test, command, formatted(test, "%s backend", name));
+        else
+            assert_null(strstr(run_ok(test, command), "CPU"));
+    }
 }
 
 TEST(help_and_version_succeed) {
