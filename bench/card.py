@@ -2,8 +2,9 @@
 
 import argparse
 import statistics
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -88,10 +89,10 @@ class Card:
                     lines = [("1" if line[0] < "5" else "-1") + line[1:] for line in lines]
                 files[part] = path.with_stem("derived")
                 write_lines(files[part], lines)
-        flags = f"{CASES[name].flags} --backend {self.backend}"
+        flags = f"{CASES[name].flags} --backend={self.backend}"
         runs = [self.bench.run_ours(flags, files) for _ in range(3)]
         timing, report = sorted(runs, key=lambda run: run[0].train)[1]
-        print(name, report, flush=True)
+        print(name, report, file=sys.stderr)
         return timing.train, statistics.median(run[0].predict for run in runs), report
 
 
@@ -100,32 +101,32 @@ def fit_seconds(report: dict[str, Any]) -> float:
     return float(sum(report["seconds"][phase] for phase in phases))
 
 
-def tile_rows(card: Card) -> list[str]:
+def tile_rows(card: Card) -> Iterator[str]:
     read, sgemm = card.read_rate(), card.sgemm_entry_rate()
     torch.cuda.empty_cache()
     stored = 4 * card.product("stored", 60_000, PIXELS)[1] / read
-    formed = [card.product(mode, 60_000, PIXELS)[1] / sgemm for mode in ("auto", "portable")]
+    yield markdown_row("stored product", f"{stored:.0%} of {read / 1e9:.0f} GB/s", "75%")
+    for mode, aim in (("auto", "2.5x"), ("portable", "0.7x")):
+        formed = card.product(mode, 60_000, PIXELS)[1] / sgemm
+        yield markdown_row(f"forming K, tile {mode}", f"{formed:.2f}x sgemm", aim)
     million = card.product("auto", 2**20, 32)[0]
-    return [
-        markdown_row("stored product", f"{stored:.0%} of {read / 1e9:.0f} GB/s", "75%"),
-        markdown_row("forming K, by default", f"{formed[0]:.2f}x sgemm", "2.5x"),
-        markdown_row("forming K, portable tile", f"{formed[1]:.2f}x sgemm", "0.7x"),
-        markdown_row("recomputed product of a million rows", f"{million:.2f} s", "0.4 s"),
-    ]
+    yield markdown_row("recomputed product of a million rows", f"{million:.2f} s", "0.4 s")
 
 
-def job_rows(card: Card) -> list[str]:
+def job_rows(card: Card) -> Iterator[str]:
     train, predict, fashion = card.train("fashion")
-    halves = fit_seconds(card.train("fashion", halves=True)[2])
+    yield markdown_row("fashion: fit", f"{fit_seconds(fashion):.2f} s", "0.6 s")
+    yield markdown_row("fashion: svm-train", f"{train:.2f} s", "2.5 s")
+    yield markdown_row("fashion: svm-predict", f"{predict:.2f} s", "2 s")
     million = card.train("million")[2]
     checked = f"residual {million['residual']:.2g} ({million['residual_check']})"
-    return [
-        markdown_row("fashion: fit", f"{fit_seconds(fashion):.2f} s", "0.6 s"),
-        markdown_row("fashion: svm-train", f"{train:.2f} s", "2.5 s"),
-        markdown_row("fashion: svm-predict", f"{predict:.2f} s", "2 s"),
-        markdown_row("one system", f"{card.dense_solve_seconds() / halves:.1f}x PyTorch", "8x"),
-        markdown_row("million: fit", f"{fit_seconds(million):.1f} s, {checked}", "12 s"),
-    ]
+    yield markdown_row("million: fit", f"{fit_seconds(million):.1f} s, {checked}", "12 s")
+    halves = fit_seconds(card.train("fashion", halves=True)[2])
+    try:
+        against = f"{card.dense_solve_seconds() / halves:.1f}x PyTorch"
+    except torch.cuda.OutOfMemoryError:
+        against = "PyTorch ran out of memory"
+    yield markdown_row("fashion as one system: fit", f"{halves:.2f} s, {against}", "8x")
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,9 +57,11 @@ def markdown_row(*cells: object) -> str:
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def print_table(heading: str, rows: list[str]) -> None:
+def print_table(heading: str, rows: Iterable[str]) -> None:
     columns = heading.split("|")
-    print("", markdown_row(*columns), "|" + "---|" * len(columns), *rows, sep="\n", flush=True)
+    print("", markdown_row(*columns), "|" + "---|" * len(columns), sep="\n")
+    for row in rows:
+        print(row, flush=True)
 
 
 @dataclass
@@ -84,7 +87,8 @@ class Bench:
         model.unlink(missing_ok=True)
         output.unlink(missing_ok=True)
         train, _ = timed(folder / "svm-train", "-q", *flags.split(), *more, files[0], model)
-        predict, printed = timed(folder / "svm-predict", files[1], model, output)
+        backend = re.findall(r"--backend=\w+", flags)
+        predict, printed = timed(folder / "svm-predict", *backend, files[1], model, output)
         return Timing(train, predict, float(re.findall(r"= ([^ %]+)", printed)[0]))
 
     def run_ours(self, flags: str, files: list[Path]) -> tuple[Timing, dict[str, Any]]:

@@ -99,10 +99,12 @@ void context_expect_work(plssvm_context *context) {
 
 plssvm_status context_device(plssvm_context *context, double operations, device **device) {
     const plssvm_context_options *options = &context->options;
+    /* A start that has begun will be waited for anyway; only the copies remain to be repaid. */
+    const double repaying =
+        GPU_START_OPERATIONS_PER_THREAD * options->threads / (context->gpu.begun ? 32 : 1);
     *device = context->host;
     if (options->backend == PLSSVM_BACKEND_OPENMP ||
-        (options->backend == PLSSVM_BACKEND_AUTO &&
-         operations < GPU_START_OPERATIONS_PER_THREAD * options->threads))
+        (options->backend == PLSSVM_BACKEND_AUTO && operations < repaying))
         return PLSSVM_OK;
     gpu_start_begin(&context->gpu, options);
     TRY(gpu_start_finish(&context->gpu, &context->monitor));

@@ -11,8 +11,7 @@ static bool on_callers_thread(const monitor *monitor) {
 
 void monitor_begin(monitor *monitor) {
     monitor->caller = pthread_self();
-    monitor->status = PLSSVM_OK;
-    monitor->message[0] = '\0';
+    monitor_recover(monitor);
     monitor->progress = (plssvm_progress){.phase = PLSSVM_PHASE_PREPARING};
     monitor->phase_began = omp_get_wtime();
     memset(monitor->seconds, 0, sizeof monitor->seconds);
@@ -32,6 +31,11 @@ void monitor_record(monitor *monitor, plssvm_status status, const char *format, 
 
 plssvm_status monitor_status(const monitor *monitor) {
     return __atomic_load_n(&monitor->status, __ATOMIC_RELAXED);
+}
+
+void monitor_recover(monitor *monitor) {
+    monitor->status = PLSSVM_OK;
+    monitor->message[0] = '\0';
 }
 
 void monitor_warn(monitor *monitor, const char *format, ...) {

@@ -49,6 +49,9 @@ void monitor_record(monitor *monitor, plssvm_status status, const char *format, 
 /* The first failure so far, on any thread. Loops that cannot return early end on this. */
 plssvm_status monitor_status(const monitor *monitor);
 
+/* Forgets the failure, for a caller that has another way. No other thread may be at work. */
+void monitor_recover(monitor *monitor);
+
 void monitor_warn(monitor *monitor, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Charges the time so far to the phase that ends, and starts another. */

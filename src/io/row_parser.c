@@ -11,7 +11,6 @@
 
 plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t leading, int64_t rows,
                                 int64_t entries) {
-
     TRY(memory_reserve(monitor, &table->rows.starts, &table->capacity.starts, rows + 1,
                        sizeof(int64_t)));
     table->rows.starts[0] = 0;

@@ -127,12 +127,12 @@ bool batch_any(const batch *batch, const bool *chosen) {
 }
 
 plssvm_status batch_for_each(batch *batch, const bool *chosen, system_body body, void *shared) {
-
     const device *device = batch->problem->device;
     system_loop loop = {batch, chosen, body, shared};
     /* A GPU's threads mostly wait for it, and one small system cannot fill it. */
+    enum { THREADS_PER_GPU_SYSTEM = 8 };
     const int64_t many = device->host_memory ? SYSTEMS_PER_THREAD * (int64_t)device->threads
-                                             : larger(device->threads / 8, 2);
+                                             : larger(device->threads / THREADS_PER_GPU_SYSTEM, 2);
     if (count_chosen(batch, chosen) >= many)
         return parallel_for(device->monitor, device->threads, batch->count, visit, &loop);
     for (int64_t index = 0; index < batch->count; index++)

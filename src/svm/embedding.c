@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* However fast its tile, a dense row may not hold more entries than this for each non-zero. */
+enum { MOST_FILL = 16 };
+
 embedding embedding_choose(device *device, const feature_space *space, real_type type,
                            double largest_norm, double accuracy) {
     embedding result = {.device = device, .space = space, .type = type};
@@ -19,8 +22,10 @@ embedding embedding_choose(device *device, const feature_space *space, real_type
     const double dense_cost =
         entry_cost(&device->costs, form, type, false, (double)space->features);
     const double sparse_cost = entry_cost(&device->costs, form, type, true, space->row_length);
-    result.sparse = space->kernel == PLSSVM_KERNEL_LINEAR ||
-                    (sparse_cost < dense_cost && 2 * space->centred_count <= space->features);
+    const bool wasteful = (double)space->features > MOST_FILL * (space->row_length + 2);
+    result.sparse =
+        space->kernel == PLSSVM_KERNEL_LINEAR ||
+        ((sparse_cost < dense_cost || wasteful) && 2 * space->centred_count <= space->features);
     result.entry_cost = result.sparse ? sparse_cost : dense_cost;
     return result;
 }

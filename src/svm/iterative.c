@@ -152,7 +152,8 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
     TRY(problem_partition(problem));
 
     /* A byte of F saves far more than a byte of tiles, unless most of the tiles fit. */
-    solver->spare_bytes = problem->memory_budget - batch->length * BATCH_ROW_BYTES;
+    solver->spare_bytes =
+        larger(problem->memory_budget - problem->memory_lost - batch->length * BATCH_ROW_BYTES, 0);
     const double spare = (double)solver->spare_bytes;
     set_budget(solver, tile_bytes(solver) < 2 * spare ? fmin(tile_bytes(solver), 0.75 * spare) : 0);
 
@@ -295,6 +296,12 @@ plssvm_status iterative_solve(iterative_solver *solver) {
         batch->open[index] &= !batch->systems[index].handed_over;
     report_sizes(solver);
     return PLSSVM_OK;
+}
+
+bool iterative_give_way(const iterative_solver *solver) {
+    const int64_t held = solver->runners ? bytes_of_factors(solver) + solver->stored_bytes : 0;
+    solver->batch->problem->memory_lost += larger(solver->spare_bytes - held / 2, 0);
+    return held > 0;
 }
 
 void iterative_free(iterative_solver *solver) {

@@ -15,6 +15,10 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
  * the direct solver would finish sooner is closed, and marked `handed_over`. */
 plssvm_status iterative_solve(iterative_solver *solver);
 
+/* After memory has run out: leaves later solvers half of what this one's factors and tiles hold.
+ * Returns false if that is nothing. */
+bool iterative_give_way(const iterative_solver *solver);
+
 void iterative_free(iterative_solver *solver);
 
 #endif

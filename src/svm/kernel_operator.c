@@ -72,7 +72,6 @@ static void plan_pairs(const planner *planner, const bool *chosen, product_plan 
 static void count_work(const product_plan *plan, kernel_operator *kernel) {
     for (const product_block *block = plan->blocks; block < plan->blocks + plan->block_count;
          block++) {
-
         const double entries = (double)block->rows.count * (double)block->columns.count /
                                (1 + is_triangle(plan, block));
         kernel->entries += block->terms.count ? entries : 0;

@@ -16,6 +16,7 @@ typedef struct problem {
     device *device;
     plssvm_train_options options;
     int64_t memory_budget;
+    int64_t memory_lost; /* of the budget: what proved not to be there */
 
     /* Its vectors are the training rows, and the arrays below follow their order. Solvers fill in
      * its coefficients, rho and report. */

@@ -71,6 +71,32 @@ static double judge_trials(batch *batch, bool can_climb) {
     return stalled;
 }
 
+/* Makes and checks a trial for each open system. `solver` is NULL for the direct one. */
+static plssvm_status make_trials(batch *batch, real_type type, iterative_solver **solver) {
+    if (solver && !*solver)
+        TRY(iterative_create(batch, type, solver));
+    TRY(solver ? iterative_solve(*solver) : direct_solve(batch));
+    return check_trials(batch, type);
+}
+
+/* Memory that the budget counted on may have gone to another program. The factors and tiles then
+ * give way, and the round starts again. */
+static plssvm_status run_round(batch *batch, real_type type, iterative_solver **solver) {
+    for (;;) {
+        const plssvm_status status = make_trials(batch, type, solver);
+        if (status != PLSSVM_ERROR_MEMORY || !solver || !*solver || !iterative_give_way(*solver))
+            return status;
+        iterative_free(*solver);
+        *solver = NULL;
+        monitor_recover(batch->problem->monitor);
+        for (int64_t index = 0; index < batch->count; index++) {
+            linear_system *system = &batch->systems[index];
+            solution_copy(system->size, &system->best, &system->trial);
+            system->sampled &= !batch->open[index];
+        }
+    }
+}
+
 static plssvm_status climb(batch *batch, bool direct) {
     problem *problem = batch->problem;
     plssvm_train_report *report = &problem->model->report;
@@ -78,10 +104,7 @@ static plssvm_status climb(batch *batch, bool direct) {
     iterative_solver *solver = NULL;
     plssvm_status status = PLSSVM_OK;
     for (int64_t round = 0; batch_any(batch, batch->open); round++) {
-        if (!direct && !solver)
-            TRY_OR_CLEAN(iterative_create(batch, type, &solver));
-        TRY_OR_CLEAN(direct ? direct_solve(batch) : iterative_solve(solver));
-        TRY_OR_CLEAN(check_trials(batch, type));
+        TRY_OR_CLEAN(run_round(batch, type, direct ? NULL : &solver));
         report->refinements = larger(report->refinements, round);
         if (type == REAL_DOUBLE)
             report->precision = PLSSVM_PRECISION_DOUBLE;

@@ -44,6 +44,17 @@ TEST(a_card_whose_memory_is_taken_makes_do_without_a_factor) {
     assert_int_equal(report.rank, 0);
 }
 
+TEST(the_factors_of_many_pairs_give_way_to_what_the_products_need) {
+    const table table = make_table(test, 800, 6, 3, 1);
+    plssvm_train_report report = {0};
+    device_of(test);
+    setenv("EMULATOR_MEMORY", "350000", 1);
+    const plssvm_status status = train_table(test, &table, &report);
+    unsetenv("EMULATOR_MEMORY");
+    assert_ok(status);
+    assert_string_equal(report.strategy, "conjugate gradients");
+}
+
 TEST(rows_that_do_not_fit_on_the_card_are_refused_with_their_size) {
     plssvm_train_report report;
     assert_fails(train_with(test, "EMULATOR_FREE", "1700000", &report), PLSSVM_ERROR_MEMORY,

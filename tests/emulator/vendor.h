@@ -103,6 +103,10 @@ gpuError_t gpuStreamCreateWithFlags(gpuStream_t *stream, unsigned flags);
 gpuError_t gpuStreamDestroy(gpuStream_t stream);
 gpuError_t gpuStreamSynchronize(gpuStream_t stream);
 
+inline int gpu_double_ratio(int /*device*/) {
+    return 2;
+}
+
 inline bool gpu_in_use(int /*device*/) {
     return true;
 }

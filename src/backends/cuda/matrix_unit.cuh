@@ -35,10 +35,10 @@ struct matrix_unit {
     // Lanes 8 s to 8 s + 7 name eight packets in shared memory: set s. Lane 4 g + q gets word q of
     // packet g of each set.
     static ON_DEVICE void load(unsigned (&words)[4], const void *packet) {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                     : "r"(static_cast<unsigned>(__cvta_generic_to_shared(packet)))
-                     : "memory");
+        AMPERE_ASM("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                   : "r"(static_cast<unsigned>(__cvta_generic_to_shared(packet)))
+                   : "memory");
     }
 
     // c += a b for 16 rows, 8 columns and 16 features in half precision.
@@ -57,10 +57,12 @@ struct matrix_unit {
                      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
                      : "d"(a[0]), "d"(a[1]), "d"(b));
 #else
-        AMPERE_ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};"
-                   "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
-                   : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-                   : "d"(a[0]), "d"(a[1]), "d"(b));
+#pragma unroll
+        for (int half = 0; half < 2; half++)
+            AMPERE_ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64"
+                       " {%0, %1}, {%2}, {%3}, {%0, %1};"
+                       : "+d"(c[2 * half]), "+d"(c[2 * half + 1])
+                       : "d"(a[half]), "d"(b));
 #endif
     }
 

@@ -4,11 +4,11 @@
 #define PLSSVM_BACKENDS_CUDA_VENDOR_H
 
 #include <cuda_runtime.h>
-#include <dlfcn.h>
 
 #define GPU_BACKEND_ID PLSSVM_BACKEND_CUDA
 #define ON_DEVICE __device__ __forceinline__
 
+#include "backends/cuda/driver.h"
 #include "backends/cuda/matrix_unit.cuh"
 
 // Of the portable tile: all of a stage.
@@ -44,21 +44,6 @@ using gpuDeviceProp = cudaDeviceProp;
 ON_DEVICE float gpu_exp2(float x) {
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
-}
-
-// Selecting a device starts it, and takes memory on it. This asks the driver, which the runtime has
-// loaded, whether it has been started already.
-inline bool gpu_in_use(int device) {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (!driver)
-        return false;
-    auto *get_state = reinterpret_cast<int (*)(int, unsigned *, int *)>(
-        dlsym(driver, "cuDevicePrimaryCtxGetState"));
-    unsigned flags = 0;
-    int active = 0;
-    const bool known = get_state && get_state(device, &flags, &active) == 0;
-    dlclose(driver);
-    return !known || active != 0;
 }
 
 #define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \

@@ -3,6 +3,7 @@
 #include "backends/gpu/gpu.cuh"
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 
@@ -94,7 +95,7 @@ device_costs nominal_costs(const gpu_device &card) {
     costs.kernel_entry = 20;
     costs.float_feature = card.float_on_units ? 0.5 : 2;
     costs.sparse_nonzero = 24;
-    costs.double_factor = 2;
+    costs.double_factor = card.double_ratio;
     costs.host_operation = 15.0 * card.processors;
     return costs;
 }
@@ -124,7 +125,11 @@ plssvm_status read_properties(gpu_device *card) {
     // AMD counts a launch's threads in 32 bits.
     card->most_blocks = smaller(properties.maxGridSize[0], UINT32_MAX / THREADS);
     card->total_bytes = static_cast<int64_t>(properties.totalGlobalMem);
-    card->buffers.most_idle_bytes = card->total_bytes / IDLE_SHARE_OF_MEMORY;
+    // A buffer that is used again hides stale reads and overruns from a memory checker.
+    if (!getenv("PLSSVM_GPU_UNCACHED"))
+        card->buffers.most_idle_bytes = card->total_bytes / IDLE_SHARE_OF_MEMORY;
+    card->double_ratio = static_cast<int>(larger(gpu_double_ratio(card->index), 2));
+    run.check(gpuGetLastError(), "asking for its properties");
     for (gpuStream_t &queue : card->queues)
         run.check(gpuStreamCreateWithFlags(&queue, gpuStreamNonBlocking), "starting");
     return run.finish();
@@ -149,7 +154,7 @@ plssvm_status start(gpu_device *card, plssvm_tile tile) {
     int present = 0;
     TRY(read_properties(card));
     TRY(find_units(card, &present));
-    card->costs = nominal_costs(*card);
+    card->costs = nominal_costs(*card); // for the check's own products
     if (present && tile == PLSSVM_TILE_AUTO)
         TRY(try_out_units(card));
     card->costs = nominal_costs(*card);

@@ -72,7 +72,6 @@ struct plain_sums {
 
 template <class Real, class Term>
 struct dense_sums : plain_sums<Real> {
-
     static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
                               typename tile<Real>::staging &staging, tile<Real> &sums) {
         accumulate<Term>(sums, dense_operand<Real>(in.left, rows),

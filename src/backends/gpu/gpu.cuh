@@ -26,6 +26,7 @@ struct gpu_device : device {
     int processors;
     int64_t most_blocks; // in a launch
     int64_t total_bytes;
+    int double_ratio;    // how many times slower than float its arithmetic in double is
     bool float_on_units; // dense dot products run on the matrix units
     bool double_on_units;
 

@@ -133,7 +133,6 @@ __global__ void add_slices(double *squares, int64_t entries, int64_t slices) {
 
 template <class Real, class Stored>
 void run_gram(operation &run, gram_job job, bool transpose, double *out) {
-
     job.tiles = divide_up(job.size, tile<Real>::SIDE);
     const int64_t wanted = divide_up(run.card->resident_blocks(), job.tiles * (job.tiles + 1) / 2);
     job.slice = round_up(divide_up(job.length, wanted), GRAM_RUN);

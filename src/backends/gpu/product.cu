@@ -75,7 +75,6 @@ task_shape shape_for(const gpu_device &card, const product_plan &plan) {
     int64_t tiles = 0;
     for (const product_block *block = plan.blocks; block < plan.blocks + plan.block_count;
          block++) {
-
         if (block->terms.count > 0)
             tiles += divide_up(block->rows.count, side) * divide_up(block->columns.count, side) /
                      (is_triangle(&plan, block) ? 2 : 1);

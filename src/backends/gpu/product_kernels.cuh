@@ -27,7 +27,8 @@ struct product_job {
 };
 
 // A term's inputs; and each thread's sums along its own rows and columns, on their way to be added
-// across the grid. The padding puts the quads of eight neighbouring threads in different banks.
+// across the grid. In float, the padding puts the quads of eight neighbouring threads in different
+// banks.
 template <class Real>
 struct term_workspace {
     edge_values<Real> inputs;

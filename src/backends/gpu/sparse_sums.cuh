@@ -9,9 +9,10 @@
 namespace gpu {
 
 struct sparse_distances : plain_sums<double> {
+    using staging = char; // none
 
     static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
-                              tile<double>::staging & /*staging*/, tile<double> &sums) {
+                              staging & /*none*/, tile<double> &sums) {
         sums.for_each([&](double &sum, int i, int j) {
             sum = sparse_distance(&in.left, rows.id(tile<double>::row(i)), &in.right,
                                   columns.id(tile<double>::column(j)));
@@ -24,6 +25,7 @@ struct sparse_distances : plain_sums<double> {
 template <class Real>
 struct sparse_sums : plain_sums<Real> {
     using shape = tile<Real>;
+    using staging = char; // none
     static constexpr bool HAS_PANEL = true;
 
     static ON_DEVICE int32_t *lines(const kernel_inputs &in) {
@@ -75,8 +77,7 @@ struct sparse_sums : plain_sums<Real> {
     }
 
     static ON_DEVICE void sum(const kernel_inputs &in, const row_set & /*rows*/,
-                              const row_set &columns, typename shape::staging & /*staging*/,
-                              shape &sums) {
+                              const row_set &columns, staging & /*none*/, shape &sums) {
 #pragma unroll
         for (int j = 0; j < shape::OWN; j++) {
             const int64_t id = columns.id(shape::column(j));
@@ -103,7 +104,6 @@ struct sparse_sums : plain_sums<Real> {
 // Gives sparse rows their panels, in scratch memory. Returns how many blocks may share `tasks`
 // tasks: each takes every so-manyth.
 inline int64_t provide_panels(operation &run, kernel_inputs &in, int64_t tasks) {
-
     constexpr int SHARE_OF_MEMORY = 32;
     if (!in.left.sparse || in.kernel.form == KERNEL_EXP2_DISTANCE)
         return tasks;

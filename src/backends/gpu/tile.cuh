@@ -28,8 +28,9 @@ struct tile {
     static constexpr int SIDE = GRID * OWN;
     static constexpr int STAGE = THREADS * QUAD / SIDE; // so each thread fetches one quad a stage
 
-    // One value for each row or column. The extra quad shifts each line to other banks.
-    using line = quad<Real>[SIDE / QUAD + 1];
+    // One value for each row or column. In float, an extra quad shifts each line to other banks. In
+    // double none is needed, and two blocks just fit in 64 KiB.
+    using line = quad<Real>[SIDE / QUAD + (sizeof(Real) == sizeof(float))];
     using stage = line[STAGE];
     struct staging {
         stage rows[2];

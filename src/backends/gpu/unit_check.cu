@@ -62,7 +62,7 @@ template <class Real>
 plssvm_status try_out(gpu_device *card, sample<Real> &drawn, const char *type, bool &on_units) {
     draw(drawn);
     TRY(multiply_sample(card, drawn, drawn.out[0]));
-    on_units = true;
+    on_units = true; // which sends the next product to the units
     TRY(multiply_sample(card, drawn, drawn.out[1]));
     for (int64_t row = 0; row < ROWS; row++)
         on_units &= fabs(drawn.out[1][row] - drawn.out[0][row]) <= ALLOWED<Real> * sqrt(ROWS);

@@ -4,6 +4,7 @@
 #define PLSSVM_BACKENDS_HIP_VENDOR_H
 
 #ifdef __HIP_PLATFORM_NVIDIA__
+#include "backends/cuda/driver.h"
 #include "backends/hip/on_nvidia.h"
 #else
 #include <hip/hip_runtime.h>
@@ -44,10 +45,19 @@ using gpuDeviceProp = hipDeviceProp_t;
 #define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \
     hipLaunchKernelGGL(kernel, dim3(blocks), dim3(threads), 0, stream, __VA_ARGS__)
 
+#ifndef __HIP_PLATFORM_NVIDIA__
+// HIP does not tell. The compute cards have 64 lanes, and those for graphics 32.
+inline int gpu_double_ratio(int device) {
+    int lanes = 0;
+    const hipError_t error = hipDeviceGetAttribute(&lanes, hipDeviceAttributeWarpSize, device);
+    return error == hipSuccess && lanes == 32 ? 16 : 2;
+}
+
 // Selecting one of AMD's devices starts nothing.
 inline bool gpu_in_use(int /*device*/) {
     return true;
 }
+#endif
 
 ON_DEVICE float gpu_exp2(float x) {
     return exp2f(x);
