@@ -1,5 +1,7 @@
 #include "command_line.h"
 
+#include "shared_flags.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +12,7 @@ bool refuse_value(const argument *argument, const char *needed) {
                     argument->value);
 }
 
-static bool is_number(const char *text, double *value) {
+bool is_number(const char *text, double *value) {
     char *end;
     *value = strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*value);
@@ -53,92 +55,12 @@ bool read_choice(const argument *argument, const char *choices, int *index) {
     return *index >= 0 || refuse_value(argument, choices);
 }
 
-static bool set_quiet(const argument *argument, void *settings) {
-    (void)settings;
-    argument->program->quiet = true;
-    return true;
-}
-
-static bool set_memory(const argument *argument, void *settings) {
-    (void)settings;
-    double megabytes;
-    if (!read_positive(argument, &megabytes))
-        return false;
-    argument->program->options.memory_limit = (int64_t)ceil(fmin(megabytes * 0x1p20, 0x1p62));
-    return true;
-}
-
-static bool set_backend(const argument *argument, void *settings) {
-    (void)settings;
-    int index;
-    const bool known = read_choice(argument, "auto|openmp|cuda|hip", &index);
-    argument->program->options.backend = (plssvm_backend)index;
-    return known;
-}
-
-static bool set_tile(const argument *argument, void *settings) {
-    (void)settings;
-    int index;
-    const bool known = read_choice(argument, "auto|portable", &index);
-    argument->program->options.tile = (plssvm_tile)index;
-    return known;
-}
-
-static bool set_precision(const argument *argument, void *settings) {
-    (void)settings;
-    int index;
-    const bool known = read_choice(argument, "auto|float|double", &index);
-    argument->program->precision = (plssvm_precision)index;
-    return known;
-}
-
-static bool set_device(const argument *argument, void *settings) {
-    (void)settings;
-    int64_t index = 0;
-    const bool valid = read_integer(argument, 0, INT32_MAX, &index);
-    argument->program->options.device = (int32_t)index;
-    return valid;
-}
-
-static bool set_threads(const argument *argument, void *settings) {
-    (void)settings;
-    int64_t count = 0;
-    const bool valid = read_integer(argument, 0, INT32_MAX, &count);
-    argument->program->options.threads = (int32_t)count;
-    return valid;
-}
-
-static bool set_probabilities(const argument *argument, void *settings) {
-    (void)settings;
-    int wanted;
-    const bool known = read_choice(argument, "0|1", &wanted);
-    argument->program->probabilities = wanted == 1;
-    return known;
-}
-
-static const flag SHARED_FLAGS[] = {
-    {"-m", "MB", "cap on working memory, beside the data and the model (most of what is free)",
-     set_memory},
-    {"-q, --quiet", NULL, "print only errors and warnings", set_quiet},
-    {"--backend", "NAME", "auto, openmp, cuda or hip (auto: a GPU, if the job repays its start-up)",
-     set_backend},
-    {"--device", "N", "which GPU (0)", set_device},
-    {"--tile", "NAME", "auto or portable (auto: a GPU's matrix units, if it has them)", set_tile},
-    {"--threads", "N", "CPU threads (all)", set_threads},
-    {"--precision", "NAME", "auto, float or double (auto: float, and double where needed)",
-     set_precision},
-    {"--help", NULL, "print this text", NULL},
-    {"--version", NULL, "print the version, the backends built and the devices found", NULL},
-    {"-b", "0", "no probability estimates; this version has none", set_probabilities},
-    {0},
-};
-
 static void print_flags(const flag *flags) {
     for (const flag *flag = flags; flag->names; flag++) {
         char form[64];
         snprintf(form, sizeof form, "%s %s", flag->names, flag->value ? flag->value : "");
         if (flag->help)
-            printf("  %-18s %s\n", form, flag->help);
+            printf(strlen(form) > 22 ? "  %s\n%25s%s\n" : "  %-22s %.0s%s\n", form, "", flag->help);
     }
 }
 
@@ -146,7 +68,9 @@ static void print_help(const program *program, const command *command) {
     printf("Usage: %s %s\n\n%s\n\nOptions, with their defaults:\n", program->name, command->usage,
            command->summary);
     print_flags(command->flags);
-    print_flags(SHARED_FLAGS);
+    if (command->computes)
+        print_flags(COMPUTING_FLAGS);
+    print_flags(COMMON_FLAGS);
 }
 
 static void print_version(const program *program) {
@@ -177,20 +101,26 @@ static parse_result take_flag(program *program, const command *command, char ***
         *value++ = '\0';
     /* LIBSVM's -w carries a label in its name. */
     const flag *flag = find_flag(command->flags, strncmp(name, "-w", 2) == 0 ? "-w" : name);
+    if (!flag && command->computes)
+        flag = find_flag(COMPUTING_FLAGS, name);
     if (!flag)
-        flag = find_flag(SHARED_FLAGS, name);
+        flag = find_flag(COMMON_FLAGS, name);
     if (flag && flag->value && !value)
         value = *++*words;
-    if (!flag || !flag->value != !value) {
-        complain(program, "%s %s; see %s --help", name,
-                 !flag   ? "is not an option"
-                 : value ? "takes no value"
-                         : "needs a value",
-                 program->name);
+    const bool takes_two = flag && flag->value && strchr(flag->value, ' ');
+    const char *second = takes_two && value ? *++*words : NULL;
+    const char *fault = !flag                                 ? "is not an option"
+                        : takes_two && !second                ? "needs two values"
+                        : flag->value && !value               ? "needs a value"
+                        : flag->help && !flag->value && value ? "takes no value"
+                                                              : NULL;
+    if (fault) {
+        complain(program, "%s %s; see %s --help", name, fault, program->name);
         return PARSE_FAILED;
     }
     if (flag->set)
-        return flag->set(&(argument){program, name, value}, settings) ? PARSE_RUN : PARSE_FAILED;
+        return flag->set(&(argument){program, name, value, second}, settings) ? PARSE_RUN
+                                                                              : PARSE_FAILED;
     if (strcmp(name, "--help") == 0)
         print_help(program, command);
     else

@@ -13,11 +13,12 @@ typedef struct argument {
     program *program;
     const char *name;
     const char *value;
+    const char *second_value;
 } argument;
 
 typedef struct flag {
     const char *names; /* separated by ", " */
-    const char *value; /* what the help calls it; NULL if the flag takes none */
+    const char *value; /* what the help calls it, or with a space, both; NULL if it takes none */
     const char *help;  /* NULL hides the flag */
     bool (*set)(const argument *argument,
                 void *settings); /* prints why, and is false, if it cannot */
@@ -29,6 +30,7 @@ typedef struct command {
     const char *usage;
     const char *summary;
     const flag *flags; /* the program's own, up to one without names */
+    bool computes;     /* it takes the flags of memory, backend and precision */
     int fewest_files;
     int most_files;
 } command;
@@ -38,6 +40,8 @@ typedef enum parse_result { PARSE_RUN, PARSE_DONE, PARSE_FAILED } parse_result;
 /* Flags that all programs share go into `program`; PARSE_DONE follows --help and --version. */
 parse_result parse_command_line(program *program, const command *command, char **words,
                                 void *settings, const char *files[MAX_FILES]);
+
+bool is_number(const char *text, double *value);
 
 /* These print what the flag needs, and return false, if its value is anything else. */
 bool refuse_value(const argument *argument, const char *needed);

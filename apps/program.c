@@ -39,8 +39,6 @@ program program_named(const char *name) {
 }
 
 bool program_start(program *program) {
-    if (program->probabilities)
-        return complain(program, "-b 1: this version has no probability estimates");
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes becomes an error like any other */
     progress_bar_start(&program->bar, !program->quiet);
     program->options.progress = on_progress;
@@ -64,6 +62,17 @@ bool succeeded(program *program, plssvm_status status) {
     if (status != PLSSVM_OK && status != PLSSVM_CANCELLED)
         complain(program, "%s", plssvm_last_error(program->context));
     return status == PLSSVM_OK;
+}
+
+bool read_dataset(program *program, const char *path, plssvm_dataset **dataset) {
+    plssvm_reader_options options = plssvm_reader_defaults();
+    options.labels = program->labels;
+    plssvm_reader *reader = NULL;
+    const bool read =
+        succeeded(program, plssvm_reader_open(program->context, path, &options, &reader)) &&
+        succeeded(program, plssvm_reader_next(program->context, reader, dataset));
+    plssvm_reader_free(reader);
+    return read;
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {

@@ -14,6 +14,7 @@ typedef struct program {
     bool quiet;
     bool probabilities;
     plssvm_precision precision;
+    plssvm_label_kind labels;
     plssvm_context_options options;
     plssvm_context *context;
     progress_bar bar;
@@ -29,6 +30,9 @@ bool complain(program *program, const char *format, ...) __attribute__((format(p
 
 /* Whether a call succeeded; if not, prints why. */
 bool succeeded(program *program, plssvm_status status);
+
+/* Reads a whole data file. */
+bool read_dataset(program *program, const char *path, plssvm_dataset **dataset);
 
 /* Checks, before the work, that `path` can be written and is not one of the `others`, a list that
  * ends in NULL. */

@@ -1,8 +1,10 @@
 /* svm-train: trains an LS-SVM on a LIBSVM data file, and writes a LIBSVM model file. */
+#include "scores.h"
 #include "train_flags.h"
 #include "train_report.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const command TRAIN_COMMAND = {
@@ -11,21 +13,35 @@ static const command TRAIN_COMMAND = {
                "The training file may be gzipped; - is standard input. The model's default name\n"
                "is the training file's, without its folder, plus .model.",
     .flags = TRAIN_FLAGS,
+    .computes = true,
     .fewest_files = 1,
     .most_files = 2,
 };
 
-static bool check_report(program *program, const char *path, const char *data_path,
-                         const char *model_path) {
-    return !path || check_output(program, path, (const char *[]){data_path, model_path, NULL});
+/* Neither output may be an input, or the other. */
+static bool check_outputs(program *program, const train_settings *settings, const char *data_path,
+                          const char *model_path) {
+    const char *used[] = {model_path, data_path, settings->weights_path, NULL};
+    return check_output(program, model_path, used + 1) &&
+           (!settings->report_path || check_output(program, settings->report_path, used));
 }
 
-static bool read_and_train(program *program, const char *data_path, train_run *run,
-                           plssvm_model **model) {
+static bool read_data(program *program, const train_settings *settings, const char *path,
+                      plssvm_dataset **data) {
+    return read_dataset(program, path, data) &&
+           (!settings->weights_path ||
+            succeeded(program, plssvm_dataset_read_weights(program->context, *data,
+                                                           settings->weights_path)));
+}
+
+static bool read_and_train(program *program, const train_settings *settings, const char *data_path,
+                           train_run *run, plssvm_model **model) {
     plssvm_dataset *data = NULL;
     const double began = seconds_now();
-    if (!succeeded(program, plssvm_dataset_read(program->context, data_path, &data)))
+    if (!read_data(program, settings, data_path, &data)) {
+        plssvm_dataset_free(data);
         return false;
+    }
     run->seconds_reading = seconds_now() - began;
     run->rows = plssvm_dataset_rows(data);
     run->features = plssvm_dataset_features(data);
@@ -49,18 +65,30 @@ static bool save(program *program, const char *model_path, train_run *run) {
     return saved;
 }
 
-static bool train(program *program, train_settings *settings, const char *data_path,
+static void note_if_libsvm_cannot_read(program *program, const plssvm_model_info *info) {
+    const char *reason = info->scheme == PLSSVM_SCHEME_ONE_VS_ALL ? "is one-vs-all"
+                         : info->kernel > PLSSVM_KERNEL_PRECOMPUTED
+                             ? "has a kernel that LIBSVM lacks"
+                         : info->names ? "has text labels"
+                                       : NULL;
+    if (reason && !program->quiet)
+        complain(program, "note: the model %s, so LIBSVM's own programs cannot read it", reason);
+}
+
+static bool train(program *program, const train_settings *settings, const char *data_path,
                   const char *model_path) {
     train_run run = {.options = &settings->options};
     plssvm_model *model = NULL;
+    const char *report_path = settings->report_path;
     /* The report is checked twice: a link may turn out to name the model only once that exists. */
     const bool success =
-        settle_train_settings(program, settings) && program_start(program) &&
-        check_output(program, model_path, (const char *[]){data_path, NULL}) &&
-        check_report(program, settings->report_path, data_path, model_path) &&
-        read_and_train(program, data_path, &run, &model) && save(program, model_path, &run) &&
-        check_report(program, settings->report_path, data_path, model_path) &&
-        (!settings->report_path || write_report(program, settings->report_path, &run));
+        check_outputs(program, settings, data_path, model_path) &&
+        read_and_train(program, settings, data_path, &run, &model) &&
+        save(program, model_path, &run) &&
+        (!report_path || (check_output(program, report_path, (const char *[]){model_path, NULL}) &&
+                          write_report(program, report_path, &run)));
+    if (success)
+        note_if_libsvm_cannot_read(program, plssvm_model_describe(model));
     if (success && !program->quiet)
         print_summary(stream_beside(model_path) == stdout ? stream_beside(settings->report_path)
                                                           : stderr,
@@ -69,19 +97,61 @@ static bool train(program *program, train_settings *settings, const char *data_p
     return success;
 }
 
+static bool cross_validate(program *program, const train_settings *settings,
+                           const plssvm_dataset *data) {
+    plssvm_context *context = program->context;
+    double *predictions = malloc((size_t)plssvm_dataset_rows(data) * sizeof *predictions);
+    if (!predictions)
+        return complain(program, "out of memory for the predictions");
+    plssvm_metrics *metrics = NULL;
+    const plssvm_metrics_summary *summary = NULL;
+    const bool success =
+        succeeded(program, plssvm_cross_validate(context, data, &settings->options, settings->folds,
+                                                 predictions)) &&
+        succeeded(program, plssvm_metrics_create(context, NULL, PLSSVM_DETAIL_TOTALS, &metrics)) &&
+        succeeded(program, plssvm_metrics_add(context, metrics, data, predictions, NULL)) &&
+        succeeded(program, plssvm_metrics_summarize(context, metrics, &summary));
+    progress_bar_erase(&program->bar);
+    if (success)
+        print_validation(stdout, settings->options.task, summary);
+    plssvm_metrics_free(metrics);
+    free(predictions);
+    return success;
+}
+
+static bool run(program *program, train_settings *settings, const char *data_path,
+                const char *model_path) {
+    if (!settle_train_settings(program, settings) || !program_start(program))
+        return false;
+    if (settings->folds == 0) {
+        char default_path[PATH_MAX];
+        const char *slash = strrchr(data_path, '/');
+        snprintf(default_path, sizeof default_path, "%s.model", slash ? slash + 1 : data_path);
+        return train(program, settings, data_path, model_path ? model_path : default_path);
+    }
+    if (model_path || settings->report_path)
+        complain(program, "warning: -v writes no %s",
+                 !model_path             ? "report"
+                 : settings->report_path ? "model and no report"
+                                         : "model");
+    plssvm_dataset *data = NULL;
+    const bool success =
+        read_data(program, settings, data_path, &data) && cross_validate(program, settings, data);
+    plssvm_dataset_free(data);
+    return success;
+}
+
 int main(int count, char **words) {
-    (void)count;
     program program = program_named("svm-train");
-    train_settings settings = {.options = plssvm_train_defaults()};
+    train_settings settings = {.options = plssvm_train_defaults(),
+                               .class_weights = calloc((size_t)count, sizeof(plssvm_class_weight))};
+    if (!settings.class_weights)
+        return program_finish(&program, complain(&program, "out of memory"));
     const char *files[MAX_FILES] = {0};
     const parse_result parsed =
         parse_command_line(&program, &TRAIN_COMMAND, words, &settings, files);
-    if (parsed != PARSE_RUN)
-        return program_finish(&program, parsed == PARSE_DONE);
-
-    char default_path[PATH_MAX];
-    const char *slash = strrchr(files[0], '/');
-    snprintf(default_path, sizeof default_path, "%s.model", slash ? slash + 1 : files[0]);
-    return program_finish(&program,
-                          train(&program, &settings, files[0], files[1] ? files[1] : default_path));
+    const bool success =
+        parsed == PARSE_RUN ? run(&program, &settings, files[0], files[1]) : parsed == PARSE_DONE;
+    free(settings.class_weights);
+    return program_finish(&program, success);
 }

@@ -6,9 +6,12 @@
 
 typedef struct train_settings {
     plssvm_train_options options;
-    int64_t type; /* as by -s */
+    int64_t type;  /* as by -s */
+    int64_t folds; /* or 0 */
     const char *report_path;
-    bool idle_flags; /* one was given that means nothing to an LS-SVM */
+    const char *weights_path;
+    plssvm_class_weight *class_weights; /* room for one in each word of the command */
+    bool idle_flags;                    /* one was given that means nothing to an LS-SVM */
 } train_settings;
 
 extern const flag TRAIN_FLAGS[];

@@ -147,9 +147,11 @@ def solve_cells(report: dict[str, Any]) -> list[object]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=USUAL_SETS, help=", ".join(CASES))
+def bench_from_arguments(description: str, usual_sets: list[str]) -> tuple[Bench, list[str]]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.set_defaults(sets=usual_sets)
+    if usual_sets:
+        parser.add_argument("sets", nargs="*", help=", ".join(CASES))
     parser.add_argument("--data", type=Path, default="../shared/data", help="NAME.train.xz, ...")
     parser.add_argument("--libsvm", type=Path, default="/usr/bin", help="LIBSVM's programs")
     parser.add_argument("--bin", type=Path, required=True, help="this project's programs")
@@ -158,9 +160,13 @@ def main() -> None:
         parser.error(f"there is no set named {', '.join(sorted(unknown))}")
     bench = Bench(arguments.bin, arguments.libsvm, arguments.data, Path("build/bench"))
     bench.work.mkdir(parents=True, exist_ok=True)
+    return bench, arguments.sets
 
+
+def main() -> None:
+    bench, sets = bench_from_arguments(__doc__, USUAL_SETS)
     speeds, scores, solves = [], [], []
-    for name in arguments.sets:
+    for name in sets:
         files = bench.files(name)
         print(name if files else f"Skipped: {name}, which {bench.data} lacks", file=sys.stderr)
         if not files:

@@ -6,15 +6,19 @@ function(plssvm_object_library name)
 endfunction()
 
 plssvm_object_library(plssvm_common
-  core/cholesky.c core/context.c core/csr.c core/dataset.c core/gpu_start.c core/memory.c
-  core/model.c core/monitor.c core/options.c core/parallel.c
-  io/data_file.c io/model_reader.c io/model_writer.c io/number.c io/output.c io/row_parser.c
-  io/row_reader.c io/text_source.c io/tokens.c
-  svm/batch.c svm/check.c svm/classes.c svm/conjugate_gradients.c svm/device_matrix.c
-  svm/direct.c svm/embedding.c svm/factor.c svm/feature_space.c svm/iterative.c
-  svm/kernel_operator.c svm/least_squares.c svm/linear.c svm/low_rank_inverse.c
-  svm/normal_equations.c svm/partition.c svm/preconditioner.c svm/predict.c svm/problem.c
-  svm/rank.c svm/score_error.c svm/scorer.c svm/solver.c svm/train.c
+  core/cholesky.c core/columns.c core/context.c core/csr.c core/dataset.c core/gpu_start.c
+  core/memory.c core/model.c core/monitor.c core/names.c core/options.c core/parallel.c
+  core/ranges.c core/symmetric.c
+  io/arff.c io/data_file.c io/line_writer.c io/model_reader.c io/model_writer.c io/number.c
+  io/number_lines.c io/output.c io/range_file.c io/row_parser.c io/row_reader.c io/scaled_writer.c
+  io/text_source.c io/title.c io/tokens.c io/weight_file.c
+  svm/advice.c svm/batch.c svm/calibration.c svm/check.c svm/classes.c svm/conjugate_gradients.c
+  svm/decision.c svm/device_matrix.c svm/direct.c svm/embedding.c svm/factor.c svm/feature_space.c
+  svm/fit.c svm/folds.c svm/iterative.c svm/kernel_operator.c svm/krylov.c svm/least_squares.c
+  svm/linear.c svm/low_rank_inverse.c svm/metrics.c svm/minres.c svm/normal_equations.c
+  svm/partition.c svm/precomputed.c svm/preconditioner.c svm/predict.c svm/problem.c svm/rank.c
+  svm/recipe.c svm/sampled_factor.c svm/score_error.c svm/scorer.c svm/sigmoid_fit.c svm/solver.c
+  svm/train.c
   backends/backends.c backends/tasks.c
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
   backends/openmp/product.c backends/openmp/vector_products.c)

@@ -57,12 +57,50 @@ void write_table(const table *table, const char *path) {
 
 double plain_kernel(const plssvm_train_options *options, int64_t columns, const double *x,
                     const double *y) {
-    double sum = 0;
-    for (int64_t i = 0; i < columns; i++)
-        sum += options->kernel == PLSSVM_KERNEL_RBF ? (x[i] - y[i]) * (x[i] - y[i]) : x[i] * y[i];
-    if (options->kernel == PLSSVM_KERNEL_POLYNOMIAL)
-        return pow(options->gamma * sum + options->coef0, (double)options->degree);
-    return options->kernel == PLSSVM_KERNEL_RBF ? exp(-options->gamma * sum) : sum;
+    double product = 0;
+    double squares = 0;
+    double gaps = 0;
+    double chi = 0;
+    for (int64_t i = 0; i < columns; i++) {
+        product += x[i] * y[i];
+        squares += (x[i] - y[i]) * (x[i] - y[i]);
+        gaps += fabs(x[i] - y[i]);
+        if (options->kernel == PLSSVM_KERNEL_CHI_SQUARED && x[i] + y[i] > 0)
+            chi += (x[i] - y[i]) * (x[i] - y[i]) / (x[i] + y[i]);
+    }
+    switch (options->kernel) {
+    case PLSSVM_KERNEL_POLYNOMIAL:
+        return pow(options->gamma * product + options->coef0, (double)options->degree);
+    case PLSSVM_KERNEL_RBF:
+        return exp(-options->gamma * squares);
+    case PLSSVM_KERNEL_SIGMOID:
+        return tanh(options->gamma * product + options->coef0);
+    case PLSSVM_KERNEL_LAPLACIAN:
+        return exp(-options->gamma * gaps);
+    case PLSSVM_KERNEL_CHI_SQUARED:
+        return exp(-options->gamma * chi);
+    default:
+        return product;
+    }
+}
+
+table fit_for(plssvm_kernel kernel, table table) {
+    for (int64_t i = 0; kernel == PLSSVM_KERNEL_CHI_SQUARED && i < table.rows * table.columns; i++)
+        table.values[i] = fabs(table.values[i]);
+    return table;
+}
+
+table kernel_table(fixture *test, const plssvm_train_options *options, const table *rows,
+                   const table *training) {
+    table values = *rows;
+    values.columns = training->rows;
+    values.values = NEW(double, rows->rows * training->rows);
+    for (int64_t i = 0; i < rows->rows; i++)
+        for (int64_t j = 0; j < training->rows; j++)
+            values.values[i * training->rows + j] =
+                plain_kernel(options, rows->columns, rows->values + i * rows->columns,
+                             training->values + j * rows->columns);
+    return values;
 }
 
 /* One system: its rows, and a solution of it. */
@@ -79,7 +117,9 @@ static double weight_of(const table *table, int64_t row) {
     return table->weights ? table->weights[row] : 1;
 }
 
-static int64_t score_count(const table *table) {
+static int64_t score_count(const table *table, const plssvm_train_options *options) {
+    if (options->multiclass == PLSSVM_ONE_VS_ALL)
+        return table->classes;
     return table->classes ? table->classes * (table->classes - 1) / 2 : 1;
 }
 
@@ -93,17 +133,18 @@ static equations equations_of(fixture *test, const table *table,
                         NEW(int64_t, table->rows),
                         NEW(double, table->rows),
                         NEW(double, table->rows + 1)};
-    int64_t first = 0;
+    const bool all = options->multiclass == PLSSVM_ONE_VS_ALL;
+    int64_t first = all ? score : 0;
     int64_t second = score + 1;
-    while (table->classes && second >= table->classes)
+    while (!all && table->classes && second >= table->classes)
         second -= table->classes - ++first - 1;
     for (int64_t group = 0, vector = 0; group < larger(table->classes, 1); group++)
         for (int64_t row = 0; row < table->rows; row++) {
             if (weight_of(table, row) == 0 ||
                 (table->classes && table->labels[row] != (double)(group + 1)))
                 continue;
-            if (group == first || group == second) {
-                const int64_t column = group == first ? second - 1 : first;
+            if (all || group == first || group == second) {
+                const int64_t column = all ? score : group == first ? second - 1 : first;
                 system.rows[system.size] = row;
                 system.targets[system.size] = !table->classes  ? table->labels[row]
                                               : group == first ? 1
@@ -174,7 +215,7 @@ static void solve(fixture *test, const equations *system) {
 
 double *model_scores(fixture *test, const table *training, const plssvm_train_options *options,
                      const plssvm_model *model, const table *other) {
-    const int64_t count = score_count(training);
+    const int64_t count = score_count(training, options);
     double *scores = NEW(double, count * other->rows);
     for (int64_t score = 0; score < count; score++) {
         const equations system = equations_of(test, training, options, score, model);
@@ -221,7 +262,7 @@ static double residual_of(const equations *system) {
 double true_residual(fixture *test, const table *training, const plssvm_train_options *options,
                      const plssvm_model *model) {
     double worst = 0;
-    for (int64_t score = 0; score < score_count(training); score++) {
+    for (int64_t score = 0; score < score_count(training, options); score++) {
         const equations system = equations_of(test, training, options, score, model);
         worst = fmax(worst, residual_of(&system));
     }

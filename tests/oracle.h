@@ -27,6 +27,13 @@ void write_table(const table *table, const char *path);
 double plain_kernel(const plssvm_train_options *options, int64_t columns, const double *x,
                     const double *y);
 
+/* The table, with its signs dropped if the kernel needs that. */
+table fit_for(plssvm_kernel kernel, table table);
+
+/* The rows as a precomputed kernel: their kernel values with each training row. */
+table kernel_table(fixture *test, const plssvm_train_options *options, const table *rows,
+                   const table *training);
+
 /* Solves each system by Gaussian elimination, and returns the scores of the other table's rows,
  * laid out as by plssvm_decision_values(). */
 double *exact_scores(fixture *test, const table *training, const plssvm_train_options *options,

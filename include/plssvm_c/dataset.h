@@ -7,7 +7,7 @@
 
 #include <plssvm_c/base.h>
 
-/* Reads a LIBSVM data file, plain or gzipped; "-" is standard input. */
+/* Reads a LIBSVM or ARFF file, plain or gzipped; "-" is standard input. See reader.h for more. */
 PLSSVM_API plssvm_status plssvm_dataset_read(plssvm_context *context, const char *path,
                                              plssvm_dataset **dataset);
 
@@ -28,6 +28,10 @@ PLSSVM_API plssvm_status plssvm_dataset_from_csr(plssvm_context *context, int64_
 PLSSVM_API plssvm_status plssvm_dataset_set_weights(plssvm_context *context,
                                                     plssvm_dataset *dataset, const double *weights);
 
+/* The same from a text file that has one weight a line. */
+PLSSVM_API plssvm_status plssvm_dataset_read_weights(plssvm_context *context,
+                                                     plssvm_dataset *dataset, const char *path);
+
 PLSSVM_API int64_t plssvm_dataset_rows(const plssvm_dataset *dataset);
 
 /* The largest index of a file, or the columns of an array. */
@@ -37,6 +41,10 @@ PLSSVM_API int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset);
 
 /* One label a row, owned by the data set; NULL if the rows have none. */
 PLSSVM_API const double *plssvm_dataset_labels(const plssvm_dataset *dataset);
+
+/* If a file's labels were text, they are numbered from 0, and this is the text of one; or NULL.
+ * Another data set or a model may give the same text another number. */
+PLSSVM_API const char *plssvm_dataset_label_name(const plssvm_dataset *dataset, double label);
 
 PLSSVM_API void plssvm_dataset_free(plssvm_dataset *dataset);
 

@@ -7,12 +7,17 @@
 typedef enum plssvm_task {
     PLSSVM_TASK_CLASSIFICATION = 0,
     PLSSVM_TASK_REGRESSION,
+    PLSSVM_TASK_NOVELTY, /* LIBSVM's one-class model, which is only loaded: 1 is normal, -1 not */
 } plssvm_task;
 
 typedef enum plssvm_kernel {
-    PLSSVM_KERNEL_LINEAR = 0, /* x . y */
-    PLSSVM_KERNEL_POLYNOMIAL, /* (gamma x . y + coef0) ^ degree */
-    PLSSVM_KERNEL_RBF,        /* exp(-gamma |x - y|^2) */
+    PLSSVM_KERNEL_LINEAR = 0,  /* x . y */
+    PLSSVM_KERNEL_POLYNOMIAL,  /* (gamma x . y + coef0) ^ degree */
+    PLSSVM_KERNEL_RBF,         /* exp(-gamma |x - y|^2) */
+    PLSSVM_KERNEL_SIGMOID,     /* tanh(gamma x . y + coef0) */
+    PLSSVM_KERNEL_PRECOMPUTED, /* x[serial number of y]; see plssvm_train() */
+    PLSSVM_KERNEL_LAPLACIAN,   /* exp(-gamma sum |x - y|) */
+    PLSSVM_KERNEL_CHI_SQUARED, /* exp(-gamma sum (x - y)^2 / (x + y)); no feature may be negative */
 } plssvm_kernel;
 
 /* What a model's scores mean. A later release may load models with a task, kernel or scheme that is
@@ -20,6 +25,7 @@ typedef enum plssvm_kernel {
 typedef enum plssvm_scheme {
     PLSSVM_SCHEME_SINGLE = 0, /* one score, and no classes */
     PLSSVM_SCHEME_ONE_VS_ONE, /* one for each pair of classes: 01, 02, ..., 12, ... */
+    PLSSVM_SCHEME_ONE_VS_ALL, /* one for each class, and the largest wins */
 } plssvm_scheme;
 
 typedef struct plssvm_model_info {
@@ -29,11 +35,14 @@ typedef struct plssvm_model_info {
     int64_t degree;
     double gamma;
     double coef0;
-    int64_t vectors;      /* rows that the model keeps */
-    int64_t classes;      /* 0 for regression */
-    const double *labels; /* one a class: what plssvm_predict() writes for it */
-    int64_t scores;       /* decision values for each row */
-    const double *rho;    /* one a score: the negated bias */
+    int64_t vectors;          /* rows that the model keeps */
+    int64_t classes;          /* 0 for regression */
+    const double *labels;     /* one a class: what plssvm_predict() writes for it */
+    int64_t scores;           /* decision values for each row */
+    const double *rho;        /* one a score: the negated bias */
+    const char *const *names; /* one a class, if the labels were text; or NULL */
+    bool probabilities;       /* it has the estimates that plssvm_predict_all() can write */
+    double error_scale; /* a regression's estimate: errors have the density exp(-|e| / scale) */
 } plssvm_model_info;
 
 /* Owned by the model. */

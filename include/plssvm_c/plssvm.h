@@ -4,9 +4,12 @@
 
 #include <plssvm_c/context.h>
 #include <plssvm_c/dataset.h>
+#include <plssvm_c/metrics.h>
 #include <plssvm_c/model.h>
 #include <plssvm_c/output.h>
 #include <plssvm_c/predict.h>
+#include <plssvm_c/reader.h>
+#include <plssvm_c/scale.h>
 #include <plssvm_c/train.h>
 
 #endif

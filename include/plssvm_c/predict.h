@@ -35,4 +35,12 @@ PLSSVM_API plssvm_status plssvm_decision_values(plssvm_context *context, const p
                                                 const plssvm_predict_options *options,
                                                 double *scores);
 
+/* Both of the above and one probability for each row and class, in one pass; any may be NULL.
+ * With `probabilities`, which the model must have, the prediction is the most probable class. */
+PLSSVM_API plssvm_status plssvm_predict_all(plssvm_context *context, const plssvm_model *model,
+                                            const plssvm_dataset *dataset,
+                                            const plssvm_predict_options *options,
+                                            double *predictions, double *scores,
+                                            double *probabilities);
+
 #endif

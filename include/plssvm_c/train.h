@@ -1,5 +1,5 @@
 /* Training solves (K + D) a + b = y with sum(a) = 0 and D = diag(1 / (cost * weight)):
- * once for regression, and once for each pair of classes. */
+ * once for regression, and once for each pair of classes, or for each class. */
 #ifndef PLSSVM_C_TRAIN_H
 #define PLSSVM_C_TRAIN_H
 
@@ -9,8 +9,20 @@
 /* Where gamma comes from when the options leave it at 0. */
 typedef enum plssvm_gamma_rule {
     PLSSVM_GAMMA_AUTO = 0, /* 1 / features */
-    PLSSVM_GAMMA_SCALE,    /* 1 / (features * variance of all entries) */
+    PLSSVM_GAMMA_SCALE,    /* 1 / (features * variance of all entries, weighted by row) */
 } plssvm_gamma_rule;
+
+typedef enum plssvm_multiclass {
+    PLSSVM_ONE_VS_ONE = 0,
+    PLSSVM_ONE_VS_ALL,
+} plssvm_multiclass;
+
+/* Multiplies the cost of a class. Being used in arrays, this struct will not grow. */
+typedef struct plssvm_class_weight {
+    double label;     /* says which class, */
+    const char *name; /* unless the labels are text and this is not NULL */
+    double weight;    /* 0 leaves the class out */
+} plssvm_class_weight;
 
 typedef struct plssvm_train_options {
     uint64_t size;
@@ -25,6 +37,10 @@ typedef struct plssvm_train_options {
     double tolerance;       /* 0.001: the true relative residual to reach, or fail */
     int64_t max_iterations; /* 0: no limit. At the limit, training warns and succeeds */
     uint64_t seed;          /* 0 */
+    plssvm_multiclass multiclass;
+    int32_t probabilities; /* 0; with 1, they are fitted to the scores of five more trainings */
+    const plssvm_class_weight *class_weights; /* the last one for a class counts */
+    int64_t class_weight_count;
 } plssvm_train_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_train_defaults(). */
@@ -36,9 +52,20 @@ static inline plssvm_train_options plssvm_train_defaults(void) {
     return options;
 }
 
-/* `options` may be NULL. The model does not refer to the data set. */
+/* `options` may be NULL. The model does not refer to the data set.
+ *
+ * For a precomputed kernel, index 0 of a file's row is its serial number, and index s is its kernel
+ * value with the row of serial s. Row i of an array has the serial i + 1. */
 PLSSVM_API plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *dataset,
                                       const plssvm_train_options *options, plssvm_model **model);
+
+/* Deals the rows into folds, each class evenly and by the seed, and predicts each fold from the
+ * others: one of the data set's labels, or a value, for each row. With more folds than rows, it
+ * warns and leaves out one row at a time. A fold that misses the tolerance only warns. */
+PLSSVM_API plssvm_status plssvm_cross_validate(plssvm_context *context,
+                                               const plssvm_dataset *dataset,
+                                               const plssvm_train_options *options, int64_t folds,
+                                               double *predictions);
 
 /* How a model was trained. Where there are several systems, a figure is the largest of theirs. */
 typedef struct plssvm_train_report {

@@ -42,23 +42,41 @@ typedef struct device_rows {
     void *values;
     int64_t *starts;
     int32_t *indices;
-    void *offsets; /* o(x), one a row: -|x|^2 / 2 or less, except with KERNEL_EXP2_DISTANCE */
+    void *
+        offsets; /* o(x), one a row; -|x|^2 / 2 or less where products are summed, and in a table */
 } device_rows;
 
 /* What a tile sums over the features of two rows, and what it then makes of the sum. The exponent
  * is never taken above 0, and the entry of a row with itself is exactly 1. */
 typedef enum kernel_form {
     KERNEL_POWER,         /* (x . y + shift) ^ degree */
-    KERNEL_EXP2_DOT,      /* 2 ^ (o(x) + o(y) + x . y) */
-    KERNEL_EXP2_DISTANCE, /* 2 ^ (o(x) + o(y) - scale |x - y|^2): nothing cancels; double only */
+    KERNEL_TANH,          /* tanh(x . y + shift) */
+    KERNEL_EXP2_DOT,      /* 2 ^ (o(x) + o(y) + the sum of overlaps) */
+    KERNEL_EXP2_DISTANCE, /* 2 ^ (o(x) + o(y) - scale * the sum of gaps), in double only */
+    KERNEL_TABLE, /* feature j of x, for row j of the other side; dense and in double only */
 } kernel_form;
+
+/* A distance is a sum of gaps, in which nothing cancels. It is also two rows' own sums less their
+ * overlaps, which are cheaper, and zero where either row is. Dense rows in double have
+ * overlaps only for METRIC_SQUARES. */
+typedef enum kernel_metric {
+    METRIC_SQUARES,  /* gap (x - y)^2, overlap x y */
+    METRIC_ABSOLUTE, /* gap |x - y|, overlap min(x, y); sparse values must be positive */
+    METRIC_CHI,      /* gap (x - y)^2 / (x + y), overlap x y / (x + y) */
+} kernel_metric;
 
 typedef struct kernel_function {
     kernel_form form;
-    int32_t degree;
+    kernel_metric metric;
+    int32_t degree; /* 1 for a table */
     double shift;
     double scale;
 } kernel_function;
+
+/* Whether the tiles sum x . y, as matrix units can. */
+static inline bool sums_products(const kernel_function *kernel) {
+    return kernel->form <= KERNEL_EXP2_DOT && kernel->metric == METRIC_SQUARES;
+}
 
 /* One vector that a block multiplies: out[row_offset + i] += sum of K(i, j) in[column_offset + j],
  * with i and j counted from the block's corner. */
@@ -82,7 +100,8 @@ typedef struct product_block {
 typedef struct product_plan {
     kernel_function kernel;
     const device_rows *left;  /* the rows of K */
-    const device_rows *right; /* its columns: of the same type, layout and features */
+    const device_rows *right; /* its columns: of the same type, layout and features; for a table,
+ any number of features */
     bool symmetric;
     const product_block *blocks;
     int64_t block_count;
@@ -111,14 +130,20 @@ typedef struct device_costs {
 } device_costs;
 
 /* What it costs to form a kernel value from rows of `length` features, or non-zeros if sparse. */
-static inline double entry_cost(const device_costs *costs, kernel_form form, real_type type,
-                                bool sparse, double length) {
-    const double merged_nonzero = 60; /* scalar work; measured on AVX-512 */
-    const bool distance = form == KERNEL_EXP2_DISTANCE;
-    const double dense_feature = distance ? 4 : type == REAL_FLOAT ? costs->float_feature : 2;
-    const double of_sum = sparse
-                              ? (length + 2) * (distance ? merged_nonzero : costs->sparse_nonzero)
-                              : length * dense_feature;
+static inline double entry_cost(const device_costs *costs, const kernel_function *kernel,
+                                real_type type, bool sparse, double length) {
+    /* Measured on AVX-512: a step of a merge, which is scalar, and a term of each metric. */
+    const double merged_nonzero = 60;
+    const double term = kernel->metric == METRIC_CHI ? 22 : 4;
+    if (kernel->form == KERNEL_TABLE)
+        return costs->kernel_entry + 2 * costs->read_byte * REAL_DOUBLE;
+    const double of_feature = !sums_products(kernel) ? term
+                              : type == REAL_FLOAT   ? costs->float_feature
+                                                     : 2;
+    const double of_nonzero = kernel->form == KERNEL_EXP2_DISTANCE
+                                  ? merged_nonzero
+                                  : costs->sparse_nonzero + (sums_products(kernel) ? 0 : term - 2);
+    const double of_sum = sparse ? (length + 2) * of_nonzero : length * of_feature;
     return (costs->kernel_entry + of_sum) * (type == REAL_DOUBLE ? costs->double_factor : 1);
 }
 

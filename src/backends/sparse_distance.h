@@ -1,14 +1,23 @@
-/* The squared distance of two sparse rows in double, by merging them: for CPUs and GPUs alike. */
+/* The distance of two sparse rows in double, by merging them: for CPUs and GPUs alike. */
 #ifndef PLSSVM_BACKENDS_SPARSE_DISTANCE_H
 #define PLSSVM_BACKENDS_SPARSE_DISTANCE_H
 
 #include "backends/device.h"
 
+#include <float.h>
+#include <math.h>
+
 #ifndef ON_DEVICE
 #define ON_DEVICE inline
 #endif
 
-static ON_DEVICE double sparse_distance(const device_rows *left, int64_t x,
+static ON_DEVICE double gap_between(kernel_metric metric, double x, double y) {
+    if (metric == METRIC_ABSOLUTE)
+        return fabs(x - y);
+    return (x - y) * (metric == METRIC_CHI ? (x - y) / (x + y + DBL_MIN) : x - y);
+}
+
+static ON_DEVICE double sparse_distance(kernel_metric metric, const device_rows *left, int64_t x,
                                         const device_rows *right, int64_t y) {
     int64_t i = left->starts[x];
     int64_t j = right->starts[y];
@@ -16,9 +25,8 @@ static ON_DEVICE double sparse_distance(const device_rows *left, int64_t x,
     while (i < left->starts[x + 1] || j < right->starts[y + 1]) {
         const int64_t from_x = i < left->starts[x + 1] ? left->indices[i] : INT64_MAX;
         const int64_t from_y = j < right->starts[y + 1] ? right->indices[j] : INT64_MAX;
-        const double gap = (from_x <= from_y ? ((const double *)left->values)[i++] : 0) -
-                           (from_y <= from_x ? ((const double *)right->values)[j++] : 0);
-        sum += gap * gap;
+        sum += gap_between(metric, from_x <= from_y ? ((const double *)left->values)[i++] : 0,
+                           from_y <= from_x ? ((const double *)right->values)[j++] : 0);
     }
     return sum;
 }

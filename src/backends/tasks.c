@@ -117,7 +117,7 @@ void *tasks_store(const task_list *list, real_type type, int64_t *bytes, int64_t
 double entry_operations(const kernel_function *kernel, const device_costs *costs,
                         const device_rows *stream) {
     const double row_length = (double)stream->nonzeros / (double)larger(stream->count, 1);
-    return entry_cost(costs, kernel->form, stream->type, stream->sparse,
+    return entry_cost(costs, kernel, stream->type, stream->sparse,
                       stream->sparse ? row_length : (double)stream->features);
 }
 

@@ -25,6 +25,13 @@ void dtrsm_(const char *side, const char *triangle, const char *transpose, const
 void dpotrf_(const char *triangle, const int *n, double *a, const int *lda, int *info, size_t);
 void dpstrf_(const char *triangle, const int *n, double *a, const int *lda, int *pivots, int *rank,
              const double *tolerance, double *work, int *info, size_t);
+void dsytrf_(const char *triangle, const int *n, double *a, const int *lda, int *pivots,
+             double *work, const int *work_size, int *info, size_t);
+void dsytrs_(const char *triangle, const int *n, const int *sides, const double *a, const int *lda,
+             const int *pivots, double *b, const int *ldb, int *info, size_t);
+void dsyevd_(const char *vectors, const char *triangle, const int *n, double *a, const int *lda,
+             double *values, double *work, const int *work_size, int *integers,
+             const int *integer_size, int *info, size_t, size_t);
 void dtpqrt_(const int *m, const int *n, const int *trapezoid, const int *block, double *a,
              const int *lda, double *b, const int *ldb, double *t, const int *ldt, double *work,
              int *info);

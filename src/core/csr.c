@@ -38,6 +38,23 @@ plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const
     return PLSSVM_OK;
 }
 
+double csr_entry(const csr *matrix, int64_t row, int32_t index) {
+    const int64_t first = matrix->starts[row];
+    int64_t low = first;
+    int64_t end = matrix->starts[row + 1];
+    if (low < end)
+        end = smaller(end, first + index - matrix->indices[first] + 1);
+    for (int64_t at = end - 1; low < end; at = low + (end - low) / 2) {
+        if (matrix->indices[at] == index)
+            return matrix->values[at];
+        if (matrix->indices[at] < index)
+            low = at + 1;
+        else
+            end = at;
+    }
+    return 0;
+}
+
 static void swap_entries(int32_t *indices, double *values, int64_t a, int64_t b) {
     const int32_t index = indices[a];
     const double value = values[a];

@@ -23,6 +23,9 @@ plssvm_status csr_allocate(monitor *monitor, int64_t rows, int64_t nonzeros, csr
 plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const int64_t *order,
                          int64_t count, csr *selection);
 
+/* A row's value at an index. It is quickest where the row is full. */
+double csr_entry(const csr *matrix, int64_t row, int32_t index);
+
 /* Brings one row's entries, which may be in any order, repeated or zero, into the form above, and
  * updates `*count`. An index may come again only with `repeats`, and with the same value.
  * Returns -1, or an index that did otherwise. */

@@ -79,6 +79,12 @@ static plssvm_status copy_rows(monitor *monitor, const array_rows *array, csr *c
     return PLSSVM_OK;
 }
 
+void dataset_note_label(plssvm_dataset *dataset, int64_t row) {
+    if (!dataset->odd_label[0] && !is_class_label(dataset->labels[row]))
+        snprintf(dataset->odd_label, sizeof dataset->odd_label, "row %" PRId64 ": %.15g", row,
+                 dataset->labels[row]);
+}
+
 static plssvm_status copy_labels(monitor *monitor, const double *labels, plssvm_dataset *dataset) {
     dataset->labels = memory_resize(monitor, NULL, dataset->rows.rows, sizeof(double));
     if (!dataset->labels)
@@ -87,10 +93,8 @@ static plssvm_status copy_labels(monitor *monitor, const double *labels, plssvm_
         if (!isfinite(labels[row]))
             return FAIL(monitor, PLSSVM_ERROR_DATA, "row %" PRId64 ": the label is not finite",
                         row);
-        if (!dataset->odd_label[0] && !is_class_label(labels[row]))
-            snprintf(dataset->odd_label, sizeof dataset->odd_label, "row %" PRId64 ": %.15g", row,
-                     labels[row]);
         dataset->labels[row] = labels[row];
+        dataset_note_label(dataset, row);
     }
     return PLSSVM_OK;
 }
@@ -154,6 +158,30 @@ plssvm_status plssvm_dataset_set_weights(plssvm_context *context, plssvm_dataset
     return PLSSVM_OK;
 }
 
+static plssvm_status select_numbers(monitor *monitor, const double *numbers, const int64_t *list,
+                                    int64_t count, double **selection) {
+    if (!numbers)
+        return PLSSVM_OK;
+    *selection = memory_resize(monitor, NULL, count, sizeof(double));
+    for (int64_t i = 0; *selection && i < count; i++)
+        (*selection)[i] = numbers[list ? list[i] : i];
+    return *selection ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
+}
+
+plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const int64_t *list,
+                           int64_t count, plssvm_dataset **result) {
+    plssvm_dataset *dataset = *result = malloc(sizeof *dataset);
+    if (!dataset)
+        return OUT_OF_MEMORY(monitor, sizeof *dataset);
+    *dataset = *source;
+    dataset->rows = (csr){0};
+    dataset->labels = dataset->weights = NULL;
+    dataset->names = (name_table){0};
+    TRY(select_numbers(monitor, source->labels, list, count, &dataset->labels));
+    TRY(select_numbers(monitor, source->weights, list, count, &dataset->weights));
+    return names_copy(monitor, &source->names, &dataset->names);
+}
+
 int64_t plssvm_dataset_rows(const plssvm_dataset *dataset) {
     return dataset->rows.rows;
 }
@@ -170,11 +198,17 @@ const double *plssvm_dataset_labels(const plssvm_dataset *dataset) {
     return dataset->labels;
 }
 
+const char *plssvm_dataset_label_name(const plssvm_dataset *dataset, double label) {
+    const bool named = is_class_label(label) && label >= 0 && label < (double)dataset->names.count;
+    return named ? dataset->names.names[(int64_t)label] : NULL;
+}
+
 void plssvm_dataset_free(plssvm_dataset *dataset) {
     if (!dataset)
         return;
     csr_free(&dataset->rows);
     free(dataset->labels);
+    names_free(&dataset->names);
     free(dataset->weights);
     free(dataset);
 }

@@ -3,6 +3,7 @@
 #define PLSSVM_CORE_DATASET_H
 
 #include "core/csr.h"
+#include "core/names.h"
 
 #include <plssvm_c/dataset.h>
 
@@ -11,11 +12,27 @@ struct plssvm_dataset {
     int64_t features; /* the largest index, even if its value was zero */
     double *labels;   /* or NULL */
     double *weights;  /* or NULL */
+    name_table names; /* of the labels, if they were text */
+    bool from_file;
+    int64_t rows_before; /* in that file */
     char name[MESSAGE_SIZE / 2];
     /* Only training knows whether labels must name classes. For its message, this is where the
      * first label that cannot was found, and how it was spelled; or "". */
     char odd_label[128];
 };
+
+/* Makes a data set like another, with copies of the labels and weights of the rows that `list`
+ * names, or without a list, of all. It has no features yet. Free it after a failure too. */
+plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const int64_t *list,
+                           int64_t count, plssvm_dataset **dataset);
+
+/* Keeps `odd_label` true of a label that was just set. */
+void dataset_note_label(plssvm_dataset *dataset, int64_t row);
+
+/* A row's number in messages, which count from 1. */
+static inline int64_t row_number(const plssvm_dataset *dataset, int64_t row) {
+    return dataset->rows_before + row + 1;
+}
 
 /* Model files hold classes as C ints. */
 static inline bool is_class_label(double label) {

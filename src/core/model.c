@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_model **result) {
+plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_multiclass multiclass,
+                           plssvm_model **result) {
     plssvm_model *model = calloc(1, sizeof *model);
     if (!model)
         return OUT_OF_MEMORY(monitor, sizeof *model);
@@ -13,6 +14,10 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_model **res
     info->scores = classes ? classes * (classes - 1) / 2 : 1;
     model->group_count = classes ? classes : 1;
     model->width = classes ? classes - 1 : 1;
+    if (classes > 1 && multiclass == PLSSVM_ONE_VS_ALL) {
+        info->scheme = PLSSVM_SCHEME_ONE_VS_ALL;
+        info->scores = model->width = classes;
+    }
 
     model->pool.monitor = monitor;
     info->labels = model->labels = TAKE(&model->pool, double, classes);
@@ -27,6 +32,22 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_model **res
     return PLSSVM_OK;
 }
 
+plssvm_status model_add_probabilities(monitor *monitor, plssvm_model *model) {
+    model->pool.monitor = monitor;
+    model->slopes = TAKE(&model->pool, double, model->info.scores);
+    model->offsets = TAKE(&model->pool, double, model->info.scores);
+    model->pool.monitor = NULL;
+    model->info.probabilities = true;
+    return model->pool.status;
+}
+
+int64_t model_class_of(const plssvm_model *model, double label) {
+    for (int64_t index = 0; index < model->info.classes; index++)
+        if (model->labels[index] == label)
+            return index;
+    return -1;
+}
+
 const plssvm_model_info *plssvm_model_describe(const plssvm_model *model) {
     return &model->info;
 }
@@ -36,7 +57,8 @@ const plssvm_train_report *plssvm_model_report(const plssvm_model *model) {
 }
 
 const char *plssvm_kernel_name(plssvm_kernel kernel) {
-    static const char *const names[] = {"linear", "polynomial", "rbf"};
+    static const char *const names[] = {"linear",      "polynomial", "rbf",        "sigmoid",
+                                        "precomputed", "laplacian",  "chi_squared"};
     return (unsigned)kernel < LENGTH(names) ? names[kernel] : NULL;
 }
 
@@ -45,6 +67,7 @@ void plssvm_model_free(plssvm_model *model) {
         return;
     csr_free(&model->vectors);
     free(model->coefficients);
+    names_free(&model->names);
     pool_free(&model->pool);
     free(model);
 }

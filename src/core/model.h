@@ -4,20 +4,31 @@
 
 #include "core/csr.h"
 #include "core/memory.h"
+#include "core/names.h"
 
 #include <plssvm_c/train.h>
+
+enum { DENSITY_MARKS = 10 };
 
 struct plssvm_model {
     plssvm_model_info info;
     double *labels; /* what `info` points to */
     double *rho;
+    name_table names;
 
-    /* The vectors, grouped by class. Regression has one group. */
+    /* A score s means the probability 1 / (1 + exp(slope s + offset)) for its first or own class.
+     * A novelty model has instead the scores at which its probability steps up by a tenth. */
+    double *slopes;
+    double *offsets;
+    double marks[DENSITY_MARKS];
+
+    /* The vectors, grouped by class. Regression has one group, and a novelty model an empty second.
+     */
     csr vectors;
     int64_t group_count;
     span *groups;
 
-    /* Row-major, `width` for each vector: one for each other class, or 1 for regression. */
+    /* Row-major, `width` for each vector: one for each other class, or else for each score. */
     int64_t width;
     double *coefficients;
 
@@ -28,8 +39,23 @@ struct plssvm_model {
 };
 
 /* Makes a model with zeroed labels, rho and groups, and with no vectors or coefficients yet.
- * `classes` is 0 for regression. */
-plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_model **model);
+ * `classes` is 0 for regression, which ignores `multiclass`, as one class does. */
+plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_multiclass multiclass,
+                           plssvm_model **model);
+
+/* Gives the model zeroed slopes and offsets. */
+plssvm_status model_add_probabilities(monitor *monitor, plssvm_model *model);
+
+/* The class that has this label, or -1. */
+int64_t model_class_of(const plssvm_model *model, double label);
+
+static inline bool kernel_has_gamma(plssvm_kernel kernel) {
+    return kernel != PLSSVM_KERNEL_LINEAR && kernel != PLSSVM_KERNEL_PRECOMPUTED;
+}
+
+static inline bool kernel_has_coef0(plssvm_kernel kernel) {
+    return kernel == PLSSVM_KERNEL_POLYNOMIAL || kernel == PLSSVM_KERNEL_SIGMOID;
+}
 
 /* Where the score of classes a < b stands among the model's scores. */
 static inline int64_t pair_index(int64_t classes, int64_t a, int64_t b) {
@@ -39,8 +65,8 @@ static inline int64_t pair_index(int64_t classes, int64_t a, int64_t b) {
 /* The score that column `column` of a group's coefficients adds to. */
 static inline int64_t score_of_column(const plssvm_model *model, int64_t group, int64_t column) {
     const int64_t classes = model->info.classes;
-    if (classes == 0)
-        return 0;
+    if (model->info.scheme != PLSSVM_SCHEME_ONE_VS_ONE)
+        return column;
     return column < group ? pair_index(classes, column, group)
                           : pair_index(classes, group, column + 1);
 }

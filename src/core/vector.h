@@ -27,6 +27,18 @@ static inline void add_scaled(int64_t length, double factor, const double *x, do
         y[i] += factor * x[i];
 }
 
+static inline void scale_vector(int64_t length, double factor, double *x) {
+    for (int64_t i = 0; i < length; i++)
+        x[i] *= factor;
+}
+
+/* For qsort(). */
+static inline int compare_doubles(const void *a, const void *b) {
+    const double left = *(const double *)a;
+    const double right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
 static inline void copy_vector(int64_t length, const double *from, double *to) {
     memcpy(to, from, (size_t)length * sizeof(double));
 }

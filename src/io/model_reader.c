@@ -1,30 +1,35 @@
-/* Models from LIBSVM model files. Header lines may come in any order. */
+/* Models from LIBSVM's and PLSSVM's model files. Header lines may come in any order. */
 #include "core/dataset.h"
 #include "core/model.h"
 #include "io/number.h"
 #include "io/row_reader.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* From DEGREE on the values are counts, and from GAMMA on, any numbers. */
 enum key {
     SVM_TYPE,
     KERNEL_TYPE,
+    LABEL,
     DEGREE,
-    GAMMA,
-    COEF0,
     NR_CLASS,
     TOTAL_SV,
-    RHO,
-    LABEL,
     NR_SV,
+    GAMMA,
+    COEF0,
+    RHO,
+    PROB_A,
+    PROB_B,
+    MARKS,
     KEYS
 };
 
 static const char *const KEY_NAMES[KEYS] = {
-    "svm_type", "kernel_type", "degree", "gamma", "coef0",
-    "nr_class", "total_sv",    "rho",    "label", "nr_sv",
+    "svm_type", "kernel_type", "label", "degree", "nr_class", "total_sv",           "nr_sv",
+    "gamma",    "coef0",       "rho",   "probA",  "probB",    "prob_density_marks",
 };
 
 /* A header line's numbers. The names of a type or a kernel become their enumerators. */
@@ -39,37 +44,58 @@ typedef struct header {
     text_source *source;
     locale_t c_locale;
     field fields[KEYS];
+    name_table names; /* the labels, as they are spelled */
+    bool named;       /* one of them is not as LIBSVM writes an integer */
 } header;
 
-static plssvm_status refuse_token(const header *header, text token, const char *cause) {
-    const place place = {header->source->line, text_quote(token)};
-    return refuse_at(header->source, &place, cause);
+static plssvm_status read_type(const header *header, text token, double *value) {
+    static const struct {
+        const char *name;
+        plssvm_task task;
+    } types[] = {
+        {"c_svc", PLSSVM_TASK_CLASSIFICATION},   {"nu_svc", PLSSVM_TASK_CLASSIFICATION},
+        {"epsilon_svr", PLSSVM_TASK_REGRESSION}, {"nu_svr", PLSSVM_TASK_REGRESSION},
+        {"c_svr", PLSSVM_TASK_REGRESSION},       {"one_class", PLSSVM_TASK_NOVELTY},
+    };
+    for (int i = 0; i < LENGTH(types); i++)
+        if (text_equals(token, types[i].name)) {
+            *value = types[i].task;
+            return PLSSVM_OK;
+        }
+    return refuse_token(header->source, token, "this type of model is not supported");
 }
 
-static plssvm_status read_value(const header *header, enum key key, text token, double *value) {
-    if (key == SVM_TYPE) {
-        if (text_equals(token, "c_svc") || text_equals(token, "nu_svc"))
-            *value = PLSSVM_TASK_CLASSIFICATION;
-        else if (text_equals(token, "epsilon_svr") || text_equals(token, "nu_svr"))
-            *value = PLSSVM_TASK_REGRESSION;
-        else
-            return refuse_token(header, token, "this type of model is not supported");
-        return PLSSVM_OK;
-    }
+static plssvm_status read_label(header *header, text token, double *value) {
+    if (names_find(&header->names, token.begin, text_length(token)) >= 0)
+        return refuse_token(header->source, token, "this label comes twice");
+    if (header->names.count == MAX_CLASSES)
+        return refuse_token(header->source, token, "there are more than the limit of 4096 classes");
+    char plain[NUMBER_SIZE] = "";
+    if (!number_read(token.begin, token.end, header->c_locale, value) && is_class_label(*value))
+        snprintf(plain, sizeof plain, "%d", (int)*value);
+    header->named |= !text_equals(token, plain);
+    return names_add(header->source->monitor, &header->names, token.begin, text_length(token));
+}
+
+static plssvm_status read_value(header *header, enum key key, text token, double *value) {
+    if (key == SVM_TYPE)
+        return read_type(header, token, value);
+    if (key == LABEL)
+        return read_label(header, token, value);
     if (key == KERNEL_TYPE) {
         for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel++)
             if (text_equals(token, plssvm_kernel_name(kernel))) {
                 *value = kernel;
                 return PLSSVM_OK;
             }
-        return refuse_token(header, token, "this kernel is not supported");
+        return refuse_token(header->source, token, "this kernel is not supported");
     }
     if (number_read(token.begin, token.end, header->c_locale, value))
-        return refuse_token(header, token, "the value is not a finite number");
-    if (key != COEF0 && key != RHO && key != LABEL && *value < 0)
-        return refuse_token(header, token, "the value is negative");
-    if (key != GAMMA && key != COEF0 && key != RHO && !is_class_label(*value))
-        return refuse_token(header, token, "the value is not a 32-bit integer");
+        return refuse_token(header->source, token, "the value is not a finite number");
+    if (key <= GAMMA && *value < 0)
+        return refuse_token(header->source, token, "the value is negative");
+    if (key < GAMMA && !is_class_label(*value))
+        return refuse_token(header->source, token, "the value is not a 32-bit integer");
     return PLSSVM_OK;
 }
 
@@ -77,16 +103,14 @@ static plssvm_status read_field(header *header, text name) {
     enum key key = 0;
     while (key < KEYS && !text_equals(name, KEY_NAMES[key]))
         key++;
-    if (text_equals(name, "probA"))
-        return refuse_token(header, name, "this version does not read models with probabilities");
     if (key == KEYS)
-        return refuse_token(header, name,
+        return refuse_token(header->source, name,
                             header->fields[SVM_TYPE].line
                                 ? "this header line is not supported"
                                 : "this is not a model file, which would begin with svm_type");
     field *field = &header->fields[key];
     if (field->line > 0)
-        return refuse_token(header, name, "this header line comes twice");
+        return refuse_token(header->source, name, "this header line comes twice");
     field->line = header->source->line;
     for (text token = token_next(name.end); !text_is_empty(token); token = token_next(token.end)) {
         TRY(memory_reserve(header->source->monitor, &field->values, &field->capacity,
@@ -98,16 +122,14 @@ static plssvm_status read_field(header *header, text name) {
 
 static plssvm_status read_header(header *header) {
     text_source *source = header->source;
-    for (;; text_source_skip(source)) {
-        TRY(text_source_fill(source));
-        if (text_is_empty(source->window))
+    for (text name;; text_source_skip(source)) {
+        TRY(first_token(source, &name));
+        if (text_is_empty(name))
             return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                         "%s is cut short, or is not a model file: it has no SV line", source->name);
-        const text name = token_next(source->window.begin);
         if (text_equals(name, "SV"))
             break;
-        if (!text_is_empty(name))
-            TRY(read_field(header, name));
+        TRY(read_field(header, name));
     }
     text_source_skip(source);
     return PLSSVM_OK;
@@ -134,12 +156,12 @@ static plssvm_status take_kernel(const header *header, plssvm_model_info *info) 
     double degree = 0;
     TRY(take(header, KERNEL_TYPE, 1, &kernel));
     info->kernel = (plssvm_kernel)kernel;
-    if (info->kernel != PLSSVM_KERNEL_LINEAR)
+    if (kernel_has_gamma(info->kernel))
         TRY(take(header, GAMMA, 1, &info->gamma));
-    if (info->kernel == PLSSVM_KERNEL_POLYNOMIAL) {
-        TRY(take(header, DEGREE, 1, &degree));
+    if (kernel_has_coef0(info->kernel))
         TRY(take(header, COEF0, 1, &info->coef0));
-    }
+    if (info->kernel == PLSSVM_KERNEL_POLYNOMIAL)
+        TRY(take(header, DEGREE, 1, &degree));
     info->degree = (int64_t)degree;
     return PLSSVM_OK;
 }
@@ -147,6 +169,12 @@ static plssvm_status take_kernel(const header *header, plssvm_model_info *info) 
 static plssvm_status take_classes(const header *header, plssvm_model *model) {
     const int64_t classes = model->info.classes;
     TRY(take(header, LABEL, classes, model->labels));
+    if (header->named) {
+        TRY(names_copy(header->source->monitor, &header->names, &model->names));
+        model->info.names = (const char *const *)model->names.names;
+        for (int64_t group = 0; group < classes; group++)
+            model->labels[group] = (double)group;
+    }
     TRY(take(header, NR_SV, classes, NULL));
     int64_t first = 0;
     for (int64_t group = 0; group < header->fields[NR_SV].count; group++) {
@@ -160,6 +188,36 @@ static plssvm_status take_classes(const header *header, plssvm_model *model) {
     return PLSSVM_OK;
 }
 
+static plssvm_status take_probabilities(const header *header, plssvm_model *model) {
+    plssvm_model_info *info = &model->info;
+    const field *fields = header->fields;
+    info->probabilities = fields[PROB_A].line || fields[PROB_B].line || fields[MARKS].line;
+    if (!info->probabilities)
+        return PLSSVM_OK;
+    if (info->task == PLSSVM_TASK_NOVELTY)
+        return take(header, MARKS, DENSITY_MARKS, model->marks);
+    if (info->task == PLSSVM_TASK_REGRESSION)
+        return take(header, PROB_A, 1, &info->error_scale);
+    TRY(model_add_probabilities(header->source->monitor, model));
+    TRY(take(header, PROB_A, info->scores, model->slopes));
+    return take(header, PROB_B, info->scores, model->offsets);
+}
+
+/* One-vs-all has a rho and a coefficient for each class. With three classes, so many rhos could be
+ * those of the pairs too, and only a vector tells. */
+static plssvm_status find_multiclass(const header *header, int64_t classes,
+                                     plssvm_multiclass *multiclass) {
+    text token;
+    TRY(first_token(header->source, &token));
+    int64_t coefficients = 0;
+    for (; !text_is_empty(token) && !memchr(token.begin, ':', text_length(token));
+         token = token_next(token.end))
+        coefficients++;
+    const bool for_each = header->fields[RHO].count == classes && coefficients == classes;
+    *multiclass = for_each ? PLSSVM_ONE_VS_ALL : PLSSVM_ONE_VS_ONE;
+    return PLSSVM_OK;
+}
+
 static plssvm_status model_from_header(const header *header, plssvm_model **model) {
     double task = 0;
     double classes = 0;
@@ -167,25 +225,51 @@ static plssvm_status model_from_header(const header *header, plssvm_model **mode
     TRY(take(header, SVM_TYPE, 1, &task));
     TRY(take(header, NR_CLASS, 1, &classes));
     TRY(take(header, TOTAL_SV, 1, &vectors));
-    const bool regression = task == PLSSVM_TASK_REGRESSION;
-    if (regression ? classes != 2 : classes < 1 || classes > MAX_CLASSES)
+    const bool classifies = task == PLSSVM_TASK_CLASSIFICATION;
+    if (classifies ? classes < 1 || classes > MAX_CLASSES : classes != 2)
         return FAIL(header->source->monitor, PLSSVM_ERROR_DATA,
                     "%s: nr_class is %.0f; it must be from 1 to %d, and 2 for regression",
                     header->source->name, classes, MAX_CLASSES);
+    plssvm_multiclass multiclass = PLSSVM_ONE_VS_ONE;
+    if (classifies)
+        TRY(find_multiclass(header, (int64_t)classes, &multiclass));
 
-    TRY(model_create(header->source->monitor, regression ? 0 : (int64_t)classes, model));
+    TRY(model_create(header->source->monitor, task == PLSSVM_TASK_REGRESSION ? 0 : (int64_t)classes,
+                     multiclass, model));
     plssvm_model_info *info = &(*model)->info;
+    info->task = (plssvm_task)task;
     info->vectors = (*model)->groups[0].count = (int64_t)vectors;
+    if (info->task == PLSSVM_TASK_NOVELTY) {
+        (*model)->labels[0] = 1;
+        (*model)->labels[1] = -1;
+        (*model)->groups[1].first = info->vectors;
+    }
     TRY(take_kernel(header, info));
     TRY(take(header, RHO, info->scores, (*model)->rho));
-    return regression ? PLSSVM_OK : take_classes(header, *model);
+    TRY(take_probabilities(header, *model));
+    return classifies ? take_classes(header, *model) : PLSSVM_OK;
+}
+
+/* Whether the kernel is defined at a vector. */
+static bool suits_kernel(const plssvm_model *model, int64_t row) {
+    const csr *vectors = &model->vectors;
+    const int64_t first = vectors->starts[row];
+    if (model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED)
+        return vectors->starts[row + 1] == first + 1 && vectors->indices[first] == 0 &&
+               is_class_label(vectors->values[first]) && vectors->values[first] >= 1;
+    for (int64_t entry = first;
+         model->info.kernel == PLSSVM_KERNEL_CHI_SQUARED && entry < vectors->starts[row + 1];
+         entry++)
+        if (vectors->values[entry] < 0)
+            return false;
+    return true;
 }
 
 static plssvm_status read_vectors(plssvm_context *context, text_source *source,
                                   plssvm_model *model) {
     row_table table = {0};
     const plssvm_status status =
-        row_reader_read(context, source, (row_format){.leading = model->width}, &table);
+        row_reader_read(context, source, (row_format){.leading = model->width}, ALL_ROWS, &table);
     model->vectors = table.rows;
     model->coefficients = table.leading;
     TRY(status);
@@ -197,6 +281,12 @@ static plssvm_status read_vectors(plssvm_context *context, text_source *source,
     if (source->unterminated)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                     "%s seems cut short: its last line has no line end", source->name);
+    for (int64_t row = 0; row < model->vectors.rows; row++)
+        if (!suits_kernel(model, row))
+            return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s is damaged: vector %" PRId64 " %s",
+                        source->name, row + 1,
+                        model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED ? "is not 0:serial"
+                                                                        : "has a negative feature");
     return PLSSVM_OK;
 }
 
@@ -217,6 +307,7 @@ cleanup:
     }
     for (enum key key = 0; key < KEYS; key++)
         free(header.fields[key].values);
+    names_free(&header.names);
     text_source_close(&source);
     return status;
 }

@@ -1,15 +1,18 @@
 #include "io/number.h"
 
+#include "io/tokens.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 const double POWERS_OF_TEN[MAX_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 };
+
+const char NOT_A_NUMBER[] = "is not a number";
 
 __extension__ typedef unsigned __int128 uint128;
 
@@ -41,10 +44,6 @@ static char *skip_sign(char *cursor, const char *end) {
     return cursor + (cursor < end && (*cursor == '+' || *cursor == '-'));
 }
 
-static bool spells(const char *begin, const char *end, const char *word) {
-    return (size_t)(end - begin) == strlen(word) && strncasecmp(begin, word, strlen(word)) == 0;
-}
-
 const char *number_read(char *begin, char *end, locale_t c_locale, double *value) {
     static const char minus_sign[] = "\xe2\x88\x92"; /* U+2212, from word processors */
     if (begin == end)
@@ -53,7 +52,9 @@ const char *number_read(char *begin, char *end, locale_t c_locale, double *value
         return NULL;
     const bool typeset_minus = end - begin > 3 && memcmp(begin, minus_sign, 3) == 0;
     char *first = typeset_minus ? begin + 3 : skip_sign(begin, end);
-    if (spells(first, end, "nan") || spells(first, end, "inf") || spells(first, end, "infinity"))
+    const text word = {first, end};
+    if (text_equals_in_any_case(word, "nan") || text_equals_in_any_case(word, "inf") ||
+        text_equals_in_any_case(word, "infinity"))
         return "is not finite";
 
     char *point = skip_digits(first, end);
@@ -61,7 +62,7 @@ const char *number_read(char *begin, char *end, locale_t c_locale, double *value
     const bool has_point = comma || (point < end && *point == '.');
     char *cursor = has_point ? skip_digits(point + 1, end) : point;
     if (cursor - first == has_point)
-        return "is not a number";
+        return NOT_A_NUMBER;
     if (comma && cursor == end && end - point == 4 && point > first && point - first <= 3 &&
         *first != '0')
         return "is ambiguous: its comma may be a decimal comma or a thousands separator; "
@@ -72,7 +73,7 @@ const char *number_read(char *begin, char *end, locale_t c_locale, double *value
             cursor = skip_digits(exponent, end);
     }
     if (cursor != end)
-        return "is not a number";
+        return NOT_A_NUMBER;
 
     if (comma)
         *point = '.';
@@ -138,6 +139,13 @@ static char *write_long(char *text, double magnitude) {
     return write_decimal(text, magnitude, (uint64_t)(((scaled >> (shift - 1)) + 1) >> 1), decimals);
 }
 
+static char *write_by_library(char *text, double value, int digits, locale_t c_locale) {
+    const locale_t previous = uselocale(c_locale);
+    const int length = snprintf(text, NUMBER_SIZE - 1, "%.*g", digits, value);
+    uselocale(previous);
+    return text + length;
+}
+
 char *number_write(char *text, double value, locale_t c_locale) {
     if (signbit(value))
         *text++ = '-';
@@ -149,10 +157,28 @@ char *number_write(char *text, double value, locale_t c_locale) {
             return end;
     }
     char *end = write_long(text, magnitude);
-    if (end)
-        return end;
-    const locale_t previous = uselocale(c_locale);
-    const int length = snprintf(text, NUMBER_SIZE - 1, "%.17g", magnitude);
-    uselocale(previous);
-    return text + length;
+    return end ? end : write_by_library(text, magnitude, 17, c_locale);
+}
+
+char *number_write_6(char *text, double value, locale_t c_locale) {
+    const double magnitude = fabs(value);
+    if (!(magnitude >= 1e-4 && magnitude < 1e5))
+        return write_by_library(text, value, 6, c_locale);
+    int decimals = magnitude < 10 ? 5 : 1;
+    while (magnitude * POWERS_OF_TEN[decimals] < 1e5)
+        decimals++;
+    const double scaled = magnitude * POWERS_OF_TEN[decimals];
+    const int64_t mantissa = (int64_t)(scaled + 0.5);
+    if (fabs(scaled - (double)mantissa) > 0.499999) /* the product's rounding could tip it */
+        return write_by_library(text, value, 6, c_locale);
+    if (value < 0)
+        *text++ = '-';
+    return write_decimal(text, (double)mantissa / POWERS_OF_TEN[decimals], (uint64_t)mantissa,
+                         decimals);
+}
+
+char *number_write_17(char *text, double value, locale_t c_locale) {
+    const bool whole = fabs(value) < POWERS_OF_TEN[SHORT_DIGITS - 1] && value == floor(value);
+    return whole ? number_write(text, value, c_locale)
+                 : write_by_library(text, value, 17, c_locale);
 }

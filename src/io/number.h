@@ -53,6 +53,9 @@ static inline const char *number_read_plain(const char *text, double *value) {
     return cursor;
 }
 
+/* What number_read() says of text that does not even look like a number. */
+extern const char NOT_A_NUMBER[];
+
 /* Reads all of [begin, end) as a finite decimal number, which may have a decimal comma. Returns
  * NULL, or what is wrong with it, as words that can follow "the value" or "the label". The text is
  * changed while the function runs, and the byte at `end` must not be part of a number. */
@@ -61,5 +64,9 @@ const char *number_read(char *begin, char *end, locale_t c_locale, double *value
 /* Writes text that reads back to the same bits, and returns its end. Needs NUMBER_SIZE bytes. */
 char *number_write(char *text, double value, locale_t c_locale);
 char *integer_write(char *text, uint64_t value);
+
+/* What printf() writes for %g and for %.17g. */
+char *number_write_6(char *text, double value, locale_t c_locale);
+char *number_write_17(char *text, double value, locale_t c_locale);
 
 #endif

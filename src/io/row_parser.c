@@ -2,6 +2,7 @@
 
 #include "core/dataset.h"
 #include "core/memory.h"
+#include "io/arff.h"
 #include "io/number.h"
 
 #include <inttypes.h>
@@ -25,17 +26,17 @@ plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t lead
 void row_table_free(row_table *table) {
     csr_free(&table->rows);
     free(table->leading);
+    names_free(&table->names);
     *table = (row_table){0};
 }
 
-static void note_first(const row_parser *parser, place *place, text token) {
-    if (place->line == 0)
-        *place = (struct place){parser->lines, text_quote(token)};
+void parser_note(const row_parser *parser, place *first, text token) {
+    if (first->line == 0)
+        *first = (place){parser->lines, text_quote(token)};
 }
 
-/* Returns NULL, which is how the functions below say that they have stopped. */
-static char *refuse(row_parser *parser, text token, const char *subject, const char *fault) {
-    note_first(parser, &parser->fault, token);
+char *parser_refuse(row_parser *parser, text token, const char *subject, const char *fault) {
+    parser_note(parser, &parser->fault, token);
     snprintf(parser->cause, sizeof parser->cause, "%s %s", subject, fault);
     return NULL;
 }
@@ -55,22 +56,31 @@ static bool looks_like_csv(text token) {
     return fields > 1;
 }
 
+char *parser_number_label(row_parser *parser, text token, double *label) {
+    const char *fault = number_read(token.begin, token.end, parser->c_locale, label);
+    if (fault)
+        return parser_refuse(parser, token, "the label", fault);
+    if (!is_class_label(*label))
+        parser_note(parser, &parser->table.odd_label, token);
+    parser_note(parser, &parser->table.numbered, token);
+    return token.end;
+}
+
 static char *read_label(row_parser *parser, text token, double *label) {
-    row_table *table = &parser->table;
     if (find(token, ':')) {
-        note_first(parser, &table->unlabelled, token);
+        parser_note(parser, &parser->table.unlabelled, token);
         *label = 0;
         return token.begin;
     }
     const char *fault = number_read(token.begin, token.end, parser->c_locale, label);
     if (looks_like_csv(token) && (fault || !text_is_empty(token_next(token.end))))
-        return refuse(parser, token, "the line has no index:value pairs, and looks like CSV;",
-                      "a row must read 'label 1:value 2:value ...'");
-    if (fault)
-        return refuse(parser, token, "the label", fault);
-    if (!is_class_label(*label))
-        note_first(parser, &table->odd_label, token);
-    table->labelled++;
+        return parser_refuse(parser, token,
+                             "the line has no index:value pairs, and looks like CSV;",
+                             "a row must read 'label 1:value 2:value ...'");
+    if (!parser->format.text_labels && !(fault == NOT_A_NUMBER && text_holds_letter(token)))
+        return parser_number_label(parser, token, label);
+    parser_note(parser, &parser->table.worded, token);
+    *label = (double)(token.begin - parser->start);
     return token.end;
 }
 
@@ -86,10 +96,11 @@ static char *read_coefficients(row_parser *parser, text token, double *coefficie
         const char *fault =
             number_read(token.begin, token.end, parser->c_locale, &coefficients[column]);
         if (fault)
-            return refuse(parser, token, "a coefficient", find(token, ':') ? "is missing" : fault);
+            return parser_refuse(parser, token, "a coefficient",
+                                 find(token, ':') ? "is missing" : fault);
         cursor = token.end;
     }
-    parser->table.labelled++;
+
     return cursor;
 }
 
@@ -111,7 +122,7 @@ static inline char *read_plain_feature(char *cursor, int32_t *index, double *val
     return cursor + (end - cursor);
 }
 
-static const char *read_index(text digits, int32_t *index) {
+const char *index_read(text digits, int32_t *index) {
     if (text_is_empty(digits))
         return "is missing";
     if (digits.begin[0] == '-' && is_digit(digits.begin[1]))
@@ -129,22 +140,23 @@ static const char *read_index(text digits, int32_t *index) {
 static char *read_any_feature(row_parser *parser, text token, int32_t *index, double *value) {
     char *colon = find(token, ':');
     if (!colon)
-        return refuse(parser, token, "a feature", "must read index:value");
-    const char *fault = read_index((text){token.begin, colon}, index);
+        return parser_refuse(parser, token, "a feature", "must read index:value");
+    const char *fault = index_read((text){token.begin, colon}, index);
     if (fault)
-        return refuse(parser, token, "the index", fault);
+        return parser_refuse(parser, token, "the index", fault);
     fault = number_read(colon + 1, token.end, parser->c_locale, value);
-    return fault ? refuse(parser, token, "the value", fault) : token.end;
+    return fault ? parser_refuse(parser, token, "the value", fault) : token.end;
 }
 
 static char *refuse_repeated_index(row_parser *parser, char *cursor, int32_t repeated) {
     text last = {cursor, cursor};
     for (text token = token_next(cursor); !text_is_empty(token); token = token_next(token.end)) {
         int32_t index;
-        if (!read_index((text){token.begin, find(token, ':')}, &index) && index == repeated)
+        if (!index_read((text){token.begin, find(token, ':')}, &index) && index == repeated)
             last = token;
     }
-    return refuse(parser, last, "the index", "comes twice in the row, with different values");
+    return parser_refuse(parser, last, "the index",
+                         "comes twice in the row, with different values");
 }
 
 static char *read_features(row_parser *parser, char *start) {
@@ -187,33 +199,37 @@ static char *skip_query_id(char *cursor) {
     return strncmp(token.begin, "qid:", 4) == 0 ? token.end : cursor;
 }
 
-static char *read_row(row_parser *parser, text first) {
+/* The line may hold no row. */
+static char *read_line(row_parser *parser, char *cursor) {
     row_table *table = &parser->table;
     double *leading = table->leading + table->rows.rows * parser->format.leading;
-    char *cursor = parser->format.is_data ? read_label(parser, first, leading)
-                                          : read_coefficients(parser, first, leading);
+    if (parser->format.arff)
+        return arff_read_line(parser, cursor, leading);
+    const text first = token_next(cursor);
+    if (text_is_empty(first))
+        return cursor;
+    table->last_line = parser->lines;
+    cursor = parser->format.is_data ? read_label(parser, first, leading)
+                                    : read_coefficients(parser, first, leading);
     if (!cursor)
         return NULL;
     return read_features(parser, parser->format.is_data ? skip_query_id(cursor) : cursor);
 }
 
 plssvm_status row_parser_run(row_parser *parser, text lines) {
-    enum { SHORTEST_FEATURE = sizeof "1:1" };
+    const int64_t shortest_feature = parser->format.arff ? sizeof "1" : sizeof "1:1";
     row_table *table = &parser->table;
     const int64_t leading = parser->format.leading;
-    const int64_t most_entries = (lines.end - lines.begin) / SHORTEST_FEATURE;
-    table->rows.rows = table->labelled = table->features = 0;
-    table->unlabelled.line = table->odd_label.line = parser->fault.line = parser->lines = 0;
+    const int64_t most_entries = (lines.end - lines.begin) / shortest_feature + 1;
+    parser->start = lines.begin;
+    table->rows.rows = table->features = parser->fault.line = parser->lines = 0;
+    table->numbered.line = table->worded.line = table->unlabelled.line = table->odd_label.line = 0;
     TRY(row_table_reserve(parser->monitor, table, leading, 0, most_entries));
 
     for (char *cursor = lines.begin; cursor < lines.end; cursor = next_line(cursor, lines.end)) {
         parser->lines++;
-        const text first = token_next(cursor);
-        if (text_is_empty(first))
-            continue;
         TRY(row_table_reserve(parser->monitor, table, leading, table->rows.rows + 1, most_entries));
-        table->last_line = parser->lines;
-        cursor = read_row(parser, first);
+        cursor = read_line(parser, cursor);
         if (!cursor)
             break;
     }

@@ -3,28 +3,29 @@
 #define PLSSVM_IO_ROW_PARSER_H
 
 #include "core/csr.h"
+#include "core/names.h"
 #include "io/tokens.h"
 
 #include <locale.h>
 
-typedef struct row_format {
-    int64_t leading; /* the numbers before the features: a label, or a vector's coefficients */
-    bool is_data;    /* the label may be absent, and a `qid:` may follow it */
-} row_format;
+struct arff_layout;
 
-/* A token and its line, counted from 1; line 0 is nowhere. */
-typedef struct place {
-    int64_t line;
-    quotation token;
-} place;
+typedef struct row_format {
+    int64_t leading;  /* the numbers before the features: a label, or a vector's coefficients */
+    bool is_data;     /* the label may be absent or a word, and a `qid:` may follow it */
+    bool text_labels; /* every label counts as a word */
+    const struct arff_layout *arff; /* if not NULL, the rows are ARFF's */
+} row_format;
 
 /* Rows in arrays that grow. Start from {0}. */
 typedef struct row_table {
     csr rows;
-    double *leading;   /* row-major; an absent label is 0 */
-    int64_t labelled;  /* rows that have their leading numbers */
+    double *leading; /* row-major; an absent label is 0, and a word its number among `names` */
+    name_table names;
     int64_t features;  /* the largest index */
-    place unlabelled;  /* the first row without a label */
+    place numbered;    /* the first row whose label is a number, */
+    place worded;      /* or a word, */
+    place unlabelled;  /* or absent */
     place odd_label;   /* the first label that cannot name a class */
     int64_t last_line; /* of the last row */
     struct {
@@ -37,13 +38,15 @@ plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t lead
                                 int64_t entries);
 void row_table_free(row_table *table);
 
-/* One thread's work: whole lines in, rows out. Its places count lines from the piece's start. */
+/* One thread's work: whole lines in, rows out. Its places count lines from the piece's start, and
+ * its words are not yet numbered: each is given by where it begins in the piece. */
 typedef struct row_parser {
     monitor *monitor;
     locale_t c_locale;
     row_format format;
 
     row_table table;
+    const char *start;
     int64_t lines;
     place fault; /* the first malformed token, where parsing stopped */
     char cause[192];
@@ -51,5 +54,14 @@ typedef struct row_parser {
 
 /* Replaces the parser's rows. Malformed text is no failure here: it sets `fault`. */
 plssvm_status row_parser_run(row_parser *parser, text lines);
+
+/* For each syntax of rows. A function that reads returns where it ended; or, if the text is
+ * malformed, the NULL that parser_refuse() gives. */
+char *parser_refuse(row_parser *parser, text token, const char *subject, const char *fault);
+void parser_note(const row_parser *parser, place *first, text token);
+char *parser_number_label(row_parser *parser, text token, double *label);
+
+/* Returns NULL, or what is wrong with the index. */
+const char *index_read(text digits, int32_t *index);
 
 #endif

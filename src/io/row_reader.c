@@ -3,6 +3,7 @@
 #include "core/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A thread's piece of a window: large enough to repay the barriers, and small enough that its text
@@ -18,11 +19,6 @@ typedef struct piece {
     int64_t first_row; /* where its rows go in the table */
     int64_t first_entry;
 } piece;
-
-plssvm_status refuse_at(const text_source *source, const place *place, const char *cause) {
-    return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s: line %" PRId64 ": '%s': %s", source->name,
-                place->line, place->token.letters, cause);
-}
 
 plssvm_status row_reader_open(plssvm_context *context, const char *path, text_source *source) {
     monitor_phase(&context->monitor, PLSSVM_PHASE_READING);
@@ -49,6 +45,47 @@ static void keep_first(place *first, const place *noted, int64_t first_line) {
     first->line += first_line - 1;
 }
 
+/* The line by which both kinds of row have come, or INT64_MAX. */
+static int64_t line_of_both(const place *one, const place *other) {
+    return one->line > 0 && other->line > 0 ? larger(one->line, other->line) : INT64_MAX;
+}
+
+/* Labels must be all numbers, all words, or all absent, at least up to the line of a fault. */
+static plssvm_status refuse_mixed_labels(const text_source *source, const row_table *table,
+                                         int64_t end) {
+    const int64_t missing = smaller(line_of_both(&table->unlabelled, &table->numbered),
+                                    line_of_both(&table->unlabelled, &table->worded));
+    const int64_t mixed = line_of_both(&table->worded, &table->numbered);
+    if (smaller(missing, mixed) >= end)
+        return PLSSVM_OK;
+    if (missing < mixed)
+        return refuse_at(source, &table->unlabelled,
+                         "the label is missing, and other rows have one");
+    char cause[128];
+    snprintf(cause, sizeof cause, "the label is not a number, and that of line %" PRId64 " is one",
+             table->numbered.line);
+    return refuse_at(source, &table->worded, cause);
+}
+
+static plssvm_status number_words(const text_source *source, const piece *piece,
+                                  name_table *names) {
+    const row_table *parsed = &piece->parser.table;
+    for (int64_t row = 0; row < parsed->rows.rows; row++) {
+        const text word = token_next(piece->lines.begin + (int64_t)parsed->leading[row]);
+        int64_t number = names_find(names, word.begin, text_length(word));
+        if (number < 0 && names->count == MAX_CLASSES)
+            return FAIL(source->monitor, PLSSVM_ERROR_DATA,
+                        "%s: '%s': the labels are text, and there are more than the limit of %d",
+                        source->name, text_quote(word).letters, MAX_CLASSES);
+        if (number < 0) {
+            number = names->count;
+            TRY(names_add(source->monitor, names, word.begin, text_length(word)));
+        }
+        parsed->leading[row] = (double)number;
+    }
+    return PLSSVM_OK;
+}
+
 /* Goes through the parsed pieces in order, and makes room for their rows. */
 static plssvm_status account(text_source *source, piece *pieces, int count, row_table *table) {
     int64_t rows = table->rows.rows;
@@ -59,13 +96,13 @@ static plssvm_status account(text_source *source, piece *pieces, int count, row_
         keep_first(&fault, &piece->parser.fault, source->line);
         keep_first(&table->unlabelled, &parsed->unlabelled, source->line);
         keep_first(&table->odd_label, &parsed->odd_label, source->line);
-        table->labelled += parsed->labelled;
-        if (table->labelled > 0 && table->unlabelled.line > 0 &&
-            (fault.line == 0 || table->unlabelled.line < fault.line))
-            return refuse_at(source, &table->unlabelled,
-                             "the label is missing, and other rows have one");
+        keep_first(&table->numbered, &parsed->numbered, source->line);
+        keep_first(&table->worded, &parsed->worded, source->line);
+        TRY(refuse_mixed_labels(source, table, fault.line > 0 ? fault.line : INT64_MAX));
         if (fault.line > 0)
             return refuse_at(source, &fault, piece->parser.cause);
+        if (parsed->worded.line > 0)
+            TRY(number_words(source, piece, &table->names));
         table->features = larger(table->features, parsed->features);
         if (parsed->rows.rows > 0)
             table->last_line = source->line + parsed->last_line - 1;
@@ -115,7 +152,7 @@ static plssvm_status read_window(text_source *source, piece *pieces, int threads
 }
 
 plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_format format,
-                              row_table *table) {
+                              row_quota quota, row_table *table) {
     const int threads = context->options.threads;
     pool pool = {.monitor = source->monitor};
     piece *pieces = TAKE(&pool, piece, threads);
@@ -126,7 +163,8 @@ plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_
 
     plssvm_status status;
     TRY_OR_CLEAN(row_table_reserve(source->monitor, table, format.leading, 0, 0));
-    for (int64_t bytes = 0;;) {
+    for (int64_t bytes = 0;
+         table->rows.rows < quota.rows && csr_nonzeros(&table->rows) < quota.nonzeros;) {
         TRY_OR_CLEAN(text_source_fill(source));
         if (text_is_empty(source->window))
             break;

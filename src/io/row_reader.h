@@ -8,12 +8,16 @@
 /* Opens a source whose windows suit the context's threads, and starts the reading phase. */
 plssvm_status row_reader_open(plssvm_context *context, const char *path, text_source *source);
 
-/* Appends all that is left of the source to the table. Where the text is cut into pieces changes
- * nothing: a failure is always that of the file's first malformed line. */
-plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_format format,
-                              row_table *table);
+typedef struct row_quota {
+    int64_t rows;
+    int64_t nonzeros;
+} row_quota;
 
-/* Fails with file, line, token and cause. */
-plssvm_status refuse_at(const text_source *source, const place *place, const char *cause);
+#define ALL_ROWS ((row_quota){INT64_MAX, INT64_MAX})
+
+/* Appends rows until the table has either part of the quota, or the source ends. Where the text is
+ * cut into pieces changes nothing: a failure is always that of the file's first malformed line. */
+plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_format format,
+                              row_quota quota, row_table *table);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "io/number.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool ends_tokens(char character) {
@@ -45,6 +46,28 @@ text token_next(char *cursor) {
     return token;
 }
 
+char *skip_blanks(char *cursor) {
+    for (size_t length; (length = blank_length(cursor)) > 0;)
+        cursor += length;
+    return cursor;
+}
+
+bool text_holds_letter(text token) {
+    for (const char *cursor = token.begin; cursor < token.end; cursor++)
+        if ((unsigned char)((*cursor | 0x20) - 'a') < 26 || (unsigned char)*cursor >= 0x80)
+            return true;
+    return false;
+}
+
+/* `word` is in small letters. strncasecmp() would follow the caller's locale. */
+bool text_equals_in_any_case(text token, const char *word) {
+    const char *cursor = token.begin;
+    for (; cursor < token.end && *word; cursor++, word++)
+        if ((*cursor >= 'A' && *cursor <= 'Z' ? *cursor | 0x20 : *cursor) != *word)
+            return false;
+    return cursor == token.end && !*word;
+}
+
 bool text_equals(text token, const char *word) {
     const size_t length = strlen(word);
     return (size_t)(token.end - token.begin) == length && memcmp(token.begin, word, length) == 0;
@@ -64,4 +87,22 @@ quotation text_quote(text token) {
     if (cut)
         memcpy(quote.letters + length, ellipsis, sizeof ellipsis);
     return quote;
+}
+
+plssvm_status refuse_at(const text_source *source, const place *place, const char *cause) {
+    return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s: line %" PRId64 ": '%s': %s", source->name,
+                place->line, place->token.letters, cause);
+}
+
+plssvm_status refuse_token(const text_source *source, text token, const char *cause) {
+    return refuse_at(source, &(place){source->line, text_quote(token)}, cause);
+}
+
+plssvm_status first_token(text_source *source, text *token) {
+    for (;; text_source_skip(source)) {
+        TRY(text_source_fill(source));
+        *token = text_is_empty(source->window) ? source->window : token_next(source->window.begin);
+        if (text_is_empty(source->window) || !text_is_empty(*token))
+            return PLSSVM_OK;
+    }
 }

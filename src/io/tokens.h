@@ -14,7 +14,16 @@ static inline bool text_is_empty(text token) {
     return token.begin == token.end;
 }
 
+/* The first byte at or after `cursor` that is no blank. */
+char *skip_blanks(char *cursor);
+
 bool text_equals(text token, const char *word);
+bool text_equals_in_any_case(text token, const char *word);
+bool text_holds_letter(text token);
+
+static inline size_t text_length(text token) {
+    return (size_t)(token.end - token.begin);
+}
 
 /* A token as a message shows it: cut short, and without control characters. */
 typedef struct quotation {
@@ -22,5 +31,20 @@ typedef struct quotation {
 } quotation;
 
 quotation text_quote(text token);
+
+/* A token and its line, counted from 1; line 0 is nowhere. */
+typedef struct place {
+    int64_t line;
+    quotation token;
+} place;
+
+/* Fails with file, line, token and cause. */
+plssvm_status refuse_at(const text_source *source, const place *place, const char *cause);
+
+/* The same for a token of the window's first line. */
+plssvm_status refuse_token(const text_source *source, text token, const char *cause);
+
+/* Steps past lines without tokens, and gives the next line's first, which is empty at the end. */
+plssvm_status first_token(text_source *source, text *token);
 
 #endif

@@ -5,14 +5,16 @@
 
 #include <math.h>
 
-bool next_system(const plssvm_model *model, linear_system *system) {
+bool next_system(const problem *problem, linear_system *system) {
+    const plssvm_model *model = problem->model;
     const int64_t score = system->size ? system->score + 1 : 0;
     if (score == model->info.scores)
         return false;
     int64_t first = system->groups[0];
     int64_t second = system->groups[1] + 1;
-    if (model->info.classes == 0) {
-        *system = (linear_system){.group_count = 1, .size = model->groups[0].count};
+    if (problem->group_count == 1) {
+        *system =
+            (linear_system){.score = score, .group_count = 1, .size = problem->all_rows.count};
         return true;
     }
     if (second == model->info.classes)
@@ -22,6 +24,14 @@ bool next_system(const plssvm_model *model, linear_system *system) {
                               .groups = {first, second},
                               .size = model->groups[first].count + model->groups[second].count};
     return true;
+}
+
+double system_target(const problem *problem, const linear_system *system, int64_t row) {
+    if (problem->targets)
+        return problem->targets[row];
+    const span own =
+        problem->model->groups[problem->one_matrix ? system->score : system->groups[0]];
+    return row >= own.first && row < own.first + own.count ? 1 : -1;
 }
 
 double system_error(const linear_system *system, const double *residual) {
@@ -49,11 +59,11 @@ static plssvm_status start_system(void *shared, batch *batch, int64_t index) {
     linear_system *system = &batch->systems[index];
     int64_t i = 0;
     for (int side = 0; side < system->group_count; side++) {
-        const span group = problem->model->groups[system->groups[side]];
+        const span group = problem->groups[system->groups[side]];
         for (int64_t row = group.first; row < group.first + group.count; row++, i++) {
             system->rows[i] = row;
             system->costs[i] = problem->costs[row];
-            system->targets[i] = problem->targets ? problem->targets[row] : 1 - 2 * side;
+            system->targets[i] = system_target(problem, system, row);
         }
     }
     centre_targets(system->size, system->costs, system->targets, &system->mean, &system->unit);
@@ -147,7 +157,7 @@ plssvm_status batch_store(const batch *batch) {
         const double bias = system->mean + system->unit * system->best.bias;
         bool finite = isfinite(bias);
         model->rho[system->score] = 0 - bias;
-        const int64_t first_size = model->groups[system->groups[0]].count;
+        const int64_t first_size = batch->problem->groups[system->groups[0]].count;
         for (int64_t i = 0; i < system->size; i++) {
             const int64_t column = system_column(system, i >= first_size);
             const double coefficient = system->unit * system->best.alpha[i];

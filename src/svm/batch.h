@@ -1,6 +1,6 @@
 /* Systems (K + D) alpha + b = y, sum(alpha) = 0, that are solved in step.
  *
- * A system's rows are one group of the model's vectors, or two. Each of the batch's vectors holds
+ * A system's rows are one of the problem's groups, or two. Each of the batch's vectors holds
  * its systems' parts one after another, so one product with K serves them all. */
 #ifndef PLSSVM_SVM_BATCH_H
 #define PLSSVM_SVM_BATCH_H
@@ -39,11 +39,14 @@ typedef struct linear_system {
 } linear_system;
 
 /* Steps through a model's systems, setting their score, groups and size. Start from {0}. */
-bool next_system(const plssvm_model *model, linear_system *system);
+bool next_system(const problem *problem, linear_system *system);
+
+/* y at one of the system's rows, which is counted within the problem. */
+double system_target(const problem *problem, const linear_system *system, int64_t row);
 
 /* The column of the model's coefficients that holds one side of a system. */
 static inline int64_t system_column(const linear_system *system, int side) {
-    return system->group_count == 1 ? 0 : system->groups[1 - side] - (side == 0);
+    return system->group_count == 1 ? system->score : system->groups[1 - side] - (side == 0);
 }
 
 typedef struct batch {

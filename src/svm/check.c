@@ -13,7 +13,7 @@ enum { LARGEST_FULL_CHECK = 4096, SAMPLE_ROWS = 768, SAMPLE_ROWS_PER_GROUP = 128
 /* A sample passes only if the error that rounding adds could be this many times its estimate. */
 static const double SAMPLE_SAFETY = 2;
 
-/* With RBF entries rounded worse than this, a few near-equal rows can hold all the error. */
+/* With radial entries rounded worse than this, a few near-equal rows can hold all the error. */
 static const double WORST_SAMPLED_ROUNDING = 1e-4;
 
 bool out_of_iterations(const problem *problem, const linear_system *system) {
@@ -77,21 +77,21 @@ static double share_of(double value, double total, int64_t count) {
 static plssvm_status draw_sample(const batch *batch, const bool *chosen, sampling *sampling) {
     const problem *problem = batch->problem;
     const plssvm_model *model = problem->model;
-    const int64_t wanted = larger(SAMPLE_ROWS / model->group_count, SAMPLE_ROWS_PER_GROUP);
-    const int64_t room = smaller((wanted + 2) * model->group_count, model->vectors.rows);
+    const int64_t wanted = larger(SAMPLE_ROWS / problem->group_count, SAMPLE_ROWS_PER_GROUP);
+    const int64_t room = smaller((wanted + 2) * problem->group_count, model->vectors.rows);
     double *large = TAKE(&sampling->pool, double, model->vectors.rows);
     double *coarse = TAKE(&sampling->pool, double, model->vectors.rows);
     sampling->rows = TAKE(&sampling->pool, int64_t, room);
     sampling->chances = TAKE(&sampling->pool, double, room);
-    sampling->sample.groups = TAKE(&sampling->pool, span, model->group_count);
+    sampling->sample.groups = TAKE(&sampling->pool, span, problem->group_count);
     TRY(sampling->pool.status);
     weigh_rows(batch, chosen, large, coarse);
 
     random_stream random =
         random_stream_of(problem->options.seed, UINT64_MAX - (uint64_t)batch->systems->iterations);
     int64_t count = 0;
-    for (int64_t index = 0; index < model->group_count; index++) {
-        const span group = model->groups[index];
+    for (int64_t index = 0; index < problem->group_count; index++) {
+        const span group = problem->groups[index];
         const double all_large = sum(group.count, large + group.first);
         const double all_coarse = sum(group.count, coarse + group.first);
         double reach = random_uniform(&random);
@@ -130,7 +130,7 @@ static void estimate_error(const batch *batch, const sampling *sampling, int64_t
     }
     int64_t side_begins = 0;
     for (int side = 0; side < system->group_count; side++) {
-        const span group = problem->model->groups[system->groups[side]];
+        const span group = problem->groups[system->groups[side]];
         const span drawn = sampling->sample.groups[system->groups[side]];
         for (int64_t at = drawn.first; at < drawn.first + drawn.count; at++) {
             const int64_t i = side_begins + sampling->rows[at] - group.first;
@@ -182,12 +182,12 @@ cleanup:
 }
 
 static bool may_sample(const problem *problem, real_type solved_in, const linear_system *system) {
-    const bool coarse = problem->space.kernel == PLSSVM_KERNEL_RBF && solved_in == REAL_FLOAT &&
+    const bool coarse = problem->space.radial && solved_in == REAL_FLOAT &&
                         FLOAT_ROUNDOFF * problem->largest_norm > WORST_SAMPLED_ROUNDING;
     const bool ended =
         system->trial.error <= problem->options.tolerance || out_of_iterations(problem, system);
-    return system->size > LARGEST_FULL_CHECK && problem->space.kernel != PLSSVM_KERNEL_LINEAR &&
-           ended && !coarse;
+    return system->size > LARGEST_FULL_CHECK && kernel_has_gamma(problem->space.kernel) && ended &&
+           !coarse;
 }
 
 plssvm_status check_trials(batch *batch, real_type solved_in) {

@@ -1,6 +1,6 @@
 #include "svm/classes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 /* An open-addressed table from labels to classes, never more than half full. */
 enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS };
@@ -20,19 +20,10 @@ static int32_t *slot_of(class_table *table, int32_t label) {
     return &table->slots[slot];
 }
 
-static bool takes_part(const plssvm_dataset *dataset, int64_t row) {
-    return !dataset->weights || dataset->weights[row] > 0;
-}
-
-static plssvm_status count_classes(monitor *monitor, const plssvm_dataset *dataset,
-                                   class_table *table) {
-    if (dataset->odd_label[0])
-        return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "%s: %s: a class label must be one whole number, of at most 32 bits; "
-                    "regression is another task (svm-train -s 3)",
-                    dataset->name, dataset->odd_label);
+static plssvm_status count_classes(monitor *monitor, const recipe *recipe, class_table *table) {
+    const plssvm_dataset *dataset = recipe->dataset;
     for (int64_t row = 0; row < dataset->rows.rows; row++) {
-        if (!takes_part(dataset, row))
+        if (recipe->weights[row] == 0)
             continue;
         const int32_t label = (int32_t)dataset->labels[row];
         int32_t *slot = slot_of(table, label);
@@ -50,8 +41,9 @@ static plssvm_status count_classes(monitor *monitor, const plssvm_dataset *datas
     return PLSSVM_OK;
 }
 
-static void sort_by_class(const plssvm_dataset *dataset, class_table *table, int64_t *order,
+static void sort_by_class(const recipe *recipe, class_table *table, int64_t *order,
                           plssvm_model *model) {
+    const plssvm_dataset *dataset = recipe->dataset;
     const bool swap = table->count == 2 && table->labels[0] == -1 && table->labels[1] == 1;
     int64_t first = 0;
     for (int64_t group = 0; group < table->count; group++) {
@@ -60,37 +52,45 @@ static void sort_by_class(const plssvm_dataset *dataset, class_table *table, int
         first += table->sizes[group ^ swap];
     }
     for (int64_t row = 0; row < dataset->rows.rows; row++)
-        if (takes_part(dataset, row)) {
+        if (recipe->weights[row] > 0) {
             span *group =
                 &model->groups[(*slot_of(table, (int32_t)dataset->labels[row]) - 1) ^ swap];
             order[group->first + group->count++] = row;
         }
 }
 
-plssvm_status group_rows(monitor *monitor, const plssvm_dataset *dataset, plssvm_task task,
-                         int64_t *order, plssvm_model **model) {
-    if (!dataset->labels)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no labels, and training needs them",
-                    dataset->name);
+static plssvm_status name_classes(monitor *monitor, const plssvm_dataset *dataset,
+                                  plssvm_model *model) {
+    for (int64_t group = 0; dataset->names.count > 0 && group < model->info.classes; group++) {
+        const char *name = plssvm_dataset_label_name(dataset, model->labels[group]);
+        TRY(names_add(monitor, &model->names, name, strlen(name)));
+    }
+    model->info.names = (const char *const *)model->names.names;
+    return PLSSVM_OK;
+}
+
+plssvm_status group_rows(const recipe *recipe, int64_t *order, plssvm_model **model) {
+    monitor *monitor = &recipe->context->monitor;
+    const plssvm_dataset *dataset = recipe->dataset;
+    const plssvm_task task = recipe->options.task;
     int64_t count = 0;
     for (int64_t row = 0; row < dataset->rows.rows; row++)
-        if (takes_part(dataset, row))
+        if (recipe->weights[row] > 0)
             order[count++] = row;
-    if (count == 0)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "every row of %s has the weight 0", dataset->name);
 
     pool pool = {.monitor = monitor};
     class_table *table = TAKE(&pool, class_table, 1);
     plssvm_status status;
     TRY_OR_CLEAN(pool.status);
     if (task == PLSSVM_TASK_CLASSIFICATION)
-        TRY_OR_CLEAN(count_classes(monitor, dataset, table));
-    TRY_OR_CLEAN(model_create(monitor, table->count, model));
+        TRY_OR_CLEAN(count_classes(monitor, recipe, table));
+    TRY_OR_CLEAN(model_create(monitor, table->count, recipe->options.multiclass, model));
     if (task == PLSSVM_TASK_CLASSIFICATION)
-        sort_by_class(dataset, table, order, *model);
+        sort_by_class(recipe, table, order, *model);
     else
         (*model)->groups[0].count = count;
     (*model)->info.vectors = count;
+    status = name_classes(monitor, dataset, *model);
 cleanup:
     pool_free(&pool);
     return status;

@@ -3,12 +3,10 @@
 #ifndef PLSSVM_SVM_CLASSES_H
 #define PLSSVM_SVM_CLASSES_H
 
-#include "core/dataset.h"
-#include "core/model.h"
+#include "svm/recipe.h"
 
 /* Makes a model with its labels and groups, but no vectors yet, and lists in `order` the rows that
  * will be its vectors: all but those of weight zero. Free the model after a failure too. */
-plssvm_status group_rows(monitor *monitor, const plssvm_dataset *dataset, plssvm_task task,
-                         int64_t *order, plssvm_model **model);
+plssvm_status group_rows(const recipe *recipe, int64_t *order, plssvm_model **model);
 
 #endif

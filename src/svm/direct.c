@@ -1,6 +1,7 @@
 #include "svm/direct.h"
 
 #include "core/cholesky.h"
+#include "core/symmetric.h"
 #include "core/vector.h"
 #include "svm/device_matrix.h"
 
@@ -9,19 +10,25 @@
 /* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. */
 enum { SMALL_SYSTEM = 384 };
 
-/* Its matrix takes 2 GB of the host's memory, which a GPU's budget does not speak for. */
-enum { LARGEST_SYSTEM = 16384 };
+/* Its matrix takes 2 GB of the host's memory, which a GPU's budget does not speak for. The
+ * indefinite factorization takes one thread, and cannot be cancelled. */
+enum { LARGEST_SYSTEM = 16384, LARGEST_INDEFINITE = 8192 };
+
+const char *direct_method(const problem *problem) {
+    return kernel_is_definite(&problem->space) ? "cholesky" : "ldl";
+}
 
 /* Each thread has the matrix on the host, and perhaps on a device too. */
 static int64_t working_bytes(const problem *problem, int64_t size) {
-    const int64_t at_once = smaller(problem->device->threads, problem->model->info.scores);
+    const int64_t at_once =
+        problem->one_matrix ? 1 : smaller(problem->device->threads, problem->model->info.scores);
     const int64_t copies = problem->device->host_memory ? 1 : 2;
     return at_once * copies * size * size * (int64_t)sizeof(double);
 }
 
 static bool is_possible(const problem *problem, int64_t size) {
-    return size <= LARGEST_SYSTEM && problem->options.precision != PLSSVM_PRECISION_FLOAT &&
-           kernel_is_definite(&problem->space) &&
+    return size <= (kernel_is_definite(&problem->space) ? LARGEST_SYSTEM : LARGEST_INDEFINITE) &&
+           problem->options.precision != PLSSVM_PRECISION_FLOAT &&
            working_bytes(problem, size) <= problem->memory_budget / 2;
 }
 
@@ -33,37 +40,38 @@ double direct_work(const problem *problem, int64_t size) {
     if (!is_possible(problem, size))
         return INFINITY;
     const device *device = problem->device;
+    const int threads = kernel_is_definite(&problem->space) ? device->threads : 1;
     const double per_entry = problem->in_double.embedding.entry_cost / 2 +
                              device->costs.write_byte * REAL_DOUBLE / 2 +
-                             (double)size / 3 * device->costs.host_operation / device->threads;
+                             (double)size / 3 * device->costs.host_operation / threads;
     return (double)size * (double)size * per_entry;
 }
 
-/* With H a = r and H c = 1, the correction is a - b c, for the bias b that makes it sum to zero. */
-static void correct(linear_system *system, const double *factor, double *for_ones) {
-    const int64_t size = system->size;
-    double *for_residual = system->trial.residual;
-    for (int64_t i = 0; i < size; i++)
-        for_ones[i] = 1;
-    cholesky_solve(size, factor, for_residual);
-    cholesky_solve(size, factor, for_ones);
-    const double bias = sum(size, for_residual) / sum(size, for_ones);
-    for (int64_t i = 0; i < size; i++)
-        system->trial.alpha[i] += for_residual[i] - bias * for_ones[i];
-    system->trial.bias += bias;
+/* H = K + D, and then its factors. */
+typedef struct factors {
+    int64_t size;
+    double *square;
+    int *pivots; /* NULL for Cholesky */
+    bool sound;
+    double *for_ones; /* H^-1 (1, ..., 1) */
+    pool pool;
+} factors;
+
+static plssvm_status solve_with(const factors *factors, double *vector) {
+    if (factors->pivots)
+        return symmetric_solve(factors->pool.monitor, factors->size, factors->square,
+                               factors->pivots, vector);
+    cholesky_solve(factors->size, factors->square, vector);
+    return PLSSVM_OK;
 }
 
-static plssvm_status solve_system(void *shared, batch *batch, int64_t index) {
-    const embedded_rows *embedded = shared;
-    device *device = batch->problem->device;
-    linear_system *system = &batch->systems[index];
+static plssvm_status form_matrix(const problem *problem, const linear_system *system,
+                                 double *square) {
+    device *device = problem->device;
+    const embedded_rows *embedded = &problem->in_double;
     const int64_t size = system->size;
-    pool pool = {.monitor = device->monitor};
-    double *square = TAKE(&pool, double, size *size);
     matrix kernel = {REAL_DOUBLE, size, size, size, device->host_memory ? square : NULL};
-    bool definite = false;
     plssvm_status status;
-    TRY_OR_CLEAN(pool.status);
     if (!device->host_memory)
         TRY_OR_CLEAN(matrix_create(device, REAL_DOUBLE, size, size, &kernel));
     TRY_OR_CLEAN(device->ops->kernel_block(device, &embedded->embedding.kernel, &embedded->rows,
@@ -72,17 +80,58 @@ static plssvm_status solve_system(void *shared, batch *batch, int64_t index) {
         TRY_OR_CLEAN(matrix_download(device, &kernel, square));
     for (int64_t i = 0; i < size; i++)
         square[i + i * size] += 1 / system->costs[i];
-    TRY_OR_CLEAN(cholesky_factor(device->monitor, device->threads, size, square, &definite));
-
-    system->iterations++;
-    system->broke_down = !definite;
-    if (definite)
-        correct(system, square, batch->image + system->offset);
-    status = monitor_poll(device->monitor, (double)(index + 1) / (double)batch->count);
 cleanup:
     if (!device->host_memory)
         device->ops->release(device, kernel.data);
-    pool_free(&pool);
+    return status;
+}
+
+/* Free their pool after a failure too. */
+static plssvm_status factors_create(const problem *problem, const linear_system *system,
+                                    factors *factors) {
+    monitor *monitor = problem->monitor;
+    const int64_t size = system->size;
+    *factors = (struct factors){.size = size, .pool = {.monitor = monitor}};
+    factors->square = TAKE(&factors->pool, double, size *size);
+    factors->for_ones = TAKE(&factors->pool, double, size);
+    factors->pivots = kernel_is_definite(&problem->space) ? NULL : TAKE(&factors->pool, int, size);
+    TRY(factors->pool.status);
+    TRY(form_matrix(problem, system, factors->square));
+    TRY(factors->pivots
+            ? symmetric_factor(monitor, size, factors->square, factors->pivots, &factors->sound)
+            : cholesky_factor(monitor, problem->device->threads, size, factors->square,
+                              &factors->sound));
+    for (int64_t i = 0; i < size; i++)
+        factors->for_ones[i] = 1;
+    return factors->sound ? solve_with(factors, factors->for_ones) : PLSSVM_OK;
+}
+
+/* With H a = r and H c = 1, the correction is a - b c, for the bias b that makes it sum to zero. */
+static plssvm_status correct(void *shared, batch *batch, int64_t index) {
+    const factors *factors = shared;
+    linear_system *system = &batch->systems[index];
+    double *for_residual = system->trial.residual;
+    system->iterations++;
+    system->broke_down = !factors->sound;
+    if (!factors->sound)
+        return PLSSVM_OK;
+    TRY(solve_with(factors, for_residual));
+    const double bias = sum(system->size, for_residual) / sum(system->size, factors->for_ones);
+    for (int64_t i = 0; i < system->size; i++)
+        system->trial.alpha[i] += for_residual[i] - bias * factors->for_ones[i];
+    system->trial.bias += bias;
+    return monitor_poll(factors->pool.monitor, (double)(index + 1) / (double)batch->count);
+}
+
+/* Also solves the other open systems, if they have the same matrix. */
+static plssvm_status solve_system(void *shared, batch *batch, int64_t index) {
+    (void)shared;
+    factors factors;
+    plssvm_status status = factors_create(batch->problem, &batch->systems[index], &factors);
+    if (status == PLSSVM_OK)
+        status = batch->problem->one_matrix ? batch_for_each(batch, batch->open, correct, &factors)
+                                            : correct(&factors, batch, index);
+    pool_free(&factors.pool);
     return status;
 }
 
@@ -96,5 +145,6 @@ plssvm_status direct_solve(batch *batch) {
     const embedded_rows *embedded;
     TRY(problem_rows(problem, REAL_DOUBLE, &embedded));
     monitor_phase(problem->monitor, PLSSVM_PHASE_SOLVING);
-    return batch_for_each(batch, batch->open, solve_system, &problem->in_double);
+    return problem->one_matrix ? solve_system(NULL, batch, 0)
+                               : batch_for_each(batch, batch->open, solve_system, NULL);
 }

@@ -9,29 +9,43 @@
 /* However fast its tile, a dense row may not hold more entries than this for each non-zero. */
 enum { MOST_FILL = 16 };
 
+/* `accurate` says that overlaps, which cancel, are good enough in double. */
+static kernel_form form_of(const feature_space *space, real_type type, bool sparse, bool accurate) {
+    if (space->kernel == PLSSVM_KERNEL_PRECOMPUTED)
+        return KERNEL_TABLE;
+    if (!space->radial)
+        return space->kernel == PLSSVM_KERNEL_SIGMOID ? KERNEL_TANH : KERNEL_POWER;
+    const bool quicker = sparse || space->metric == METRIC_SQUARES;
+    return type == REAL_FLOAT || (accurate && quicker) ? KERNEL_EXP2_DOT : KERNEL_EXP2_DISTANCE;
+}
+
+embedding embedding_as(device *device, const feature_space *space, real_type type, bool sparse,
+                       bool accurate) {
+    const kernel_function kernel = {form_of(space, type, sparse, accurate), space->metric,
+                                    space->degree, space->coef0, space->gamma * M_LOG2E};
+    const double length = sparse ? space->row_length : (double)space->features;
+    return (embedding){device, space,  type,
+                       sparse, kernel, entry_cost(&device->costs, &kernel, type, sparse, length)};
+}
+
 embedding embedding_choose(device *device, const feature_space *space, real_type type,
                            double largest_norm, double accuracy) {
-    embedding result = {.device = device, .space = space, .type = type};
-    if (space->kernel != PLSSVM_KERNEL_RBF)
-        result.kernel = (kernel_function){KERNEL_POWER, space->degree, space->coef0, 0};
-    else if (type == REAL_FLOAT || DOUBLE_ROUNDOFF * row_rounding(space, largest_norm) <= accuracy)
-        result.kernel.form = KERNEL_EXP2_DOT;
-    else
-        result.kernel = (kernel_function){KERNEL_EXP2_DISTANCE, 0, 0, space->gamma * M_LOG2E};
-    const kernel_form form = result.kernel.form;
-    const double dense_cost =
-        entry_cost(&device->costs, form, type, false, (double)space->features);
-    const double sparse_cost = entry_cost(&device->costs, form, type, true, space->row_length);
+    const bool accurate = DOUBLE_ROUNDOFF * row_rounding(space, largest_norm) <= accuracy &&
+                          space->features <= MAX_INDEX / 2;
+    const embedding dense = embedding_as(device, space, type, false, accurate);
+    const embedding sparse = embedding_as(device, space, type, true, accurate);
     const bool wasteful = (double)space->features > MOST_FILL * (space->row_length + 2);
-    result.sparse =
-        space->kernel == PLSSVM_KERNEL_LINEAR ||
-        ((sparse_cost < dense_cost || wasteful) && 2 * space->centred_count <= space->features);
-    result.entry_cost = result.sparse ? sparse_cost : dense_cost;
-    return result;
+    const bool stays_sparse = 2 * space->centred_count <= space->features;
+    return space->kernel == PLSSVM_KERNEL_LINEAR ||
+                   ((sparse.entry_cost < dense.entry_cost || wasteful) && stays_sparse)
+               ? sparse
+               : dense;
 }
 
 int64_t embedding_row_bytes(const embedding *embedding) {
     const feature_space *space = embedding->space;
+    if (embedding->kernel.form == KERNEL_TABLE && embedding->type == REAL_FLOAT) /* never made */
+        return 0;
     if (!embedding->sparse)
         return (round_up(space->features, ROW_ALIGNMENT) + 1) * embedding->type;
     return (int64_t)(space->row_length + 3) * (embedding->type + (int64_t)sizeof(int32_t));
@@ -43,9 +57,11 @@ typedef struct layout {
     const csr *source;
     const int64_t *list;
     bool centred;
+    bool table;
+    bool by_sign;         /* feature f becomes 2 f where it is positive, and 2 f + 1 where not */
     double factor;        /* of the values */
-    double unseen_factor; /* of the squares of features that the model lacks, in the offset */
-    double norm_factor;   /* of the squared norm, in the offset */
+    double unseen_factor; /* of the norm of features that the model lacks, in the offset */
+    double norm_factor;   /* of the sum of the values, or for METRIC_SQUARES of their squares */
     device_rows rows;
 } layout;
 
@@ -73,11 +89,20 @@ static inline void write_entry(row_writer *writer, int64_t feature, double value
     writer->count++;
     if (writer->counting)
         return;
+    const double scaled =
+        layout->factor * (value - (layout->centred ? layout->space->centre[feature] : 0));
     if (rows->sparse)
-        rows->indices[at] = (int32_t)feature;
-    const double centre = layout->centred ? layout->space->centre[feature] : 0;
-    const double stored = put(rows, rows->values, at, layout->factor * (value - centre));
-    writer->norm += stored * stored;
+        rows->indices[at] = (int32_t)(layout->by_sign ? 2 * feature + (scaled < 0) : feature);
+    const double stored = put(rows, rows->values, at, layout->by_sign ? fabs(scaled) : scaled);
+    writer->norm += layout->space->metric == METRIC_SQUARES ? stored * stored : stored;
+}
+
+static void write_table_row(row_writer *writer, int64_t row) {
+    const layout *layout = writer->layout;
+    const int64_t id = layout->list ? layout->list[row] : row;
+    for (int64_t vector = 0; vector < layout->rows.features; vector++)
+        write_entry(writer, vector,
+                    csr_entry(layout->source, id, layout->space->columns.indices[vector]));
 }
 
 /* Merges the row with the centred features, whose zeros are zeros no longer. */
@@ -90,7 +115,7 @@ static inline void write_row(row_writer *writer, int64_t row) {
     for (int64_t entry = source->starts[id]; entry < source->starts[id + 1]; entry++) {
         const int64_t feature = feature_of(layout->space, source->indices[entry]);
         if (feature < 0) {
-            writer->unseen += source->values[entry] * source->values[entry];
+            writer->unseen += norm_term(layout->space->metric, source->values[entry]);
             continue;
         }
         for (; absent < end && *absent <= feature; absent++)
@@ -129,7 +154,10 @@ static void write_rows(layout *layout, int threads) {
                              .first = rows->sparse ? rows->starts[row] : row * rows->stride};
         memset((char *)rows->values + row * rows->stride * rows->type, 0,
                (size_t)(rows->stride * rows->type));
-        write_row(&writer, row);
+        if (layout->table)
+            write_table_row(&writer, row);
+        else
+            write_row(&writer, row);
         /* A factor of zero must not meet an infinite sum. */
         const double offset =
             (layout->norm_factor != 0 ? layout->norm_factor * writer.norm : 0) +
@@ -180,25 +208,41 @@ static plssvm_status send_rows(device *device, const device_rows *host, device_r
     return status;
 }
 
+static void set_factors(const kernel_function *kernel, layout *layout) {
+    const feature_space *space = layout->space;
+    layout->unseen_factor = space->radial ? -kernel->scale : 0;
+    if (kernel->form == KERNEL_EXP2_DISTANCE) {
+        layout->factor = 1;
+    } else if (space->metric == METRIC_SQUARES) {
+        layout->factor = sqrt(space->gamma) * (space->radial ? sqrt(2 * M_LOG2E) : 1);
+        layout->norm_factor = -0.5;
+    } else {
+        const double overlaps = space->metric == METRIC_CHI ? 4 : 2;
+        layout->factor = overlaps * kernel->scale;
+        layout->norm_factor = -1 / overlaps;
+    }
+}
+
 plssvm_status embed(const embedding *embedding, const csr *source, const int64_t *list,
                     int64_t count, device_rows *rows) {
     device *device = embedding->device;
     const feature_space *space = embedding->space;
-    const bool distance = embedding->kernel.form == KERNEL_EXP2_DISTANCE;
-    const bool rbf = space->kernel == PLSSVM_KERNEL_RBF;
+    const kernel_form form = embedding->kernel.form;
+    const bool by_sign =
+        embedding->sparse && form == KERNEL_EXP2_DOT && space->metric == METRIC_ABSOLUTE;
     layout layout = {
         .space = space,
         .source = source,
         .list = list,
-        .centred = !distance,
-        .factor = distance ? 1 : sqrt(space->gamma) * (rbf ? sqrt(2 * M_LOG2E) : 1),
-        .unseen_factor = rbf ? -space->gamma * M_LOG2E : 0,
-        .norm_factor = distance ? 0 : -0.5,
+        .centred = form != KERNEL_EXP2_DISTANCE && form != KERNEL_TABLE,
+        .table = form == KERNEL_TABLE,
+        .by_sign = by_sign,
         .rows = {.type = embedding->type,
                  .sparse = embedding->sparse,
                  .count = count,
-                 .features = space->features},
+                 .features = space->features * (1 + by_sign)},
     };
+    set_factors(&embedding->kernel, &layout);
     plssvm_status status = lay_out(device->monitor, device->threads, &layout);
     if (device->host_memory) {
         *rows = layout.rows;
@@ -213,6 +257,15 @@ plssvm_status embed(const embedding *embedding, const csr *source, const int64_t
     }
     TRY(status);
     return device->ops->adopt_rows(device, &embedding->kernel, rows);
+}
+
+plssvm_status embed_vectors(const embedding *given, const csr *vectors, device_rows *rows) {
+    feature_space space = *given->space;
+    embedding own = *given;
+    own.space = &space;
+    if (own.kernel.form == KERNEL_TABLE) /* the rows of K hold all of it */
+        space.features = 0;
+    return embed(&own, vectors, NULL, vectors->rows, rows);
 }
 
 void device_rows_free(device *device, device_rows *rows) {

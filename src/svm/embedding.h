@@ -2,7 +2,14 @@
  *
  * Gamma is folded into the rows. For RBF they are scaled by sqrt(2 gamma log2 e), which makes the
  * kernel 2 ^ (x . y - |x|^2 / 2 - |y|^2 / 2). Where the norms are so large that this cancels even
- * in double, the rows stay as they are, and the tiles sum squared differences. */
+ * in double, the rows stay as they are, and the tiles sum squared differences.
+ *
+ * The other radial kernels take the same shape, since
+ *
+ *     |x - y| = x + y - 2 min(x, y)   and   (x - y)^2 / (x + y) = x + y - 4 x y / (x + y).
+ *
+ * A sparse Laplacian row keeps its negative values as features of their own, so that a zero
+ * overlaps nothing. A precomputed kernel's rows become a table, with a column for each vector. */
 #ifndef PLSSVM_SVM_EMBEDDING_H
 #define PLSSVM_SVM_EMBEDDING_H
 
@@ -19,9 +26,13 @@ typedef struct embedding {
 } embedding;
 
 /* Chooses the layout and the kernel's form, for rows up to `largest_norm`. `accuracy` is the error
- * that an RBF entry may have in double. */
+ * that a radial kernel's entry may have in double. */
 embedding embedding_choose(device *device, const feature_space *space, real_type type,
                            double largest_norm, double accuracy);
+
+/* The same for a layout that is given, and with `accurate` saying whether that error is met. */
+embedding embedding_as(device *device, const feature_space *space, real_type type, bool sparse,
+                       bool accurate);
 
 /* About what one embedded row takes. */
 int64_t embedding_row_bytes(const embedding *embedding);
@@ -30,6 +41,9 @@ int64_t embedding_row_bytes(const embedding *embedding);
  * after a failure too. */
 plssvm_status embed(const embedding *embedding, const csr *source, const int64_t *list,
                     int64_t count, device_rows *rows);
+
+/* Embeds a model's vectors, as the columns of K. */
+plssvm_status embed_vectors(const embedding *embedding, const csr *vectors, device_rows *rows);
 
 void device_rows_free(device *device, device_rows *rows);
 

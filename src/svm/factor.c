@@ -39,7 +39,7 @@ void factor_start(factor *factor) {
     /* An odd number of cache lines keeps the columns from meeting in one set of the cache. */
     const int64_t stride = round_up(factor->size, 16) | 16;
     factor->columns = (matrix){factor->embedded->rows.type, factor->size, 0, stride, NULL};
-    factor->exhausted = !kernel_is_definite(&problem->space);
+
     for (int64_t i = 0; i < factor->size; i++)
         factor->unexplained[i] = kernel_diagonal(&problem->space, problem->norms[factor->rows[i]]);
     factor->trace = dot(factor->size, factor->costs, factor->unexplained);

@@ -1,51 +1,11 @@
 #include "svm/feature_space.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include <float.h>
+#include <inttypes.h>
 
 /* A column with more zeros than this varies about as much as its mean, so centring gains little,
  * and would fill in a sparse row. */
 static const double FULL_COLUMN = 0.9;
-
-static int compare_indices(const void *a, const void *b) {
-    const int32_t left = *(const int32_t *)a;
-    const int32_t right = *(const int32_t *)b;
-    return (left > right) - (left < right);
-}
-
-int64_t feature_search(const feature_space *space, int32_t index) {
-    const int32_t *found =
-        bsearch(&index, space->indices, (size_t)space->features, sizeof index, compare_indices);
-    return found ? found - space->indices : -1;
-}
-
-static plssvm_status list_by_table(feature_space *space, const csr *rows) {
-    const int64_t nonzeros = csr_nonzeros(rows);
-    space->table = TAKE(&space->pool, int32_t, space->table_size);
-    space->indices = TAKE(&space->pool, int32_t, smaller(space->table_size, nonzeros));
-    TRY(space->pool.status);
-    for (int64_t entry = 0; entry < nonzeros; entry++)
-        space->table[rows->indices[entry]] = 1;
-    for (int64_t index = 0; index < space->table_size; index++)
-        if (space->table[index]) {
-            space->indices[space->features++] = (int32_t)index;
-            space->table[index] = (int32_t)space->features;
-        }
-    return PLSSVM_OK;
-}
-
-static plssvm_status list_by_sorting(feature_space *space, const csr *rows) {
-    const int64_t nonzeros = csr_nonzeros(rows);
-    int32_t *indices = space->indices = TAKE(&space->pool, int32_t, nonzeros);
-    TRY(space->pool.status);
-    memcpy(indices, rows->indices, (size_t)nonzeros * sizeof(int32_t));
-    qsort(indices, (size_t)nonzeros, sizeof(int32_t), compare_indices);
-    for (int64_t entry = 0; entry < nonzeros; entry++)
-        if (entry == 0 || indices[entry] != indices[space->features - 1])
-            indices[space->features++] = indices[entry];
-    return PLSSVM_OK;
-}
 
 static void find_centre(feature_space *space, const csr *rows) {
     int32_t *counts = space->centred;
@@ -56,8 +16,7 @@ static void find_centre(feature_space *space, const csr *rows) {
         counts[feature]++;
     }
     /* Where most entries are set, the rows will be dense, and nothing is lost by centring all. */
-    const bool dense =
-        space->kernel == PLSSVM_KERNEL_RBF && 3 * space->row_length > (double)space->features;
+    const bool dense = space->radial && 3 * space->row_length > (double)space->features;
     for (int64_t feature = 0; feature < space->features; feature++)
         if (dense || share * counts[feature] > FULL_COLUMN)
             space->centred[space->centred_count++] = (int32_t)feature; /* over a spent count */
@@ -65,31 +24,40 @@ static void find_centre(feature_space *space, const csr *rows) {
             space->centre[feature] = 0;
 }
 
+static plssvm_status list_serials(feature_space *space, const csr *vectors) {
+    space->columns.indices = TAKE(&space->pool, int32_t, vectors->rows);
+    TRY(space->pool.status);
+    space->row_length = (double)(space->features = vectors->rows);
+    for (int64_t row = 0; row < vectors->rows; row++)
+        space->columns.indices[row] = (int32_t)vectors->values[row];
+    return PLSSVM_OK;
+}
+
 plssvm_status feature_space_create(monitor *monitor, const plssvm_model *model, bool centre_linear,
                                    feature_space *space) {
-    enum { SMALL_TABLE = 1 << 20, TABLE_PER_NONZERO = 4 };
     const csr *rows = &model->vectors;
-    const bool linear = model->info.kernel == PLSSVM_KERNEL_LINEAR;
+    const plssvm_kernel kernel = model->info.kernel;
+    const kernel_metric metric = kernel == PLSSVM_KERNEL_LAPLACIAN     ? METRIC_ABSOLUTE
+                                 : kernel == PLSSVM_KERNEL_CHI_SQUARED ? METRIC_CHI
+                                                                       : METRIC_SQUARES;
     *space = (feature_space){
-        .kernel = model->info.kernel,
-        .degree = linear ? 1 : (int32_t)model->info.degree,
-        .gamma = linear ? 1 : model->info.gamma,
-        .coef0 = linear ? 0 : model->info.coef0,
+        .kernel = kernel,
+        .radial = kernel == PLSSVM_KERNEL_RBF || metric != METRIC_SQUARES,
+        .metric = metric,
+        .degree = kernel == PLSSVM_KERNEL_POLYNOMIAL ? (int32_t)model->info.degree : 1,
+        .gamma = kernel_has_gamma(kernel) ? model->info.gamma : 1,
+        .coef0 = kernel_has_coef0(kernel) ? model->info.coef0 : 0,
         .row_length = (double)csr_nonzeros(rows) / (double)larger(rows->rows, 1),
         .pool = {.monitor = monitor},
     };
-    for (int64_t row = 0; row < rows->rows; row++)
-        if (rows->starts[row + 1] > rows->starts[row])
-            space->table_size =
-                larger(space->table_size, (int64_t)rows->indices[rows->starts[row + 1] - 1] + 1);
-    if (space->table_size <= larger(SMALL_TABLE, TABLE_PER_NONZERO * csr_nonzeros(rows)))
-        TRY(list_by_table(space, rows));
-    else
-        TRY(list_by_sorting(space, rows));
+    if (kernel == PLSSVM_KERNEL_PRECOMPUTED)
+        return list_serials(space, rows);
+    TRY(columns_list(&space->pool, rows->indices, csr_nonzeros(rows), &space->columns));
+    space->features = space->columns.count;
     space->centre = TAKE(&space->pool, double, space->features);
     space->centred = TAKE(&space->pool, int32_t, space->features);
     TRY(space->pool.status);
-    if (space->kernel == PLSSVM_KERNEL_RBF || (linear && centre_linear))
+    if (space->radial ? metric != METRIC_CHI : kernel == PLSSVM_KERNEL_LINEAR && centre_linear)
         find_centre(space, rows);
     return PLSSVM_OK;
 }
@@ -101,23 +69,31 @@ void feature_space_free(feature_space *space) {
 static double centred_norm(const feature_space *space, const csr *rows, int64_t row) {
     const int32_t *absent = space->centred;
     const int32_t *end = absent + space->centred_count;
+    const kernel_metric metric = space->metric;
     double norm = 0;
     for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
         const int64_t feature = feature_of(space, rows->indices[entry]);
         if (feature < 0) { /* the model lacks it, so it counts in a distance, but in no product */
-            if (space->kernel == PLSSVM_KERNEL_RBF)
-                norm += rows->values[entry] * rows->values[entry];
+            if (space->radial)
+                norm += norm_term(metric, rows->values[entry]);
             continue;
         }
         for (; absent < end && *absent <= feature; absent++)
             if (*absent < feature)
-                norm += space->centre[*absent] * space->centre[*absent];
-        const double value = rows->values[entry] - space->centre[feature];
-        norm += value * value;
+                norm += norm_term(metric, space->centre[*absent]);
+        norm += norm_term(metric, rows->values[entry] - space->centre[feature]);
     }
     for (; absent < end; absent++)
-        norm += space->centre[*absent] * space->centre[*absent];
+        norm += norm_term(metric, space->centre[*absent]);
     return norm;
+}
+
+static double largest_entry(const csr *rows, int64_t row) {
+    double largest = 0;
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+        if (rows->indices[entry] > 0 && fabs(rows->values[entry]) > largest)
+            largest = fabs(rows->values[entry]);
+    return largest;
 }
 
 double feature_space_norms(const feature_space *space, int threads, const csr *rows,
@@ -127,36 +103,68 @@ double feature_space_norms(const feature_space *space, int threads, const csr *r
     reduction(max                                                                                  \
               : largest) if (csr_nonzeros(rows) > PARALLEL_MINIMUM)
     for (int64_t row = 0; row < rows->rows; row++) {
-        norms[row] = space->gamma > 0 ? space->gamma * centred_norm(space, rows, row) : 0;
+        if (space->kernel == PLSSVM_KERNEL_PRECOMPUTED)
+            norms[row] = largest_entry(rows, row);
+        else
+            norms[row] = space->gamma > 0 ? space->gamma * centred_norm(space, rows, row) : 0;
         largest = fmax(largest, norms[row]);
     }
     return largest;
 }
 
+plssvm_status refuse_unfit_rows(monitor *monitor, const feature_space *space,
+                                const plssvm_dataset *dataset, const int64_t *list, int64_t count) {
+    for (int64_t i = 0; space->kernel == PLSSVM_KERNEL_PRECOMPUTED && i < space->features; i++)
+        if (space->columns.indices[i] > dataset->features)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "%s: its rows end at index %" PRId64
+                        ", and lack the kernel values for the serial number %d",
+                        dataset->name, dataset->features, space->columns.indices[i]);
+    const csr *rows = &dataset->rows;
+    for (int64_t i = 0; space->metric == METRIC_CHI && i < count; i++) {
+        const int64_t row = list ? list[i] : i;
+        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+            if (rows->values[entry] < 0)
+                return FAIL(monitor, PLSSVM_ERROR_DATA,
+                            "%s: row %" PRId64 ": feature %d is negative, which the chi-squared "
+                            "kernel does not allow; scale the features from 0 (svm-scale -l 0)",
+                            dataset->name, row_number(dataset, row), rows->indices[entry]);
+    }
+    return PLSSVM_OK;
+}
+
 double kernel_diagonal(const feature_space *space, double norm) {
-    return space->kernel == PLSSVM_KERNEL_RBF ? 1 : pow(norm + fabs(space->coef0), space->degree);
+    if (space->radial || space->kernel == PLSSVM_KERNEL_SIGMOID)
+        return 1;
+    return pow(norm + fabs(space->coef0), space->degree);
 }
 
 bool kernel_is_definite(const feature_space *space) {
-    return space->kernel != PLSSVM_KERNEL_POLYNOMIAL || space->coef0 >= 0 || space->degree == 0;
+    if (space->kernel == PLSSVM_KERNEL_POLYNOMIAL)
+        return space->coef0 >= 0 || space->degree == 0;
+    return space->radial || space->kernel == PLSSVM_KERNEL_LINEAR;
 }
 
-/* The error of a sum of products grows with the square root of its length. An RBF entry is large
+/* The error of a sum of products grows with the square root of its length. A radial entry is large
  * only where both rows have about the same norm, so the row's alone decides. */
 double row_rounding(const feature_space *space, double norm) {
     const double of_sum = 2 + sqrt(space->row_length) / 2;
-    if (space->kernel == PLSSVM_KERNEL_RBF)
+    if (space->radial)
         return 2 + of_sum * norm;
+    if (space->kernel == PLSSVM_KERNEL_SIGMOID)
+        return (2 + of_sum) * column_rounding(space, norm);
     return (1 + of_sum * space->degree / 2) * column_rounding(space, norm);
 }
 
 double column_rounding(const feature_space *space, double norm) {
-    return sqrt(kernel_diagonal(space, norm));
+    const bool sigmoid = space->kernel == PLSSVM_KERNEL_SIGMOID; /* whose slope is at most 1 */
+    return sqrt(sigmoid ? 1 + norm + fabs(space->coef0) : kernel_diagonal(space, norm));
 }
 
 plssvm_status refuse_overflow(monitor *monitor, const feature_space *space, double largest_norm) {
-    if (space->kernel == PLSSVM_KERNEL_RBF ||
-        (isfinite(largest_norm) && isfinite(kernel_diagonal(space, largest_norm))))
+    /* A table's rows get squared norms too. */
+    const double limit = space->kernel == PLSSVM_KERNEL_PRECOMPUTED ? 1e140 : DBL_MAX;
+    if (space->radial || (largest_norm <= limit && isfinite(kernel_diagonal(space, largest_norm))))
         return PLSSVM_OK;
     return FAIL(monitor, PLSSVM_ERROR_NUMERICAL, "a kernel value overflows; scale the features%s",
                 space->kernel == PLSSVM_KERNEL_POLYNOMIAL ? ", or lower gamma or the degree" : "");
@@ -165,7 +173,7 @@ plssvm_status refuse_overflow(monitor *monitor, const feature_space *space, doub
 bool fits_float(const feature_space *space, double largest_norm) {
     const double limit = 1e30;
     return largest_norm < limit && kernel_diagonal(space, largest_norm) < limit &&
-           fabs(space->coef0) < limit;
+           fabs(space->coef0) < limit && space->features <= MAX_INDEX / 2;
 }
 
 plssvm_status refuse_float(monitor *monitor) {

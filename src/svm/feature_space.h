@@ -1,27 +1,32 @@
 /* The coordinates that a model's kernel is computed in, and the kernel's rounding error there.
  *
- * Columns that no vector uses are dropped. For RBF and the linear kernel, which a shift does not
- * change, full columns are centred: that shrinks the norms, and with them the rounding. */
+ * Columns that no vector uses are dropped. For the kernels that a shift does not change, full
+ * columns are centred: that shrinks the norms, and with them the rounding. */
 #ifndef PLSSVM_SVM_FEATURE_SPACE_H
 #define PLSSVM_SVM_FEATURE_SPACE_H
 
+#include "backends/device.h"
+#include "core/columns.h"
+#include "core/dataset.h"
 #include "core/model.h"
+
+#include <math.h>
 
 typedef struct feature_space {
     plssvm_kernel kernel;
+    bool radial; /* it is exp(-gamma * distance) */
+    kernel_metric metric;
     int32_t degree;
     double gamma; /* 1 for the linear kernel */
     double coef0;
 
     int64_t features;
-    int32_t *indices; /* each feature's index in files, ascending */
-    double *centre;   /* 0 where a column is not centred */
-    int32_t *centred; /* the features with a centre, ascending */
+    column_list columns; /* a precomputed kernel has only their indices: the vectors' serials */
+    double *centre;      /* 0 where a column is not centred */
+    int32_t *centred;    /* the features with a centre, ascending */
     int64_t centred_count;
     double row_length; /* the mean number of non-zeros */
 
-    int32_t *table; /* feature + 1 by index, or 0; NULL if the indices are too far apart for one */
-    int64_t table_size;
     pool pool;
 } feature_space;
 
@@ -31,22 +36,29 @@ plssvm_status feature_space_create(monitor *monitor, const plssvm_model *model, 
                                    feature_space *space);
 void feature_space_free(feature_space *space);
 
-int64_t feature_search(const feature_space *space, int32_t index);
-
 /* The feature that has this index, or -1. */
 static inline int64_t feature_of(const feature_space *space, int32_t index) {
-    if (!space->table)
-        return feature_search(space, index);
-    return index < space->table_size ? space->table[index] - 1 : -1;
+    return column_of(&space->columns, index);
 }
 
-/* gamma |x - centre|^2 for each row; returns the largest. It may be infinite. */
+/* What a value adds to its row's norm, which is the row's distance from zero. */
+static inline double norm_term(kernel_metric metric, double value) {
+    return metric == METRIC_SQUARES ? value * value : fabs(value);
+}
+
+/* gamma times each row's distance from the centre; or for a precomputed kernel, its largest entry.
+ * Returns the largest. It may be infinite. */
 double feature_space_norms(const feature_space *space, int threads, const csr *rows, double *norms);
 
-/* k(x, x) for a row of this norm. For a polynomial with a negative coef0, it is a bound: no entry
+/* Fails at a row, of those listed or of all, where the kernel is not defined. */
+plssvm_status refuse_unfit_rows(monitor *monitor, const feature_space *space,
+                                const plssvm_dataset *dataset, const int64_t *list, int64_t count);
+
+/* k(x, x) for a row of this norm. For a kernel that is not definite, it is a bound: no entry
  * is larger than the geometric mean of its row's and its column's. */
 double kernel_diagonal(const feature_space *space, double norm);
 
+/* Whether every K is known to be positive semidefinite. */
 bool kernel_is_definite(const feature_space *space);
 
 /* An entry k(x, y) that is formed from a dot product is typically off by at most

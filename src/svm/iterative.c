@@ -1,6 +1,5 @@
 #include "svm/iterative.h"
 
-#include "svm/conjugate_gradients.h"
 #include "svm/direct.h"
 #include "svm/kernel_operator.h"
 
@@ -18,8 +17,9 @@ static const double FLOAT_REDUCTION = 1e-6;
 enum { OPERATIONS_PER_ROW = 100, OPERATIONS_PER_TERM = 3, LINEAR_BYTES_PER_NONZERO = 32 };
 
 typedef struct runner {
-    preconditioner inverse;
-    conjugate_gradients state;
+    preconditioner own; /* with one matrix, only the first runner has one */
+    preconditioner *inverse;
+    krylov state;
 
     double share; /* of the batch's products */
     double goal;
@@ -31,6 +31,7 @@ typedef struct runner {
 
 struct iterative_solver {
     batch *batch;
+    const krylov_method *method;
     kernel_operator kernel;
     runner *runners;
     bool *running;
@@ -42,6 +43,15 @@ struct iterative_solver {
     bool storing;
     rank_budget budget; /* of all the systems together */
 };
+
+const krylov_method *iterative_method(const problem *problem) {
+    return kernel_is_definite(&problem->space) ? &CONJUGATE_GRADIENTS : &MINRES;
+}
+
+static int64_t vector_bytes(const iterative_solver *solver) {
+    const int64_t more = solver->method->vectors - CONJUGATE_GRADIENTS.vectors;
+    return solver->batch->length * (BATCH_ROW_BYTES + more * (int64_t)sizeof(double));
+}
 
 static double tile_bytes(const iterative_solver *solver) {
     return solver->kernel.entries * (double)solver->kernel.embedded->rows.type;
@@ -71,10 +81,13 @@ static void set_budget(iterative_solver *solver, double bytes) {
         .stored = product - stored_entries * saving_per_entry(solver),
         .storing = solver->storing ? 0 : bytes * costs->write_byte,
         .bytes = (double)solver->spare_bytes - bytes,
+        .vectors = solver->batch->problem->one_matrix ? (double)solver->batch->count : 1,
     };
 }
 
 static rank_budget budget_of(const iterative_solver *solver, const runner *runner) {
+    if (solver->batch->problem->one_matrix)
+        return solver->budget;
     return budget_share(&solver->budget, runner->share,
                         (double)runner->state.system->size / (double)solver->batch->length);
 }
@@ -83,7 +96,7 @@ static int64_t bytes_of_factors(const iterative_solver *solver) {
     int64_t bytes = 0;
     for (const runner *runner = solver->runners; runner < solver->runners + solver->batch->count;
          runner++)
-        bytes += preconditioner_bytes(&runner->inverse);
+        bytes += preconditioner_bytes(&runner->own);
     return bytes;
 }
 
@@ -92,9 +105,9 @@ static void report_sizes(const iterative_solver *solver) {
     plssvm_train_report *report = &problem->model->report;
     for (const runner *runner = solver->runners; runner < solver->runners + solver->batch->count;
          runner++)
-        report->rank = larger(report->rank, preconditioner_rank(&runner->inverse));
-    problem_count_memory(problem, solver->batch->length * BATCH_ROW_BYTES +
-                                      bytes_of_factors(solver) + solver->stored_bytes);
+        report->rank = larger(report->rank, preconditioner_rank(&runner->own));
+    problem_count_memory(problem,
+                         vector_bytes(solver) + bytes_of_factors(solver) + solver->stored_bytes);
 }
 
 static plssvm_status precondition(void *shared, batch *batch, int64_t index) {
@@ -106,7 +119,7 @@ static plssvm_status precondition(void *shared, batch *batch, int64_t index) {
     monitor_step(problem->monitor, (double)index / (double)batch->count,
                  (double)(index + 1) / (double)batch->count);
     return preconditioner_create(problem, solver->kernel.embedded, &batch->systems[index], &budget,
-                                 reduction, &runner->inverse, &runner->expected);
+                                 reduction, &runner->own, &runner->expected);
 }
 
 static plssvm_status take_vectors(iterative_solver *solver) {
@@ -115,7 +128,7 @@ static plssvm_status take_vectors(iterative_solver *solver) {
     solver->runners = TAKE(&solver->pool, runner, batch->count);
     solver->running = TAKE(&solver->pool, bool, batch->count);
     solver->directions = TAKE(&solver->pool, double, batch->length);
-    double *room = TAKE(&solver->pool, double, 2 * batch->length);
+    double *room = TAKE(&solver->pool, double, solver->method->vectors * batch->length);
     TRY(solver->pool.status);
     double squares = 0;
     for (int64_t index = 0; index < batch->count; index++)
@@ -123,14 +136,13 @@ static plssvm_status take_vectors(iterative_solver *solver) {
     for (int64_t index = 0; index < batch->count; index++) {
         runner *runner = &solver->runners[index];
         linear_system *system = &batch->systems[index];
-        double *own = room + 2 * system->offset;
+        runner->inverse = &solver->runners[batch->problem->one_matrix ? 0 : index].own;
         runner->share = pow((double)system->size, 2) / squares;
-        runner->state = (conjugate_gradients){
+        runner->state = (krylov){
             .system = system,
-            .inverse = &runner->inverse,
-            .definite_kernel = kernel_is_definite(&batch->problem->space),
-            .iterate = {.alpha = own, .residual = own + system->size},
+            .inverse = runner->inverse,
             .direction = solver->directions + system->offset,
+            .room = room + solver->method->vectors * system->offset,
         };
     }
     return PLSSVM_OK;
@@ -142,6 +154,7 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
     if (!solver)
         return OUT_OF_MEMORY(problem->monitor, sizeof *solver);
     solver->batch = batch;
+    solver->method = iterative_method(problem);
     solver->pool.monitor = problem->monitor;
     const embedded_rows *embedded;
     monitor_phase(problem->monitor, PLSSVM_PHASE_PREPARING);
@@ -153,12 +166,15 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
 
     /* A byte of F saves far more than a byte of tiles, unless most of the tiles fit. */
     solver->spare_bytes =
-        larger(problem->memory_budget - problem->memory_lost - batch->length * BATCH_ROW_BYTES, 0);
+        larger(problem->memory_budget - problem->memory_lost - vector_bytes(solver), 0);
     const double spare = (double)solver->spare_bytes;
     set_budget(solver, tile_bytes(solver) < 2 * spare ? fmin(tile_bytes(solver), 0.75 * spare) : 0);
 
     monitor_phase(problem->monitor, PLSSVM_PHASE_PRECONDITIONING);
-    TRY(batch_for_each(batch, batch->open, precondition, solver));
+    TRY(problem->one_matrix ? precondition(solver, batch, 0)
+                            : batch_for_each(batch, batch->open, precondition, solver));
+    for (int64_t index = 1; problem->one_matrix && index < batch->count; index++)
+        solver->runners[index].expected = solver->runners->expected;
     report_sizes(solver);
     return PLSSVM_OK;
 }
@@ -192,12 +208,12 @@ static void consider_storing(iterative_solver *solver, double products_left) {
     problem->model->report.stored_fraction = fmax(problem->model->report.stored_fraction, fraction);
 }
 
-static plssvm_status start_directions(runner *runner) {
+static plssvm_status start_directions(const iterative_solver *solver, runner *runner) {
     linear_system *system = runner->state.system;
     runner->started_at = system->iterations;
     runner->started_from = system->trial.error;
-    system->broke_down = !runner->inverse.definite;
-    return runner->inverse.definite ? conjugate_gradients_start(&runner->state) : PLSSVM_OK;
+    system->broke_down = !runner->inverse->definite;
+    return runner->inverse->definite ? solver->method->start(&runner->state) : PLSSVM_OK;
 }
 
 static bool keeps_running(const runner *runner) {
@@ -220,7 +236,7 @@ static plssvm_status start_round(void *shared, batch *batch, int64_t index) {
     runner->last_iteration = system->iterations + 20 * system->size + 1000;
     if (options->max_iterations > 0)
         runner->last_iteration = smaller(runner->last_iteration, options->max_iterations);
-    TRY(start_directions(runner));
+    TRY(start_directions(solver, runner));
     solver->running[index] = keeps_running(runner);
     return PLSSVM_OK;
 }
@@ -232,29 +248,57 @@ static bool direct_is_quicker(const problem *problem, const runner *runner,
     const linear_system *system = runner->state.system;
     const double direct = direct_work(problem, system->size);
     const double done = (double)system->iterations;
-    const double spent = preconditioner_work(&runner->inverse, budget, done);
+    const double spent = preconditioner_work(runner->inverse, budget, done);
     const double total =
-        preconditioner_work(&runner->inverse, budget, done + iterations_left(runner));
+        preconditioner_work(runner->inverse, budget, done + iterations_left(runner));
     return spent >= direct / 2 && total - spent >= 1.5 * direct;
+}
+
+/* Hands the `sharers`, which have the judged runner's preconditioner, over to the direct solver, or
+ * raises their rank, if its iterations call for either. */
+static plssvm_status reconsider(iterative_solver *solver, runner *judged, span sharers) {
+    const rank_budget budget = budget_of(solver, judged);
+    const bool hand_over = direct_is_quicker(solver->batch->problem, judged, &budget);
+    bool grown = false;
+    if (!hand_over)
+        TRY(preconditioner_reconsider(
+            judged->inverse, &budget,
+            (double)(judged->state.system->iterations - judged->started_at),
+            iterations_left(judged), &grown));
+    for (int64_t index = sharers.first; index < sharers.first + sharers.count; index++) {
+        runner *runner = &solver->runners[index];
+        if (!solver->running[index])
+            continue;
+        runner->state.system->handed_over = hand_over;
+        if (grown)
+            TRY(start_directions(solver, runner));
+        solver->running[index] = keeps_running(runner);
+    }
+    return PLSSVM_OK;
 }
 
 static plssvm_status advance(void *shared, batch *batch, int64_t index) {
     iterative_solver *solver = shared;
     runner *runner = &solver->runners[index];
     linear_system *system = runner->state.system;
-    TRY(conjugate_gradients_step(&runner->state, batch->image + system->offset, runner->goal));
-    const rank_budget budget = budget_of(solver, runner);
-    system->handed_over =
-        keeps_running(runner) && direct_is_quicker(batch->problem, runner, &budget);
-    bool grown = false;
-    if (keeps_running(runner))
-        TRY(preconditioner_reconsider(&runner->inverse, &budget,
-                                      (double)(system->iterations - runner->started_at),
-                                      iterations_left(runner), &grown));
-    if (grown)
-        TRY(start_directions(runner));
+    system->iterations++;
+    TRY(solver->method->step(&runner->state, batch->image + system->offset, runner->goal));
     solver->running[index] = keeps_running(runner);
-    return PLSSVM_OK;
+    return solver->running[index] && !batch->problem->one_matrix
+               ? reconsider(solver, runner, (span){index, 1})
+               : PLSSVM_OK;
+}
+
+/* Where all have one matrix, the slowest decides. */
+static plssvm_status reconsider_together(iterative_solver *solver) {
+    runner *slowest = NULL;
+    for (int64_t index = 0; index < solver->batch->count; index++) {
+        runner *runner = &solver->runners[index];
+        if (solver->running[index] &&
+            (!slowest || iterations_left(runner) > iterations_left(slowest)))
+            slowest = runner;
+    }
+    return slowest ? reconsider(solver, slowest, (span){0, solver->batch->count}) : PLSSVM_OK;
 }
 
 /* Updates the progress, and returns the products still expected, weighted by their size. */
@@ -291,6 +335,8 @@ plssvm_status iterative_solve(iterative_solver *solver) {
         TRY(kernel_operator_apply(&solver->kernel, solver->running, solver->directions,
                                   batch->image));
         TRY(batch_for_each(batch, solver->running, advance, solver));
+        if (batch->problem->one_matrix)
+            TRY(reconsider_together(solver));
     }
     for (int64_t index = 0; index < batch->count; index++)
         batch->open[index] &= !batch->systems[index].handed_over;
@@ -301,14 +347,14 @@ plssvm_status iterative_solve(iterative_solver *solver) {
 bool iterative_give_way(const iterative_solver *solver) {
     const int64_t held = solver->runners ? bytes_of_factors(solver) + solver->stored_bytes : 0;
     solver->batch->problem->memory_lost += larger(solver->spare_bytes - held / 2, 0);
-    return held > 0;
+    return solver->spare_bytes > 0;
 }
 
 void iterative_free(iterative_solver *solver) {
     if (!solver)
         return;
     for (int64_t index = 0; solver->runners && index < solver->batch->count; index++)
-        preconditioner_free(&solver->runners[index].inverse);
+        preconditioner_free(&solver->runners[index].own);
     kernel_operator_free(&solver->kernel);
     pool_free(&solver->pool);
     free(solver);

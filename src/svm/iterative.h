@@ -1,11 +1,13 @@
-/* Runs preconditioned conjugate gradients on all of a batch's systems, in one precision, and shares
+/* Runs a preconditioned Krylov method on all of a batch's systems, in one precision, and shares
  * the memory between their factors and the stored kernel tiles. */
 #ifndef PLSSVM_SVM_ITERATIVE_H
 #define PLSSVM_SVM_ITERATIVE_H
 
-#include "svm/batch.h"
+#include "svm/krylov.h"
 
 typedef struct iterative_solver iterative_solver;
+
+const krylov_method *iterative_method(const problem *problem);
 
 /* Builds the preconditioners of the open systems. Free the solver after a failure too. */
 plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **result);
@@ -16,7 +18,7 @@ plssvm_status iterative_create(batch *batch, real_type type, iterative_solver **
 plssvm_status iterative_solve(iterative_solver *solver);
 
 /* After memory has run out: leaves later solvers half of what this one's factors and tiles hold.
- * Returns false if that is nothing. */
+ * Returns false if they had no memory to give up. */
 bool iterative_give_way(const iterative_solver *solver);
 
 void iterative_free(iterative_solver *solver);

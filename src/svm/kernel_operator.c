@@ -87,10 +87,10 @@ plssvm_status kernel_operator_create(batch *batch, const bool *chosen,
         .batch = batch, .embedded = embedded, .pool = {.monitor = problem->monitor}};
     if (problem->space.kernel == PLSSVM_KERNEL_LINEAR)
         return PLSSVM_OK;
-    const int64_t group_count = problem->model->group_count;
+    const int64_t group_count = problem->group_count;
     const planner planner = {
         .batch = batch,
-        .groups = problem->model->groups,
+        .groups = problem->groups,
         .sample = sample,
         .blocks = TAKE(&kernel->pool, product_block, group_count + 2 * batch->count),
         .terms = TAKE(&kernel->pool, product_term, 4 * batch->count),
@@ -117,11 +117,11 @@ plssvm_status linear_weights(const problem *problem, const device_rows *rows,
                              const linear_system *system, const double *in, double *weights,
                              double *room) {
     device *device = problem->device;
-    const span first = problem->model->groups[system->groups[0]];
+    const span first = problem->groups[system->groups[0]];
     TRY(device->ops->sparse_vector(device, rows, first, true, in, weights));
     if (system->group_count == 1)
         return PLSSVM_OK;
-    const span second = problem->model->groups[system->groups[1]];
+    const span second = problem->groups[system->groups[1]];
     TRY(device->ops->sparse_vector(device, rows, second, true, in + first.count, room));
     add_scaled(rows->features, 1, room, weights);
     return PLSSVM_OK;
@@ -145,7 +145,7 @@ static plssvm_status apply_linear(void *shared, batch *batch, int64_t index) {
     TRY_OR_CLEAN(linear_weights(batch->problem, job->rows, system, job->in + system->offset,
                                 weights, weights + job->rows->features));
     for (int side = 0; side < system->group_count; side++) {
-        const span group = batch->problem->model->groups[system->groups[side]];
+        const span group = batch->problem->groups[system->groups[side]];
         TRY_OR_CLEAN(device->ops->sparse_vector(device, job->rows, group, false, weights, out));
         out += group.count;
     }

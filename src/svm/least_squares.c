@@ -27,15 +27,14 @@ static plssvm_status absorb_piece(void *shared, int64_t index, int thread) {
     return PLSSVM_OK;
 }
 
-/* `label` stands in for missing `targets`. */
-static plssvm_status absorb_group(const problem *problem, span group, const double *targets,
-                                  double label, triangulation *job) {
+static plssvm_status absorb_group(const problem *problem, const linear_system *system, span group,
+                                  const double *targets, triangulation *job) {
     for (int64_t step = 0; step < divide_up(group.count, PIECE_ROWS); step++) {
         const span rows = piece_of(group.count, PIECE_ROWS, step);
         for (int64_t i = 0, row = group.first + rows.first; i < rows.count; i++, row++) {
             job->row[0] = 1;
             problem_dense_row(problem, row, job->row + 1);
-            job->row[job->width - 1] = targets ? targets[row] : label;
+            job->row[job->width - 1] = targets ? targets[row] : system_target(problem, system, row);
             for (int64_t j = 0; j < job->width; j++)
                 job->piece[i + j * PIECE_ROWS] = sqrt(problem->costs[row]) * job->row[j];
         }
@@ -61,8 +60,8 @@ plssvm_status least_squares_solve(const problem *problem, const linear_system *s
     for (int64_t j = 1; j <= features; j++)
         job.triangle[j + j * width] = 1;
     for (int side = 0; side < system->group_count; side++)
-        TRY_OR_CLEAN(absorb_group(problem, problem->model->groups[system->groups[side]], targets,
-                                  1 - 2 * side, &job));
+        TRY_OR_CLEAN(
+            absorb_group(problem, system, problem->groups[system->groups[side]], targets, &job));
 
     double *right_side = job.triangle + (width - 1) * width;
     for (int64_t j = features; j >= 1; j--) {

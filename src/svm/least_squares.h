@@ -8,7 +8,7 @@
 #include "svm/batch.h"
 
 /* Minimises |w|^2 + sum of cost (y - b - x . w)^2 over a system's rows. `targets` are by row, and
- * NULL for a pair of classes. */
+ * NULL for classes. */
 plssvm_status least_squares_solve(const problem *problem, const linear_system *system,
                                   const double *targets, double *weights);
 

@@ -12,7 +12,8 @@
 /* Weight vectors, in a form that LIBSVM predicts from: each pair's is a vector of its first class,
  * with the coefficient 1 for that pair and 0 for the others. With more classes than features those
  * zeros would swamp the file; each class then holds the unit vectors, with the weights of its pairs
- * as their coefficients. */
+ * as their coefficients. For one-vs-all, a score's vector is one of its class, and the first class
+ * holds all the unit vectors. */
 typedef struct weight_table {
     problem *problem;
     bool by_feature;
@@ -26,7 +27,8 @@ static plssvm_status table_create(problem *problem, weight_table *table) {
     const feature_space *space = &problem->space;
     *table = (weight_table){.problem = problem,
                             .by_feature = model->info.classes > 2 * space->features + 2};
-    const int64_t rows = table->by_feature ? model->width * space->features : model->info.scores;
+    const int64_t holders = problem->one_matrix ? 1 : model->width;
+    const int64_t rows = table->by_feature ? holders * space->features : model->info.scores;
     const double bytes = (double)rows * (double)model->width * sizeof(double);
     if (rows > MAX_ROWS || bytes > (double)memory_available())
         return FAIL(problem->monitor, PLSSVM_ERROR_MEMORY,
@@ -38,7 +40,7 @@ static plssvm_status table_create(problem *problem, weight_table *table) {
         return OUT_OF_MEMORY(problem->monitor, bytes);
     for (int64_t row = 0; table->by_feature && row < rows; row++) {
         table->vectors.starts[row + 1] = row + 1;
-        table->vectors.indices[row] = space->indices[row % space->features];
+        table->vectors.indices[row] = space->columns.indices[row % space->features];
         table->vectors.values[row] = 1;
     }
     return PLSSVM_OK;
@@ -69,7 +71,7 @@ static plssvm_status table_add(weight_table *table, const linear_system *system,
                        sizeof(double)));
     for (int64_t feature = 0; feature < space->features; feature++)
         if (weights[feature] != 0) {
-            vectors->indices[end] = space->indices[feature];
+            vectors->indices[end] = space->columns.indices[feature];
             vectors->values[end++] = weights[feature];
         }
     vectors->starts[system->score + 1] = end;
@@ -88,9 +90,12 @@ static void table_install(weight_table *table) {
     model->info.vectors = model->vectors.rows;
     int64_t first = 0;
     for (int64_t group = 0; group < model->group_count; group++) {
-        const int64_t pairs = model->width - group;
-        const int64_t count =
-            table->by_feature && pairs > 0 ? table->problem->space.features : pairs;
+        const bool one_matrix = table->problem->one_matrix;
+        const int64_t scores = one_matrix ? 1 : model->width - group;
+        const bool holds_units = one_matrix ? group == 0 : scores > 0;
+        const int64_t count = !table->by_feature ? scores
+                              : holds_units      ? table->problem->space.features
+                                                 : 0;
         model->groups[group] = (span){first, count};
         first += count;
     }
@@ -104,7 +109,7 @@ static plssvm_status weights_from_coefficients(problem *problem, const linear_sy
     TRY(problem_rows(problem, REAL_DOUBLE, &embedded));
     double *alpha = room;
     for (int side = 0; side < system->group_count; side++) {
-        const span group = model->groups[system->groups[side]];
+        const span group = problem->groups[system->groups[side]];
         for (int64_t row = group.first; row < group.first + group.count; row++)
             *room++ = model->coefficients[row * model->width + system_column(system, side)];
     }
@@ -125,7 +130,7 @@ plssvm_status solve_linear(problem *problem) {
         TRY_OR_CLEAN(normal_equations_create(problem, &equations));
     else
         TRY_OR_CLEAN(solve_systems(problem));
-    for (linear_system system = {0}; next_system(problem->model, &system);) {
+    for (linear_system system = {0}; next_system(problem, &system);) {
         TRY_OR_CLEAN(equations ? normal_equations_solve(equations, &system, weights)
                                : weights_from_coefficients(problem, &system, weights, room));
         TRY_OR_CLEAN(table_add(&table, &system, weights));

@@ -6,8 +6,8 @@
 
 /* out = E^-1 (in - F core^-1 F' E^-1 in). This subtracts nearly equal numbers, which is why the
  * device sums in double whatever F's type. */
-plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const double *in,
-                                     double *out) {
+plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const double *in, double *out,
+                                     double *coordinates) {
     const matrix *columns = &inverse->factor.columns;
     device *device = inverse->factor.problem->device;
     const int64_t rank = columns->columns;
@@ -15,7 +15,7 @@ plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const doub
         out[i] = inverse->inverse_diagonal[i] * in[i];
     if (rank == 0)
         return PLSSVM_OK;
-    double *coordinates = inverse->core + rank * rank;
+
     TRY(device->ops->matrix_vector(device, columns, true, out, coordinates));
     cholesky_solve(rank, inverse->core, coordinates);
     TRY(device->ops->matrix_vector(device, columns, false, coordinates, out));
@@ -27,6 +27,8 @@ plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const doub
 /* The core's smallest eigenvalue is 1, and float sums move it by about roundoff * its trace. */
 static real_type core_sums(const low_rank_inverse *inverse) {
     const factor *factor = &inverse->factor;
+    if (!kernel_is_definite(&factor->problem->space)) /* K's diagonal does not bound F */
+        return REAL_DOUBLE;
     double trace = 0;
     for (int64_t i = 0; i < factor->size; i++)
         trace += inverse->inverse_diagonal[i] *
@@ -47,7 +49,7 @@ plssvm_status low_rank_inverse_update(low_rank_inverse *inverse, bool *definite)
     if (rank == 0)
         return PLSSVM_OK;
     free(inverse->core);
-    inverse->core = memory_resize(device->monitor, NULL, rank * (rank + 1), sizeof(double));
+    inverse->core = memory_resize(device->monitor, NULL, rank * rank, sizeof(double));
     if (!inverse->core)
         return PLSSVM_ERROR_MEMORY;
     TRY(device->ops->gram(device, &factor->columns, false, inverse->inverse_diagonal,

@@ -11,15 +11,16 @@
 typedef struct low_rank_inverse {
     factor factor;
     double *inverse_diagonal; /* of E; the owner gives the room */
-    double *core;             /* the Cholesky factor of I + F' E^-1 F, then room for one vector */
+    double *core;             /* the Cholesky factor of I + F' E^-1 F*/
 } low_rank_inverse;
 
 /* Call this before the first use, and after the factor has grown. Rounding can leave the core
  * indefinite, and the inverse unusable. */
 plssvm_status low_rank_inverse_update(low_rank_inverse *inverse, bool *definite);
 
-plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const double *in,
-                                     double *out);
+/* `coordinates` is room for as many numbers as the rank. */
+plssvm_status low_rank_inverse_apply(const low_rank_inverse *inverse, const double *in, double *out,
+                                     double *coordinates);
 
 void low_rank_inverse_free(low_rank_inverse *inverse);
 

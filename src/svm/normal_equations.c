@@ -23,6 +23,7 @@ struct normal_equations {
     group_moments *groups;
     double *square;
     double *factor;
+    bool sound; /* the factor is accurate enough */
     double *right_side;
     double *room;    /* for one vector */
     double *targets; /* regression's, as from centre_targets() */
@@ -33,7 +34,7 @@ struct normal_equations {
 
 static double square_bytes(const problem *problem) {
     return pow((double)problem->space.features, 2) * sizeof(double) *
-           (double)(problem->model->group_count + SPARE_SQUARES);
+           (double)(problem->group_count + SPARE_SQUARES);
 }
 
 bool normal_equations_suit(const problem *problem) {
@@ -44,7 +45,8 @@ bool normal_equations_suit(const problem *problem) {
     const double features = (double)problem->space.features;
     const double rows = (double)model->vectors.rows;
     const double operations =
-        features * features * (rows + (double)model->info.scores * features / 3);
+        features * features *
+        (rows + (problem->one_matrix ? 1 : (double)model->info.scores) * features / 3);
     const double other_way =
         per_nonzero * (double)csr_nonzeros(&model->vectors) * (double)model->width;
     const double rows_per_system = rows * (double)model->width / (double)model->info.scores;
@@ -99,8 +101,8 @@ static plssvm_status find_moments(normal_equations *equations) {
     matrix piece;
     plssvm_status status;
     TRY_OR_CLEAN(matrix_create(problem->device, REAL_DOUBLE, size, piece_rows, &piece));
-    for (int64_t index = 0; index < model->group_count; index++) {
-        const span group = model->groups[index];
+    for (int64_t index = 0; index < problem->group_count; index++) {
+        const span group = problem->groups[index];
         group_moments *moments = &equations->groups[index];
         moments->mean = TAKE(&equations->pool, double, size);
         moments->scatter = TAKE(&equations->pool, double, size *size);
@@ -128,7 +130,7 @@ plssvm_status normal_equations_create(problem *problem, normal_equations **resul
     pool->monitor = problem->monitor;
     equations->problem = problem;
     equations->size = size;
-    equations->groups = TAKE(pool, group_moments, problem->model->group_count);
+    equations->groups = TAKE(pool, group_moments, problem->group_count);
     equations->square = TAKE(pool, double, size *size);
     equations->factor = TAKE(pool, double, size *size);
     equations->right_side = TAKE(pool, double, size);
@@ -162,6 +164,17 @@ static void assemble(normal_equations *equations, const linear_system *system) {
             equations->square[i + j * size] +=
                 second->scatter[i + j * size] + pull * (first->mean[i] - second->mean[i]);
     }
+}
+
+/* For one class against all: the right side, and the targets' mean. */
+static void single_out(normal_equations *equations, span rows) {
+    const group_moments *all = equations->groups;
+    group_moments own = {.mean = equations->right_side};
+    memset(own.mean, 0, (size_t)equations->size * sizeof(double));
+    find_mean(equations, rows, &own);
+    add_scaled(equations->size, -1, all->mean, own.mean);
+    scale_vector(equations->size, 2 * own.weight, equations->right_side);
+    equations->target_mean = 2 * own.weight / all->weight - 1;
 }
 
 /* S is rounded in proportion to its diagonal. A pivot that is left with little more than that
@@ -212,17 +225,20 @@ plssvm_status normal_equations_solve(normal_equations *equations, const linear_s
                                      double *weights) {
     problem *problem = equations->problem;
     const int64_t size = equations->size;
-    assemble(equations, system);
-    bool sound;
-    TRY(factor_square(equations, &sound));
+    if (problem->one_matrix)
+        single_out(equations, problem->model->groups[system->score]);
+    if (!problem->one_matrix || system->score == 0) {
+        assemble(equations, system);
+        TRY(factor_square(equations, &equations->sound));
+    }
     copy_vector(size, equations->right_side, weights);
-    if (sound)
+    if (equations->sound)
         cholesky_solve(size, equations->factor, weights);
     else
         TRY(least_squares_solve(problem, system, equations->targets, weights));
     const double error = relative_residual(equations, weights);
     if (!(error <= problem->options.tolerance))
-        return problem_out_of_reach(problem, REAL_DOUBLE, isfinite(error) ? error : 1);
+        TRY(problem_out_of_reach(problem, REAL_DOUBLE, isfinite(error) ? error : 1));
     for (int64_t i = 0; equations->targets && i < size; i++)
         weights[i] *= equations->target_unit;
     problem->model->rho[system->score] = 0 - bias_of(equations, system, weights);

@@ -3,24 +3,38 @@
 #include "core/vector.h"
 #include "svm/partition.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-static plssvm_status apply_parts(const preconditioner *inverse, const double *in, double *out) {
-    if (!inverse->places)
-        return low_rank_inverse_apply(inverse->parts, in, out);
+/* `room` is three times as long as the largest part. */
+static plssvm_status apply_each(const preconditioner *inverse, const double *in, double *out,
+                                double *room) {
     const int64_t *places = inverse->places;
     for (const low_rank_inverse *part = inverse->parts; part < inverse->parts + inverse->part_count;
          part++) {
         const int64_t size = part->factor.size;
-        double *result = inverse->scratch + size;
+        double *result = room + size;
         for (int64_t i = 0; i < size; i++)
-            inverse->scratch[i] = in[places[i]];
-        TRY(low_rank_inverse_apply(part, inverse->scratch, result));
+            room[i] = in[places[i]];
+        TRY(low_rank_inverse_apply(part, room, result, result + size));
         for (int64_t i = 0; i < size; i++)
             out[places[i]] = result[i];
         places += size;
     }
     return PLSSVM_OK;
+}
+
+static plssvm_status apply_parts(const preconditioner *inverse, const double *in, double *out) {
+    int64_t length = preconditioner_rank(inverse);
+    for (int index = 0; inverse->places && index < inverse->part_count; index++)
+        length = larger(length, 3 * inverse->parts[index].factor.size);
+    double *room = memory_resize(inverse->pool.monitor, NULL, length, sizeof(double));
+    if (!room)
+        return PLSSVM_ERROR_MEMORY;
+    const plssvm_status status = inverse->places
+                                     ? apply_each(inverse, in, out, room)
+                                     : low_rank_inverse_apply(inverse->parts, in, out, room);
+    free(room);
+    return status;
 }
 
 plssvm_status preconditioner_apply(const preconditioner *inverse, const double *in, double *out) {
@@ -59,7 +73,7 @@ static plssvm_status split(const problem *problem, const linear_system *system,
     int64_t *places = inverse->places = TAKE(pool, int64_t, system->size);
     int64_t *rows = TAKE(pool, int64_t, system->size);
     double *costs = TAKE(pool, double, system->size);
-    inverse->scratch = TAKE(pool, double, 2 * system->size);
+
     TRY(pool->status);
     for (int64_t part = 0, end = 0; end < system->size; part++) {
         const int64_t first = end;
@@ -129,9 +143,10 @@ plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budg
         const rank_budget own = part_budget(inverse, part, budget);
         if (!rank_should_double(&part->factor, &own, spent, remaining))
             continue;
+        const double trace = part->factor.trace;
         const int64_t rank = part->factor.columns.columns;
         TRY(rank_double(&part->factor, &own));
-        if (part->factor.columns.columns > rank) {
+        if (part->factor.columns.columns != rank || part->factor.trace != trace) {
             *grown = true;
             TRY(update_part(inverse, part));
         }

@@ -14,7 +14,7 @@ typedef struct preconditioner {
     bool definite; /* if not, rounding has made it unusable */
 
     int64_t *places; /* of the parts' rows within the system; NULL if there is one part */
-    double *scratch;
+
     double *inverse_ones; /* the unprojected inverse times (1, ..., 1) */
     pool pool;
 } preconditioner;
@@ -29,6 +29,7 @@ plssvm_status preconditioner_create(const problem *problem, const embedded_rows 
 plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budget *budget,
                                         double spent, double remaining, bool *grown);
 
+/* Several threads may apply it at once. */
 plssvm_status preconditioner_apply(const preconditioner *inverse, const double *in, double *out);
 
 /* Summed over the parts. The work is as by rank_work(). */

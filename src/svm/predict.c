@@ -1,16 +1,19 @@
-/* Prediction: scores in float, again in double where float is in doubt, and then votes. */
-#include "core/context.h"
-#include "core/dataset.h"
+/* Prediction: scores in float, again in double where float is in doubt, and then decisions. */
+#include "svm/predict.h"
+
+#include "core/vector.h"
+#include "svm/decision.h"
 #include "svm/score_error.h"
 
 #include <plssvm_c/predict.h>
 
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
 /* How far a score that the caller sees may be off, as a share of the scores' range. */
 static const double SCORE_ACCURACY = 1e-4;
+
+/* With scores that good, probabilities this far apart are in the right order. */
+static const double PROBABILITY_MARGIN = 0.005;
 
 /* The error allowed in an RBF entry in double. */
 static const double ENTRY_ACCURACY = 1e-12;
@@ -27,8 +30,7 @@ typedef struct prediction {
     const plssvm_dataset *dataset;
     plssvm_precision precision;
     int threads;
-    double *labels; /* one of these two is wanted */
-    double *values;
+    const prediction_request *request;
 
     feature_space space;
     double *norms;
@@ -41,7 +43,12 @@ typedef struct prediction {
     int64_t count;
     double *scores;
     double *allowed; /* the error that each score may have */
-    int32_t *votes;  /* two counts for each class */
+
+    /* For one row. */
+    double *own_scores;
+    double *own_errors;
+    int32_t *votes;
+    double *coupling;
     pool pool;
 } prediction;
 
@@ -55,37 +62,10 @@ static double error_of(const prediction *job, int64_t score, double rounding) {
     return rounding * job->errors.spreads[score] + job->errors.floors[score];
 }
 
-/* Counts the votes of row i of the chunk, and returns the winner: the earliest with the most. With
- * a `rounding`, a score within its error of zero may go either way; if that could change the
- * winner, this returns -1. */
-static int64_t elect(const prediction *job, int64_t i, double rounding) {
-    const int64_t classes = job->model->info.classes;
-    int32_t *certain = job->votes;
-    int32_t *possible = job->votes + classes;
-    memset(job->votes, 0, 2 * (size_t)classes * sizeof(int32_t));
-    for (int64_t first = 0, score = 0; first < classes; first++)
-        for (int64_t second = first + 1; second < classes; second++, score++) {
-            const double value = job->scores[score * job->count + i];
-            if (rounding > 0 && !(fabs(value) > error_of(job, score, rounding))) {
-                possible[first]++;
-                possible[second]++;
-            } else {
-                certain[value > 0 ? first : second]++;
-            }
-        }
-    int64_t winner = 0;
-    for (int64_t other = 1; other < classes; other++)
-        if (certain[other] > certain[winner])
-            winner = other;
-    for (int64_t other = 0; other < classes; other++)
-        if (other != winner &&
-            certain[other] + possible[other] + (other < winner) > certain[winner])
-            return -1;
-    return winner;
-}
-
 static bool shows_scores(const prediction *job) {
-    return job->values || job->model->info.classes == 0;
+    const prediction_request *request = job->request;
+    return request->scores || request->probabilities || request->take_scores ||
+           job->model->info.classes == 0;
 }
 
 static void find_allowed_errors(prediction *job) {
@@ -103,29 +83,56 @@ static void find_allowed_errors(prediction *job) {
     }
 }
 
-static bool is_in_doubt(const prediction *job, int64_t i) {
-    const double rounding = row_rounding(&job->space, job->norms[job->list[i]]);
-    for (int64_t score = 0; shows_scores(job) && score < job->model->info.scores; score++)
-        if (!(error_of(job, score, rounding) <= job->allowed[score]))
-            return true;
-    return job->model->info.classes > 0 && (!(rounding > 0) || elect(job, i, rounding) < 0);
+/* Sets the errors of a row's float scores, and says whether they are small enough to be seen. */
+static bool is_accurate(const prediction *job, int64_t row) {
+    const double rounding = row_rounding(&job->space, job->norms[row]);
+    const bool shown = shows_scores(job);
+    bool accurate = true;
+    for (int64_t score = 0; score < job->model->info.scores; score++) {
+        job->own_errors[score] = error_of(job, score, rounding);
+        accurate &= !shown || job->own_errors[score] <= job->allowed[score];
+    }
+    return accurate;
 }
 
-/* Writes the result for row i of the chunk. */
-static plssvm_status deliver(const prediction *job, int64_t i) {
+/* A row's class; or, when `doubting`, -1 if float does not settle it. */
+static int64_t class_of(const prediction *job, int64_t row, bool doubting) {
+    const plssvm_model *model = job->model;
+    const int64_t voted =
+        decide_by_scores(model, job->own_scores, doubting ? job->own_errors : NULL, job->votes);
+    if (!job->request->probabilities)
+        return voted;
+    double *probabilities = job->request->probabilities + row * model->info.classes;
+    estimate_probabilities(model, job->own_scores, job->coupling, probabilities);
+    if (model->info.task == PLSSVM_TASK_NOVELTY)
+        return voted;
+    return decide_by_probability(model->info.classes, probabilities,
+                                 doubting ? PROBABILITY_MARGIN : 0);
+}
+
+/* Writes the results for row i of the chunk, unless they are in doubt. */
+static plssvm_status deliver(const prediction *job, int64_t i, bool doubting, bool *delivered) {
     const plssvm_model_info *info = &job->model->info;
+    const prediction_request *request = job->request;
     const int64_t row = job->list[i];
-    for (int64_t score = 0; score < info->scores; score++) {
-        const double value = job->scores[score * job->count + i];
-        if (!isfinite(value))
-            return FAIL(job->monitor, PLSSVM_ERROR_NUMERICAL,
-                        "%s: the score of row %" PRId64 " overflows; scale the features",
-                        job->dataset->name, row + 1);
-        if (job->values)
-            job->values[row * info->scores + score] = value;
-    }
-    if (job->labels)
-        job->labels[row] = info->classes ? info->labels[elect(job, i, 0)] : job->scores[i];
+    bool finite = true;
+    for (int64_t score = 0; score < info->scores; score++)
+        finite &= isfinite(job->own_scores[score] = job->scores[score * job->count + i]) != 0;
+    if (!finite && !doubting)
+        return FAIL(job->monitor, PLSSVM_ERROR_NUMERICAL,
+                    "%s: the score of row %" PRId64 " overflows; scale the features",
+                    job->dataset->name, row_number(job->dataset, row));
+    *delivered = finite && (!doubting || is_accurate(job, row));
+    const int64_t chosen = *delivered && info->classes ? class_of(job, row, doubting) : 0;
+    *delivered &= chosen >= 0;
+    if (!*delivered)
+        return PLSSVM_OK;
+    if (request->labels)
+        request->labels[row] = info->classes ? info->labels[chosen] : job->own_scores[0];
+    if (request->scores)
+        copy_vector(info->scores, job->own_scores, request->scores + row * info->scores);
+    if (request->take_scores)
+        request->take_scores(request->shared, row, job->own_scores);
     return PLSSVM_OK;
 }
 
@@ -135,11 +142,12 @@ static plssvm_status score_list(prediction *job, scorer *scorer, bool doubting) 
     if (doubting && shows_scores(job))
         find_allowed_errors(job);
     int64_t left = 0;
-    for (int64_t i = 0; i < job->count; i++)
-        if (doubting && is_in_doubt(job, i))
+    for (int64_t i = 0; i < job->count; i++) {
+        bool delivered;
+        TRY(deliver(job, i, doubting, &delivered));
+        if (!delivered)
             job->list[left++] = job->list[i];
-        else
-            TRY(deliver(job, i));
+    }
     job->count = left;
     return PLSSVM_OK;
 }
@@ -181,13 +189,17 @@ static plssvm_status measure(prediction *job, double operations, double *largest
     job->errors.spreads = TAKE(pool, double, model->info.scores);
     job->errors.floors = TAKE(pool, double, model->info.scores);
     job->allowed = TAKE(pool, double, model->info.scores);
+    job->own_scores = TAKE(pool, double, model->info.scores);
+    job->own_errors = TAKE(pool, double, model->info.scores);
+    job->coupling = TAKE(pool, double, job->request->probabilities ? probability_room(model) : 0);
     job->votes = TAKE(pool, int32_t, 2 * model->info.classes);
     TRY(pool->status);
     TRY(feature_space_create(job->monitor, model, false, &job->space));
-    if (model->info.kernel == PLSSVM_KERNEL_LINEAR) { /* one pass over the rows: double is free */
+    TRY(refuse_unfit_rows(job->monitor, &job->space, job->dataset, NULL, rows->rows));
+    if (!kernel_has_gamma(model->info.kernel)) /* one pass over the rows: double is free */
         job->precision = PLSSVM_PRECISION_DOUBLE;
+    if (model->info.kernel == PLSSVM_KERNEL_LINEAR)
         return PLSSVM_OK;
-    }
     *largest_norm =
         fmax(feature_space_norms(&job->space, job->threads, &model->vectors, job->vector_norms),
              feature_space_norms(&job->space, job->threads, rows, job->norms));
@@ -204,7 +216,7 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
     const plssvm_model *model = job->model;
     const csr *rows = &job->dataset->rows;
     const double operations =
-        model->info.kernel == PLSSVM_KERNEL_LINEAR
+        !kernel_has_gamma(model->info.kernel)
             ? 0
             : (double)rows->rows * (3 * (double)csr_nonzeros(&model->vectors) +
                                     (double)model->vectors.rows * (30 + 2 * (double)model->width));
@@ -221,7 +233,10 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
     const int64_t embedded_bytes = embedding_row_bytes(&job->in_float.embedding) +
                                    embedding_row_bytes(&job->in_double.embedding);
     int64_t budget;
-    TRY(context_memory_budget(context, device, model->vectors.rows * embedded_bytes, &budget));
+    TRY(context_memory_budget(
+        context, device,
+        model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED ? 0 : model->vectors.rows * embedded_bytes,
+        &budget));
     /* A score is held once on the host, and in three words while a GPU sums it. */
     const int64_t row_bytes = embedded_bytes + (device->host_memory ? 1 : 3) * model->info.scores *
                                                    (int64_t)sizeof(double);
@@ -230,21 +245,29 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
     return score_chunks(job, most_rows);
 }
 
-static plssvm_status run(plssvm_context *context, const plssvm_predict_options *given,
-                         prediction job) {
-    job.monitor = job.pool.monitor = &context->monitor;
-    job.threads = context->options.threads;
-    plssvm_predict_options options = plssvm_predict_defaults();
-    TRY(options_import(job.monitor, given, &options, sizeof options));
-    if ((unsigned)options.precision > PLSSVM_PRECISION_DOUBLE || options.reserved != 0)
-        return FAIL(job.monitor, PLSSVM_ERROR_ARGUMENT,
-                    "precision is not one of its enumerators, or reserved is not 0");
-    job.precision = options.precision;
-    if (job.model->info.classes == 1) {
-        for (int64_t row = 0; job.labels && row < job.dataset->rows.rows; row++)
-            job.labels[row] = job.model->labels[0];
+static void predict_only_class(const plssvm_model *model, int64_t rows,
+                               const prediction_request *request) {
+    for (int64_t row = 0; row < rows; row++) {
+        if (request->labels)
+            request->labels[row] = model->labels[0];
+        if (request->probabilities)
+            request->probabilities[row] = 1;
+    }
+}
+
+plssvm_status predict_rows(plssvm_context *context, const plssvm_model *model,
+                           const plssvm_dataset *dataset, const prediction_request *request) {
+    if (model->info.classes == 1) {
+        predict_only_class(model, dataset->rows.rows, request);
         return PLSSVM_OK;
     }
+    prediction job = {.monitor = &context->monitor,
+                      .model = model,
+                      .dataset = dataset,
+                      .precision = request->precision,
+                      .threads = context->options.threads,
+                      .request = request,
+                      .pool = {.monitor = &context->monitor}};
     const plssvm_status status = predict(context, &job);
     scorer_free(&job.in_float);
     scorer_free(&job.in_double);
@@ -253,18 +276,33 @@ static plssvm_status run(plssvm_context *context, const plssvm_predict_options *
     return status;
 }
 
+plssvm_status plssvm_predict_all(plssvm_context *context, const plssvm_model *model,
+                                 const plssvm_dataset *dataset, const plssvm_predict_options *given,
+                                 double *predictions, double *scores, double *probabilities) {
+    BEGIN_CALL(context, model && dataset);
+    monitor *monitor = &context->monitor;
+    plssvm_predict_options options = plssvm_predict_defaults();
+    TRY(options_import(monitor, given, &options, sizeof options));
+    if ((unsigned)options.precision > PLSSVM_PRECISION_DOUBLE || options.reserved != 0)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "precision is not one of its enumerators, or reserved is not 0");
+    if (probabilities && (!model->info.probabilities || model->info.classes == 0))
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "the model has no probabilities of classes");
+    const prediction_request request = {options.precision, predictions, scores,
+                                        probabilities,     NULL,        NULL};
+    return predict_rows(context, model, dataset, &request);
+}
+
 plssvm_status plssvm_predict(plssvm_context *context, const plssvm_model *model,
                              const plssvm_dataset *dataset, const plssvm_predict_options *options,
                              double *predictions) {
     BEGIN_CALL(context, model && dataset && predictions);
-    return run(context, options,
-               (prediction){.model = model, .dataset = dataset, .labels = predictions});
+    return plssvm_predict_all(context, model, dataset, options, predictions, NULL, NULL);
 }
 
 plssvm_status plssvm_decision_values(plssvm_context *context, const plssvm_model *model,
                                      const plssvm_dataset *dataset,
                                      const plssvm_predict_options *options, double *scores) {
     BEGIN_CALL(context, model && dataset && (scores || model->info.scores == 0));
-    return run(context, options,
-               (prediction){.model = model, .dataset = dataset, .values = scores});
+    return plssvm_predict_all(context, model, dataset, options, NULL, scores, NULL);
 }

@@ -7,13 +7,34 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* A precomputed kernel's values stay in the data set, and the model has only the serials. */
+static bool is_precomputed(const problem *problem) {
+    return problem->space.kernel == PLSSVM_KERNEL_PRECOMPUTED;
+}
+
+static const csr *source_of(const problem *problem) {
+    return is_precomputed(problem) ? &problem->dataset->rows : &problem->model->vectors;
+}
+
+static plssvm_status find_norms(problem *problem) {
+    const int64_t count = problem->model->vectors.rows;
+    pool *pool = &problem->space.pool;
+    double *of_source = TAKE(pool, double, source_of(problem)->rows);
+    problem->norms = is_precomputed(problem) ? TAKE(pool, double, count) : of_source;
+    TRY(pool->status);
+    problem->largest_norm = feature_space_norms(&problem->space, problem->device->threads,
+                                                source_of(problem), of_source);
+    for (int64_t row = 0; is_precomputed(problem) && row < count; row++)
+        problem->norms[row] = of_source[problem->order[row]];
+    return PLSSVM_OK;
+}
+
 plssvm_status problem_measure(problem *problem) {
     const csr *rows = &problem->model->vectors;
     TRY(feature_space_create(problem->monitor, problem->model, true, &problem->space));
-    problem->norms = TAKE(&problem->space.pool, double, rows->rows);
-    TRY(problem->space.pool.status);
-    problem->largest_norm =
-        feature_space_norms(&problem->space, problem->device->threads, rows, problem->norms);
+    TRY(refuse_unfit_rows(problem->monitor, &problem->space, problem->dataset, problem->order,
+                          rows->rows));
+    TRY(find_norms(problem));
     /* Coefficients reach C times the targets, so an error in K comes out up to C times larger in
      * the residual. It must stay far below the tolerance, or the check itself would be fooled. */
     const double best_possible = 64 * DOUBLE_ROUNDOFF;
@@ -44,8 +65,9 @@ plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows
     *rows = embedded;
     if (embedded->ready)
         return PLSSVM_OK;
-    const csr *vectors = &problem->model->vectors;
-    TRY(embed(&embedded->embedding, vectors, NULL, vectors->rows, &embedded->rows));
+    TRY(embed(&embedded->embedding, source_of(problem),
+              is_precomputed(problem) ? problem->order : NULL, problem->model->vectors.rows,
+              &embedded->rows));
     embedded->ready = true;
     return PLSSVM_OK;
 }
@@ -86,6 +108,8 @@ plssvm_status problem_require_memory(problem *problem, int64_t bytes) {
 }
 
 plssvm_status problem_out_of_reach(problem *problem, real_type type, double reached) {
+    if (problem->lenient)
+        return PLSSVM_OK;
     return FAIL(
         problem->monitor, PLSSVM_ERROR_NUMERICAL,
         "the residual reached %.3g, not the tolerance of %g: the system is too "

@@ -15,16 +15,26 @@ typedef struct problem {
     monitor *monitor;
     device *device;
     plssvm_train_options options;
+    bool lenient; /* a solve that cannot reach the tolerance ends with its best */
     int64_t memory_budget;
     int64_t memory_lost; /* of the budget: what proved not to be there */
 
     /* Its vectors are the training rows, and the arrays below follow their order. Solvers fill in
      * its coefficients, rho and report. */
     plssvm_model *model;
+    const plssvm_dataset *dataset;
+    const int64_t *order;  /* each one's row in the data set */
     const double *targets; /* NULL for classification */
     const double *costs;   /* C times each row's weight: the inverse of D */
     bool weighted;         /* the costs differ */
     double largest_cost;
+
+    /* A system's rows are one of these groups, or two. They are the model's; but for one-vs-all
+     * there is only `all_rows`, and all the systems have one matrix. */
+    const span *groups;
+    int64_t group_count;
+    span all_rows;
+    bool one_matrix;
 
     feature_space space;
     double *norms; /* as from feature_space_norms() */
@@ -62,7 +72,8 @@ void problem_count_memory(problem *problem, int64_t bytes);
 /* Fails, naming the bytes, if a job needs more than its budget. */
 plssvm_status problem_require_memory(problem *problem, int64_t bytes);
 
-/* Fails because `reached` is the best residual that arithmetic in `type` could give. */
+/* Fails because `reached` is the best residual that arithmetic in `type` could give; unless
+ * the problem is lenient. */
 plssvm_status problem_out_of_reach(problem *problem, real_type type, double reached);
 
 void problem_free(problem *problem);

@@ -1,10 +1,19 @@
 #include "svm/rank.h"
 
+#include "svm/sampled_factor.h"
+
 #include <math.h>
 
 /* A block is half the rank so far, within these bounds. Larger ones run the matrix products faster,
  * and smaller ones draw better pivots. */
 enum { FIRST_BLOCK = 48, LARGEST_BLOCK = 256, BLOCK_UNIT = 16, LARGEST_RANK = 16384 };
+
+/* A sampled factor is made afresh at each size, with an eigendecomposition of that size. */
+enum { FIRST_SAMPLE = 256, LARGEST_SAMPLE = 2048 };
+
+static bool is_sampled(const factor *factor) {
+    return !kernel_is_definite(&factor->problem->space);
+}
 
 int64_t rank_bytes(const factor *factor, int64_t rank) {
     return rank * (factor->columns.stride * factor->columns.type + rank * (int64_t)sizeof(double));
@@ -47,7 +56,7 @@ static double iterations_cost(const factor *factor, const rank_budget *budget, i
     const double bytes = (double)(factor->size * rank * factor->columns.type);
     const double applying =
         2 * bytes * costs->read_byte + 8 * (double)(rank * rank) * costs->host_operation;
-    return iterations * applying +
+    return iterations * applying * budget->vectors +
            fmin(iterations * budget->recomputed, budget->storing + iterations * budget->stored);
 }
 
@@ -78,10 +87,28 @@ static bool block_repays(const factor *factor, const rank_budget *budget, int64_
     return saving > growth_cost(factor, rank, rank + block);
 }
 
+/* Makes a sampled factor of up to `rank` columns. It takes their memory twice meanwhile. */
+static plssvm_status resample(factor *factor, const rank_budget *budget, int64_t rank) {
+    const int64_t most = smaller(factor->size / 2, LARGEST_SAMPLE);
+    int64_t count = smaller(rank, most);
+    while (count > 0 && 2 * (double)rank_bytes(factor, count) > budget->bytes)
+        count -= BLOCK_UNIT;
+    if (count > factor->columns.columns)
+        TRY(factor_sample(factor, count));
+    factor->exhausted |= count < rank || count == most;
+    return PLSSVM_OK;
+}
+
 plssvm_status rank_choose(factor *factor, const rank_budget *budget, double reduction,
                           double *iterations) {
     double decay = 1;
     *iterations = fmin(1 + log(reduction) * sqrt(factor->trace), (double)factor->size);
+    if (is_sampled(factor)) {
+        TRY(resample(factor, budget, FIRST_SAMPLE));
+        *iterations =
+            fmin(*iterations, 1 + 2 * log(reduction) * (1 + factor->trace / (double)factor->size));
+        return PLSSVM_OK;
+    }
     for (int64_t block; (block = next_block(factor, budget)) > 0;) {
         const int64_t rank = factor->columns.columns;
         const double trace = factor->trace;
@@ -119,6 +146,8 @@ bool rank_should_double(const factor *factor, const rank_budget *budget, double 
 
 plssvm_status rank_double(factor *factor, const rank_budget *budget) {
     const int64_t doubled = doubled_rank(factor);
+    if (is_sampled(factor))
+        return resample(factor, budget, doubled);
     for (int64_t block;
          factor->columns.columns < doubled && (block = next_block(factor, budget)) > 0;)
         TRY(factor_grow(factor, block));

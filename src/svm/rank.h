@@ -11,12 +11,13 @@ typedef struct rank_budget {
     double stored;  /* with as many tiles stored as fit */
     double storing; /* once, to get there */
     double bytes;   /* for F, its core, and the block being added */
+    double vectors; /* that F is applied to, for each product */
 } rank_budget;
 
 static inline rank_budget budget_share(const rank_budget *whole, double of_products,
                                        double of_bytes) {
     return (rank_budget){of_products * whole->recomputed, of_products * whole->stored,
-                         of_products * whole->storing, of_bytes * whole->bytes};
+                         of_products * whole->storing, of_bytes * whole->bytes, whole->vectors};
 }
 
 /* Grows a new factor to its best rank for reducing the residual `reduction` times, and estimates

@@ -17,7 +17,7 @@ static plssvm_status prepare(scorer *scorer) {
                 scorer->coefficients[first + column * group.count + row] =
                     model->coefficients[first + row * model->width + column];
     }
-    TRY(embed(&scorer->embedding, &model->vectors, NULL, model->vectors.rows, &scorer->vectors));
+    TRY(embed_vectors(&scorer->embedding, &model->vectors, &scorer->vectors));
     scorer->ready = true;
     return PLSSVM_OK;
 }
@@ -77,12 +77,14 @@ static plssvm_status score_by_weights(scorer *scorer, const device_rows *rows, d
         scorer->coefficients = TAKE(&scorer->pool, double, rows->features);
     TRY(scorer->pool.status);
     double *weights = scorer->coefficients;
-    for (int64_t index = 0; index < model->group_count; index++)
+    const bool pairs = model->info.scheme == PLSSVM_SCHEME_ONE_VS_ONE;
+    for (int64_t index = 0; index < (pairs ? model->group_count : 1); index++)
         for (int64_t column = index; column < model->width; column++) {
             const int64_t score = score_of_column(model, index, column);
             memset(weights, 0, (size_t)rows->features * sizeof(double));
-            add_weights(scorer, model->groups[index], column, weights);
-            if (model->info.classes)
+            add_weights(scorer, pairs ? model->groups[index] : (span){0, model->vectors.rows},
+                        column, weights);
+            if (pairs)
                 add_weights(scorer, model->groups[column + 1], index, weights);
             TRY(device->ops->sparse_vector(device, rows, (span){0, rows->count}, false, weights,
                                            scores + score * rows->count));

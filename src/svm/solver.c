@@ -14,7 +14,7 @@ static const double LAST_GAIN = 1.5;
 
 /* The rounding errors of K are not quite independent, so together they can reach the size of
  * D. Float is not tried where their bound is this many times D: at 15, on shuttle, it took ten
- * times the iterations of double. Nor is it where a single RBF exponent is this far off. */
+ * times the iterations of double. Nor is it where a single exponent is this far off. */
 static const double HOPELESS_ROUNDING = 4;
 static const double HOPELESS_EXPONENT = 0.03;
 
@@ -26,7 +26,7 @@ static bool float_is_worth_trying(const batch *batch) {
     const problem *problem = batch->problem;
     const feature_space *space = &problem->space;
     if (!fits_float(space, problem->largest_norm) ||
-        (space->kernel == PLSSVM_KERNEL_RBF &&
+        (space->radial &&
          FLOAT_ROUNDOFF * row_rounding(space, problem->largest_norm) > HOPELESS_EXPONENT))
         return false;
     for (const linear_system *system = batch->systems; system < batch->systems + batch->count;
@@ -65,8 +65,10 @@ static double judge_trials(batch *batch, bool can_climb) {
             solution_copy(system->size, &system->best, &system->trial);
         if (system->best.error <= problem->options.tolerance || out_of_iterations(problem, system))
             batch->open[index] = false;
-        else if (can_climb ? system->broke_down || !(gain > FLOAT_GAIN) : !(gain > LAST_GAIN))
+        else if (can_climb ? system->broke_down || !(gain > FLOAT_GAIN) : !(gain > LAST_GAIN)) {
             stalled = fmax(stalled, system->best.error);
+            batch->open[index] = can_climb;
+        }
     }
     return stalled;
 }
@@ -114,8 +116,10 @@ static plssvm_status climb(batch *batch, bool direct) {
         const double stalled = judge_trials(batch, can_climb);
         if (stalled == 0)
             continue;
-        if (!can_climb)
+        if (!can_climb) {
             TRY_OR_CLEAN(problem_out_of_reach(problem, type, stalled));
+            continue;
+        }
         iterative_free(solver);
         solver = NULL;
         type = REAL_DOUBLE;
@@ -133,7 +137,9 @@ static void report_batch(const batch *batch, bool direct) {
         report->residual = fmax(report->residual, system->best.error);
         report->residual_sampled |= system->sampled;
         if (system->iterations > 0)
-            report->strategy = direct || system->handed_over ? "cholesky" : "conjugate gradients";
+            report->strategy = direct || system->handed_over
+                                   ? direct_method(batch->problem)
+                                   : iterative_method(batch->problem)->name;
     }
 }
 
@@ -162,9 +168,9 @@ static bool fills_the_cache(const problem *problem, int64_t count, int64_t rows)
     const double cache_bytes = 24 << 20;
     const device *device = problem->device;
     const double tile_bytes = pow((double)rows, 2) / (double)count / 2 * REAL_FLOAT;
-    return device->host_memory && count >= (int64_t)SYSTEMS_PER_THREAD * device->threads &&
-           count % device->threads == 0 && tile_bytes > cache_bytes / 2 &&
-           tile_bytes <= cache_bytes &&
+    return device->host_memory && !problem->one_matrix &&
+           count >= (int64_t)SYSTEMS_PER_THREAD * device->threads && count % device->threads == 0 &&
+           tile_bytes > cache_bytes / 2 && tile_bytes <= cache_bytes &&
            problem->in_float.embedding.entry_cost < device->costs.write_byte * REAL_FLOAT;
 }
 
@@ -173,13 +179,15 @@ static plssvm_status solve_kind(problem *problem, bool direct) {
     const int64_t most_rows =
         direct ? smaller(DIRECT_BATCH_ROWS, problem->memory_budget / 2 / BATCH_ROW_BYTES)
                : smaller(ITERATIVE_BATCH_ROWS,
-                         problem->memory_budget / (BATCH_ROW_BYTES + FACTOR_ROW_BYTES));
+                         problem->memory_budget / (problem->one_matrix
+                                                       ? 3 * BATCH_ROW_BYTES
+                                                       : BATCH_ROW_BYTES + FACTOR_ROW_BYTES));
     linear_system *systems = NULL;
     int64_t capacity = 0;
     int64_t count = 0;
     int64_t rows = 0;
     plssvm_status status = PLSSVM_OK;
-    for (linear_system next = {0}; next_system(problem->model, &next);) {
+    for (linear_system next = {0}; next_system(problem, &next);) {
         if (direct_suits(problem, next.size) != direct)
             continue;
         if (count > 0 &&
@@ -200,7 +208,7 @@ cleanup:
 
 plssvm_status solve_systems(problem *problem) {
     int64_t largest = 0;
-    for (linear_system next = {0}; next_system(problem->model, &next);)
+    for (linear_system next = {0}; next_system(problem, &next);)
         largest = larger(largest, next.size);
     TRY(problem_require_memory(problem, largest * BATCH_ROW_BYTES));
     if (problem->options.precision == PLSSVM_PRECISION_FLOAT &&

@@ -1,220 +1,111 @@
-/* From a data set and options to a problem, and from its solution to a model. */
-#include "core/context.h"
-#include "svm/classes.h"
-#include "svm/linear.h"
-#include "svm/solver.h"
+/* Training and cross-validation, as the caller sees them. */
+#include "svm/calibration.h"
+#include "svm/fit.h"
+#include "svm/folds.h"
+#include "svm/predict.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 
-/* Within these, sums of costs and their inverses stay far from a double's limits. */
-static const double SMALLEST_COST = 1e-100;
-static const double LARGEST_COST = 1e100;
-
-void plssvm_train_options_init(plssvm_train_options *options, size_t size) {
-    const plssvm_train_options defaults = {
-        .kernel = PLSSVM_KERNEL_RBF, .degree = 3, .cost = 1, .tolerance = 0.001};
-    options_export(options, size, &defaults, sizeof defaults);
-}
-
-static const char *fault_of(const plssvm_train_options *options) {
-    if ((unsigned)options->task > PLSSVM_TASK_REGRESSION)
-        return "task is not one of its enumerators";
-    if (!plssvm_kernel_name(options->kernel))
-        return "kernel is not one of its enumerators";
-    if ((unsigned)options->precision > PLSSVM_PRECISION_DOUBLE)
-        return "precision is not one of its enumerators";
-    if ((unsigned)options->gamma_rule > PLSSVM_GAMMA_SCALE)
-        return "gamma_rule is not one of its enumerators";
-    if (!(options->cost >= SMALLEST_COST && options->cost <= LARGEST_COST))
-        return "cost must be from 1e-100 to 1e100";
-    if (!(options->tolerance > 0 && isfinite(options->tolerance)))
-        return "tolerance must be a positive number";
-    if (options->kernel != PLSSVM_KERNEL_LINEAR &&
-        !(options->gamma >= 0 && options->gamma <= 1e300))
-        return "gamma must be from 0 to 1e300";
-    if (options->kernel == PLSSVM_KERNEL_POLYNOMIAL &&
-        (options->degree < 0 || options->degree > INT32_MAX || !isfinite(options->coef0)))
-        return "degree must be from 0 to 2147483647, and coef0 must be finite";
-    return options->max_iterations < 0 ? "max_iterations must not be negative" : NULL;
-}
-
-/* The variance of all entries, zeros included, with the rows weighted by their costs. */
-static double entry_variance(const problem *problem, double features) {
-    const csr *rows = &problem->model->vectors;
-    double weight = 0;
-    double mean = 0;
-    for (int64_t row = 0; row < rows->rows; row++) {
-        weight += problem->costs[row] * features;
-        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
-            mean += problem->costs[row] * rows->values[entry];
-    }
-    mean /= weight;
-    double squares = 0;
-    for (int64_t row = 0; row < rows->rows; row++) {
-        double own = (features - (double)(rows->starts[row + 1] - rows->starts[row])) * mean * mean;
-        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
-            own += (rows->values[entry] - mean) * (rows->values[entry] - mean);
-        squares += problem->costs[row] * own;
-    }
-    return squares > 1e-28 * mean * mean * weight ? squares / weight
-                                                  : 0; /* all equal, to rounding */
-}
-
-static bool uses_index_zero(const csr *rows) {
-    for (int64_t row = 0; row < rows->rows; row++)
-        if (rows->starts[row + 1] > rows->starts[row] && rows->indices[rows->starts[row]] == 0)
-            return true;
-    return false;
-}
-
-static plssvm_status choose_kernel(problem *problem, const plssvm_dataset *dataset) {
-    const plssvm_train_options *options = &problem->options;
-    plssvm_model_info *info = &problem->model->info;
-    info->kernel = options->kernel;
-    if (info->kernel == PLSSVM_KERNEL_LINEAR)
-        return PLSSVM_OK;
-    if (info->kernel == PLSSVM_KERNEL_POLYNOMIAL) {
-        info->degree = options->degree;
-        info->coef0 = options->coef0;
-    }
-    info->gamma = options->gamma > 0 ? options->gamma : 1 / (double)larger(dataset->features, 1);
-    if (options->gamma > 0 || options->gamma_rule == PLSSVM_GAMMA_AUTO)
-        return PLSSVM_OK;
-    const double features =
-        (double)larger(dataset->features + uses_index_zero(&problem->model->vectors), 1);
-    const double variance = entry_variance(problem, features);
-    info->gamma = variance == 0 ? 1 : 1 / (features * variance);
-    if (!(info->gamma > 0 && info->gamma <= 1e300))
-        return FAIL(problem->monitor, PLSSVM_ERROR_NUMERICAL,
-                    "the features' variance is out of range for gamma 'scale'; scale the features");
-    return PLSSVM_OK;
-}
-
-static plssvm_status sort_costs_and_targets(problem *problem, const plssvm_dataset *dataset,
-                                            const int64_t *order, pool *pool) {
-    const int64_t count = problem->model->info.vectors;
-    double *costs = TAKE(pool, double, count);
-    double *targets = problem->model->info.classes ? NULL : TAKE(pool, double, count);
-    TRY(pool->status);
-    for (int64_t row = 0; row < count; row++) {
-        costs[row] = problem->options.cost * (dataset->weights ? dataset->weights[order[row]] : 1);
-        if (costs[row] < SMALLEST_COST || costs[row] > LARGEST_COST)
-            return FAIL(problem->monitor, PLSSVM_ERROR_DATA,
-                        "row %" PRId64 ": cost times weight is %g; it must be from 1e-100 to 1e100",
-                        order[row], costs[row]);
-        problem->largest_cost = fmax(problem->largest_cost, costs[row]);
-        problem->weighted |= costs[row] != costs[0];
-        if (targets)
-            targets[row] = dataset->labels[order[row]];
-    }
-    problem->costs = costs;
-    problem->targets = targets;
-    return PLSSVM_OK;
-}
-
-/* Copies the rows into the model, and makes room for their coefficients. */
-static plssvm_status fill_model(problem *problem, int threads, const plssvm_dataset *dataset,
-                                const int64_t *order) {
-    enum { NOT_WORTH_ASKING = 1 << 24 };
-    plssvm_model *model = problem->model;
-    const int64_t coefficients = model->info.vectors * model->width;
-    const int64_t bytes =
-        coefficients * (int64_t)sizeof(double) +
-        csr_nonzeros(&dataset->rows) * (int64_t)(sizeof(double) + sizeof(int32_t));
-    if (bytes > NOT_WORTH_ASKING && bytes > memory_available())
-        return FAIL(problem->monitor, PLSSVM_ERROR_MEMORY,
-                    "the model needs %" PRId64 " bytes, and %" PRId64 " are free", bytes,
-                    memory_available());
-    TRY(csr_select(problem->monitor, threads, &dataset->rows, order, model->info.vectors,
-                   &model->vectors));
-    model->coefficients = memory_resize(problem->monitor, NULL, coefficients, sizeof(double));
-    return model->coefficients ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
-}
-
-/* A rough count, for choosing a device: K is formed once, and read some twenty times. */
-static double operations_of(const plssvm_model *model) {
-    const double rows = (double)model->vectors.rows;
-    const double row_length = (double)csr_nonzeros(&model->vectors) / rows;
-    if (model->info.kernel == PLSSVM_KERNEL_LINEAR)
-        return 4 * rows * row_length * row_length;
-    return rows * rows / 2 * (3 * row_length + 600);
-}
-
-static void finish_report(const problem *problem) {
-    plssvm_model *model = problem->model;
+static void report_to_caller(monitor *monitor, const recipe *recipe, plssvm_model *model) {
     plssvm_train_report *report = &model->report;
-    const double *seconds = problem->monitor->seconds;
-    monitor_phase(problem->monitor, PLSSVM_PHASE_PREPARING);
-    snprintf(model->device_name, sizeof model->device_name, "%s", problem->device->name);
-    model->trained = true;
-    report->device = model->device_name;
-    report->backend = problem->device->backend;
-    report->threads = problem->device->threads;
-    report->systems = model->info.scores;
-    report->layout = (problem->in_float.ready ? problem->in_float : problem->in_double).rows.sparse
-                         ? "sparse"
-                         : "dense";
-    report->converged = report->residual <= problem->options.tolerance;
-    report->seconds_preparing = seconds[PLSSVM_PHASE_PREPARING];
-    report->seconds_preconditioning = seconds[PLSSVM_PHASE_PRECONDITIONING];
-    report->seconds_solving = seconds[PLSSVM_PHASE_SOLVING];
-    report->seconds_checking = seconds[PLSSVM_PHASE_CHECKING];
+    monitor_phase(monitor, PLSSVM_PHASE_PREPARING);
+    report->seconds_preparing = monitor->seconds[PLSSVM_PHASE_PREPARING];
+    report->seconds_preconditioning = monitor->seconds[PLSSVM_PHASE_PRECONDITIONING];
+    report->seconds_solving = monitor->seconds[PLSSVM_PHASE_SOLVING];
+    report->seconds_checking =
+        monitor->seconds[PLSSVM_PHASE_CHECKING] + monitor->seconds[PLSSVM_PHASE_PREDICTING];
+    if (model->info.classes == 1 && model->info.names)
+        monitor_warn(monitor, "%s has only one class, so the model always predicts %s",
+                     recipe->dataset->name, model->info.names[0]);
+    else if (model->info.classes == 1)
+        monitor_warn(monitor, "%s has only one class, so the model always predicts %.0f",
+                     recipe->dataset->name, model->labels[0]);
     if (!report->converged)
-        monitor_warn(problem->monitor,
+        monitor_warn(monitor,
                      "stopped at the limit of %" PRId64 " iterations, with a residual of %.3g; "
                      "the tolerance is %g",
-                     problem->options.max_iterations, report->residual, problem->options.tolerance);
-}
-
-static plssvm_status train(plssvm_context *context, const plssvm_dataset *dataset, problem *problem,
-                           pool *pool) {
-    int64_t *order = TAKE(pool, int64_t, dataset->rows.rows);
-    TRY(pool->status);
-    TRY(group_rows(problem->monitor, dataset, problem->options.task, order, &problem->model));
-    plssvm_model *model = problem->model;
-    model->report = (plssvm_train_report){.strategy = "none", .precision = PLSSVM_PRECISION_FLOAT};
-    TRY(sort_costs_and_targets(problem, dataset, order, pool));
-    TRY(fill_model(problem, context->options.threads, dataset, order));
-    TRY(choose_kernel(problem, dataset));
-    TRY(monitor_poll(problem->monitor, 0.5));
-
-    if (model->info.classes == 1) {
-        monitor_warn(problem->monitor, "%s has only one class, so the model always predicts %.0f",
-                     dataset->name, model->labels[0]);
-        model->info.vectors = model->vectors.rows = model->groups[0].count = 0;
-        return context_device(context, 0, &problem->device);
-    }
-    TRY(context_device(context, operations_of(model), &problem->device));
-    TRY(problem_measure(problem));
-    const int64_t row_bytes = embedding_row_bytes(&problem->in_float.embedding) +
-                              embedding_row_bytes(&problem->in_double.embedding);
-    TRY(context_memory_budget(context, problem->device, model->vectors.rows * row_bytes,
-                              &problem->memory_budget));
-    return model->info.kernel == PLSSVM_KERNEL_LINEAR ? solve_linear(problem)
-                                                      : solve_systems(problem);
+                     recipe->options.max_iterations, report->residual, recipe->options.tolerance);
 }
 
 plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *dataset,
                            const plssvm_train_options *options, plssvm_model **model) {
     CLEAR_RESULT(model);
     BEGIN_CALL(context, dataset && model);
-    problem problem = {.monitor = &context->monitor, .options = plssvm_train_defaults()};
-    TRY(options_import(problem.monitor, options, &problem.options, sizeof problem.options));
-    const char *fault = fault_of(&problem.options);
-    if (fault)
-        return FAIL(problem.monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
-
-    pool pool = {.monitor = problem.monitor};
-    const plssvm_status status = train(context, dataset, &problem, &pool);
-    if (status == PLSSVM_OK) {
-        finish_report(&problem);
-        *model = problem.model;
-    } else {
-        plssvm_model_free(problem.model);
+    recipe recipe;
+    plssvm_status status;
+    TRY_OR_CLEAN(recipe_create(context, dataset, options, &recipe));
+    TRY_OR_CLEAN(fit(&recipe, model));
+    if (recipe.options.probabilities)
+        TRY_OR_CLEAN(calibrate(&recipe, *model));
+    report_to_caller(&context->monitor, &recipe, *model);
+cleanup:
+    if (status != PLSSVM_OK) {
+        plssvm_model_free(*model);
+        *model = NULL;
     }
-    problem_free(&problem);
+    free(recipe.weights);
+    return status;
+}
+
+typedef struct validation {
+    double *predictions;
+    double worst_residual;
+} validation;
+
+static plssvm_status predict_fold(void *shared, const fold *fold) {
+    validation *job = shared;
+    const recipe *recipe = fold->recipe;
+    const plssvm_model *model = fold->model;
+    job->worst_residual = fmax(job->worst_residual, model->report.residual);
+    /* The most probable class is not always that of the votes. */
+    const bool by_probability = recipe->options.probabilities && model->info.classes > 0;
+    if (by_probability)
+        TRY(calibrate(recipe, fold->model));
+    const int64_t count = fold->held_out->rows.rows;
+    pool pool = {.monitor = &recipe->context->monitor};
+    const prediction_request request = {
+        .precision = recipe->options.precision,
+        .labels = TAKE(&pool, double, count),
+        .probabilities = by_probability ? TAKE(&pool, double, count * model->info.classes) : NULL};
+    plssvm_status status = pool.status;
+    if (status == PLSSVM_OK)
+        status = predict_rows(recipe->context, model, fold->held_out, &request);
+    for (int64_t i = 0; status == PLSSVM_OK && i < count; i++)
+        job->predictions[fold->places[i]] = request.labels[i];
     pool_free(&pool);
+    return status;
+}
+
+static plssvm_status cross_validate(const recipe *recipe, int64_t folds, validation *job) {
+    monitor *monitor = &recipe->context->monitor;
+    const int64_t rows = rows_taking_part(recipe);
+    if (folds < 2)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "folds must be at least 2");
+    if (rows < 2)
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "cross-validation needs two rows, and %s has one",
+                    recipe->dataset->name);
+    if (folds > rows)
+        monitor_warn(monitor,
+                     "there are more folds than the %" PRId64
+                     " rows, so this is leave-one-out cross-validation",
+                     rows);
+    TRY(for_each_fold(recipe, folds, predict_fold, job));
+    if (job->worst_residual > recipe->options.tolerance)
+        monitor_warn(monitor, "a fold stopped at a residual of %.3g; the tolerance is %g",
+                     job->worst_residual, recipe->options.tolerance);
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_cross_validate(plssvm_context *context, const plssvm_dataset *dataset,
+                                    const plssvm_train_options *options, int64_t folds,
+                                    double *predictions) {
+    BEGIN_CALL(context, dataset && predictions);
+    recipe recipe;
+    plssvm_status status = recipe_create(context, dataset, options, &recipe);
+    if (status == PLSSVM_OK)
+        status = cross_validate(&recipe, folds, &(validation){predictions, 0});
+    free(recipe.weights);
     return status;
 }

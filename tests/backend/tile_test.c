@@ -33,10 +33,9 @@ static void run_scene(fixture *test, scene *scene, real_type type, bool sparse, 
         .vectors = scene->dataset->rows,
     };
     assert_ok(feature_space_create(&test->context->monitor, &model, false, &scene->space));
-    scene->embedding = embedding_choose(scene->device, &scene->space, type, 1, distance ? 0 : 1);
-    scene->embedding.sparse = sparse;
+    scene->embedding = embedding_as(scene->device, &scene->space, type, sparse, !distance);
     scene->accuracy = type == REAL_FLOAT ? 4e-6 : 1e-14;
-    assert_int_equal(scene->embedding.kernel.form == KERNEL_EXP2_DISTANCE, distance);
+    assert_true(!distance || scene->embedding.kernel.form == KERNEL_EXP2_DISTANCE);
     assert_ok(embed(&scene->embedding, &model.vectors, NULL, model.vectors.rows, &scene->rows));
     check(test, scene);
     device_rows_free(scene->device, &scene->rows);
@@ -46,7 +45,9 @@ static void run_scene(fixture *test, scene *scene, real_type type, bool sparse, 
 
 enum { ROWS = 431 };
 
-static void for_each_scene(fixture *test, scene_check check) {
+/* The first kinds differ in how their entries are multiplied, and the rest only in their values. */
+static void for_each_scene(fixture *test, bool all, scene_check check) {
+    enum { USUAL_KINDS = 4 };
     static const struct {
         plssvm_kernel kernel;
         int degree;
@@ -54,14 +55,18 @@ static void for_each_scene(fixture *test, scene_check check) {
         double density;
         bool distance;
     } kinds[] = {
-        {PLSSVM_KERNEL_RBF, 0, 1, 1, false},        {PLSSVM_KERNEL_RBF, 0, 51, 0.2, false},
-        {PLSSVM_KERNEL_RBF, 0, 9, 0.5, true},       {PLSSVM_KERNEL_POLYNOMIAL, 5, 17, 0.5, false},
-        {PLSSVM_KERNEL_POLYNOMIAL, 0, 3, 1, false}, {PLSSVM_KERNEL_LINEAR, 1, 8, 0.3, false},
+        {PLSSVM_KERNEL_RBF, 0, 1, 1, false},          {PLSSVM_KERNEL_RBF, 0, 51, 0.2, false},
+        {PLSSVM_KERNEL_RBF, 0, 9, 0.5, true},         {PLSSVM_KERNEL_POLYNOMIAL, 5, 17, 0.5, false},
+        {PLSSVM_KERNEL_POLYNOMIAL, 0, 3, 1, false},   {PLSSVM_KERNEL_LINEAR, 1, 8, 0.3, false},
+        {PLSSVM_KERNEL_SIGMOID, 0, 6, 0.6, false},    {PLSSVM_KERNEL_LAPLACIAN, 0, 9, 0.3, false},
+        {PLSSVM_KERNEL_LAPLACIAN, 0, 3, 0.8, true},   {PLSSVM_KERNEL_CHI_SQUARED, 0, 9, 0.5, false},
+        {PLSSVM_KERNEL_CHI_SQUARED, 0, 3, 0.5, true},
     };
-    for (int kind = 0; kind < LENGTH(kinds); kind++)
+    for (int kind = 0; kind < (all ? LENGTH(kinds) : USUAL_KINDS); kind++)
         for (int variant = kinds[kind].distance ? 2 : 0; variant < 4; variant++) {
             scene scene = {
-                .table = make_table(test, ROWS, kinds[kind].columns, 0, kinds[kind].density),
+                .table = fit_for(kinds[kind].kernel, make_table(test, ROWS, kinds[kind].columns, 0,
+                                                                kinds[kind].density)),
                 .options = {.kernel = kinds[kind].kernel,
                             .degree = kinds[kind].degree,
                             .gamma = 1.5 / kinds[kind].columns,
@@ -93,7 +98,7 @@ static void check_block(fixture *test, const scene *scene, int64_t rows, int64_t
     assert_ok(matrix_download(device, &out, result));
     for (int64_t j = 0; j < out.columns; j++)
         for (int64_t i = square ? j : 0; i < rows; i++) {
-            const bool exact = square && i == j && scene->options.kernel == PLSSVM_KERNEL_RBF;
+            const bool exact = square && i == j && scene->space.radial;
             const double expected = kernel_of(scene, list[i], column_list[j]);
             assert_near(result[i + j * rows], expected,
                         exact ? 0 : scene->accuracy * fmax(fabs(expected), 1));
@@ -108,7 +113,7 @@ static void check_blocks(fixture *test, const scene *scene) {
 }
 
 TEST(on_the_device_blocks_of_kernel_values_match_the_formulas) {
-    for_each_scene(test, check_blocks);
+    for_each_scene(test, true, check_blocks);
 }
 
 static void check_terms(fixture *test, const scene *scene, const product_plan *plan,
@@ -202,7 +207,7 @@ static void check_pairs(fixture *test, const scene *scene) {
 }
 
 TEST(on_the_device_a_product_for_pairs_of_classes_is_right_and_storing_tiles_changes_no_bit) {
-    for_each_scene(test, check_pairs);
+    for_each_scene(test, false, check_pairs);
 }
 
 static void check_rectangles(fixture *test, const scene *scene) {
@@ -223,7 +228,7 @@ static void check_rectangles(fixture *test, const scene *scene) {
 }
 
 TEST(on_the_device_a_rectangular_product_is_right_for_inputs_outside_the_range_of_a_float) {
-    for_each_scene(test, check_rectangles);
+    for_each_scene(test, true, check_rectangles);
 }
 
 TEST(on_the_device_one_huge_row_does_not_cost_the_others_their_digits) {

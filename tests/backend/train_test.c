@@ -1,90 +1,20 @@
 /* Training, against a dense solve and against the true residual. */
+#include "backend/training.h"
 #include "core/model.h"
-#include "oracle.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A system this large is solved iteratively, and one this small directly. */
-enum { LARGE = 420, SMALL = 60 };
-
-/* With less memory than Cholesky needs, a LARGE system must finish by iterations. */
-static void rule_out_cholesky(fixture *test) {
-    test->options.memory_limit = 2700000;
-    restart_context(test);
-}
-
-static plssvm_train_options options_for(const table *table, plssvm_kernel kernel, double gamma,
-                                        double cost) {
-    plssvm_train_options options = plssvm_train_defaults();
-    options.task = table->classes ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
-    options.kernel = kernel;
-    options.gamma = gamma;
-    options.coef0 = 1;
-    options.cost = cost;
-    return options;
-}
-
-static plssvm_status try_training(fixture *test, const table *table,
-                                  const plssvm_train_options *options, plssvm_model **model) {
-    plssvm_dataset *dataset = dataset_of(test, table);
-    const plssvm_status status = plssvm_train(test->context, dataset, options, model);
-    plssvm_dataset_free(dataset);
-    assert_int_equal(*model != NULL, status == PLSSVM_OK);
-    return status;
-}
-
-static void assert_refused(fixture *test, const table *table, const plssvm_train_options *options,
-                           plssvm_status status, const char *words) {
-    plssvm_model *model;
-    assert_fails(try_training(test, table, options, &model), status, words);
-}
-
-/* Checks the promise, and that the report tells the truth. */
-static plssvm_train_report assert_tolerance_holds(fixture *test, const table *table,
-                                                  const plssvm_train_options *options) {
-    plssvm_model *model;
-    assert_ok(try_training(test, table, options, &model));
-    const plssvm_train_report report = *plssvm_model_report(model);
-    const double residual = true_residual(test, table, options, model);
-    assert_near(residual, 0, options->tolerance);
-    assert_near(report.residual, residual, 0.05 * options->tolerance);
-    assert_true(report.converged);
-    assert_int_equal(report.backend, test->options.backend);
-    plssvm_model_free(model);
-    return report;
-}
-
-/* Compares the scores of new rows. */
-static plssvm_train_report assert_matches_dense_solve(fixture *test, const table *training,
-                                                      plssvm_train_options options,
-                                                      double allowed) {
-    options.tolerance = 1e-9;
-    const table other = make_table(test, 20, training->columns, training->classes, 0.7);
-    plssvm_model *model;
-    assert_ok(try_training(test, training, &options, &model));
-    const int64_t count = other.rows * plssvm_model_describe(model)->scores;
-    double *scores = NEW(double, count);
-    plssvm_dataset *dataset = dataset_of(test, &other);
-    assert_ok(plssvm_decision_values(test->context, model, dataset, NULL, scores));
-    const double *expected = exact_scores(test, training, &options, &other);
-    for (int64_t i = 0; i < count; i++)
-        assert_near(scores[i], expected[i], allowed);
-    const plssvm_train_report report = *plssvm_model_report(model);
-    plssvm_dataset_free(dataset);
-    plssvm_model_free(model);
-    return report;
-}
-
 TEST(every_kernel_and_task_matches_a_dense_solve) {
     static const int64_t classes[] = {0, 2, 4};
-    for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel++)
+    for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel = next_kernel(kernel))
         for (int task = 0; task < LENGTH(classes); task++) {
-            const table small = make_table(test, SMALL, 5, classes[task], 1);
+            const table small = fit_for(kernel, make_table(test, SMALL, 5, classes[task], 1));
             const plssvm_train_report report = assert_matches_dense_solve(
                 test, &small, options_for(&small, kernel, 0.3, 10), 1e-9);
-            assert_string_equal(report.strategy,
-                                kernel == PLSSVM_KERNEL_LINEAR ? "normal equations" : "cholesky");
+            assert_string_equal(report.strategy, kernel == PLSSVM_KERNEL_LINEAR ? "normal equations"
+                                                 : kernel == PLSSVM_KERNEL_SIGMOID ? "ldl"
+                                                                                   : "cholesky");
         }
 }
 
@@ -120,17 +50,10 @@ TEST(a_linear_model_with_more_classes_than_features_matches_a_dense_solve) {
     assert_matches_dense_solve(test, &table, options_for(&table, PLSSVM_KERNEL_LINEAR, 0, 3), 1e-9);
 }
 
-TEST(a_polynomial_that_is_not_positive_definite_matches_a_dense_solve) {
-    const table table = make_table(test, SMALL, 4, 2, 1);
-    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_POLYNOMIAL, 0.5, 1);
-    options.coef0 = -1;
-    assert_matches_dense_solve(test, &table, options, 1e-5);
-}
-
 TEST(weights_multiply_the_cost_and_zero_leaves_a_row_out) {
-    for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel++) {
-        table table = make_table(test, kernel == PLSSVM_KERNEL_RBF ? 500 : SMALL, 4,
-                                 kernel == PLSSVM_KERNEL_POLYNOMIAL ? 0 : 2, 1);
+    for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel = next_kernel(kernel)) {
+        table table = fit_for(kernel, make_table(test, kernel == PLSSVM_KERNEL_RBF ? 500 : SMALL, 4,
+                                                 kernel == PLSSVM_KERNEL_POLYNOMIAL ? 0 : 2, 1));
         table.weights = NEW(double, table.rows);
         for (int64_t row = 0; row < table.rows; row++)
             table.weights[row] = row % 10 == 9 ? 0 : pow(10, 2 * noise());
@@ -373,7 +296,7 @@ TEST(a_kernel_that_overflows_is_refused) {
 }
 
 TEST(rows_without_any_feature_are_ordinary_data) {
-    for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel++)
+    for (plssvm_kernel kernel = 0; plssvm_kernel_name(kernel); kernel = next_kernel(kernel))
         for (int size = 0; size < 2; size++) {
             const table table = make_table(test, size ? LARGE + 1 : 5, 2, 2, 0);
             plssvm_train_options options = options_for(&table, kernel, 1, 1);

@@ -53,6 +53,10 @@ inline float gpu_exp2(float x) {
     return x < -126 ? 0 : exp2f(x);
 }
 
+inline float gpu_divide(float x, float y) {
+    return x / y;
+}
+
 struct emulated_index {
     unsigned x;
 };

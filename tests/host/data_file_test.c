@@ -102,7 +102,7 @@ TEST(a_file_that_is_not_data_says_what_it_is) {
                 7);
     assert_refused(test, "data", "xz -dc data |");
     write_text("data", "% iris\n\n@RELATION iris\n");
-    assert_refused(test, "data", "is ARFF");
+    assert_refused(test, "data", "is ARFF, but has no @data line");
     plssvm_dataset *dataset;
     assert_fails(plssvm_dataset_read(test->context, "absent", &dataset), PLSSVM_ERROR_FILE,
                  "cannot open absent: No such file");

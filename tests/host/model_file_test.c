@@ -47,7 +47,8 @@ TEST(a_saved_model_loads_to_the_same_bits) {
 
 /* The predictions beside each model are those of LIBSVM's svm-predict. */
 TEST(models_of_the_first_release_open_whole_and_predict_as_they_did) {
-    static const char *const names[] = {"rbf", "polynomial", "linear", "regression", "one-class"};
+    static const char *const names[] = {"rbf",       "polynomial", "linear",        "regression",
+                                        "one-class", "sigmoid",    "probabilities", "error-scale"};
     plssvm_dataset *rows;
     assert_ok(plssvm_dataset_read(test->context, FIXTURES "three.test", &rows));
     double *predicted = NEW(double, plssvm_dataset_rows(rows));
@@ -66,12 +67,54 @@ TEST(models_of_the_first_release_open_whole_and_predict_as_they_did) {
     plssvm_dataset_free(rows);
 }
 
-TEST(a_model_cut_short_at_any_byte_is_refused) {
-    const char *whole = read_text(test, FIXTURES "0.1/polynomial.model");
-    for (size_t length = 0; length < strlen(whole); length++) {
+TEST(models_that_libsvm_cannot_read_open_whole_too) {
+    static const char *const names[] = {"one-vs-all", "text-labels", "precomputed"};
+    for (int i = 0; i < LENGTH(names); i++) {
+        const char *path = formatted(test, FIXTURES "0.1/%s.model", names[i]);
         plssvm_model *model;
-        write_bytes("model", whole, length);
-        assert_int_equal(plssvm_model_load(test->context, "model", &model), PLSSVM_ERROR_DATA);
+        assert_ok(plssvm_model_load(test->context, path, &model));
+        assert_int_equal(model->info.scheme == PLSSVM_SCHEME_ONE_VS_ALL, i == 0);
+        assert_int_equal(model->info.names != NULL, i == 1);
+        assert_ok(plssvm_model_save(test->context, model, "again"));
+        assert_string_equal(read_text(test, "again"), read_text(test, path));
+        plssvm_model_free(model);
+    }
+}
+
+/* The caller's locale has a decimal comma, and its capital I is not that of i. */
+TEST(files_are_the_same_in_any_locale) {
+    if (system("localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8 2>/dev/null") != 0 && !getenv("CI"))
+        skip();
+    setenv("LOCPATH", test->folder, 1);
+    write_text(
+        "data",
+        "@RELATION r\n@ATTRIBUTE a INTEGER\n@ATTRIBUTE class {1,2}\n@DATA\n1.5e-30,1\n2.5,2\n");
+    for (int foreign = 0; foreign < 2; foreign++) {
+        assert_non_null(setlocale(LC_ALL, foreign ? "tr_TR.UTF-8" : "C"));
+        plssvm_dataset *dataset;
+        plssvm_model *model;
+        const bool failed = plssvm_dataset_read(test->context, "data", &dataset) ||
+                            plssvm_train(test->context, dataset, NULL, &model) ||
+                            plssvm_model_save(test->context, model, foreign ? "foreign" : "plain");
+        setlocale(LC_ALL, "C");
+        assert_false(failed);
+        plssvm_dataset_free(dataset);
+        plssvm_model_free(model);
+    }
+    unsetenv("LOCPATH");
+    assert_string_equal(read_text(test, "foreign"), read_text(test, "plain"));
+    assert_contains(read_text(test, "plain"), "e-30");
+}
+
+TEST(a_model_cut_short_at_any_byte_is_refused) {
+    static const char *const names[] = {"polynomial", "one-vs-all", "probabilities", "precomputed"};
+    for (int i = 0; i < LENGTH(names); i++) {
+        const char *whole = read_text(test, formatted(test, FIXTURES "0.1/%s.model", names[i]));
+        for (size_t length = 0; length < strlen(whole); length++) {
+            plssvm_model *model;
+            write_bytes("model", whole, length);
+            assert_int_equal(plssvm_model_load(test->context, "model", &model), PLSSVM_ERROR_DATA);
+        }
     }
 }
 
@@ -86,6 +129,9 @@ TEST(a_damaged_model_is_refused_with_its_fault) {
         {"nr_class 2", "nr_class 2000000000", "it must be from 1 to 4096"},
         {"rho 0", "rho 0 1", "it has 2 values, and needs 1"},
         {"rho 0", "rho nan", "not a finite number"},
+        {"rho 0", "rho 0\nprobA -1", "the header has no probB line"},
+        {"label 1 -1", "label 1 1", "this label comes twice"},
+        {"kernel_type rbf", "kernel_type precomputed", "vector 1 is not 0:serial"},
         {"nr_sv 1 1", "nr_sv 1 2", "nr_sv adds up to 3"},
         {"-1 1:2", "1:2", "line 11: '1:2': a coefficient is missing"},
         {"-1 1:2", "-1 1:2\n1 1:3", "it has 3 vectors"},

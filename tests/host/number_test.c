@@ -14,6 +14,14 @@ static void check_both_ways(fixture *test, double value) {
     const double back = strtod(text, NULL);
     assert_memory_equal(&back, &value, sizeof value);
 
+    char printed[NUMBER_SIZE];
+    *number_write_6(text, value, test->context->c_locale) = '\0';
+    snprintf(printed, sizeof printed, "%g", value);
+    assert_string_equal(text, printed);
+    *number_write_17(text, value, test->context->c_locale) = '\0';
+    snprintf(printed, sizeof printed, "%.17g", value);
+    assert_string_equal(text, printed);
+
     static const char *const formats[] = {"%.17g", "%.15g", "%.19g", "%.4g", "%.20f", "%.18e"};
     for (int i = 0; i < LENGTH(formats); i++) {
         char spelled[400];
@@ -27,8 +35,9 @@ static void check_both_ways(fixture *test, double value) {
 }
 
 TEST(numbers_read_as_strtod_reads_them_and_print_back_to_the_same_bits) {
-    static const double edges[] = {0,    1,      0.1,    1e-6,    1e-7,         1e14, 1e15,
-                                   1e22, 0x1p53, 0x1p64, DBL_MIN, DBL_TRUE_MIN, 1e308};
+    static const double edges[] = {0,    1,         0.1,      1e-6,     1e-7,         1e14,  1e15,
+                                   1e22, 0x1p53,    0x1p64,   DBL_MIN,  DBL_TRUE_MIN, 1e308, 1e-4,
+                                   1e5,  0.9999995, 99999.95, 1.015625, 9.999995};
     for (int i = 0; i < LENGTH(edges); i++) {
         check_both_ways(test, -edges[i]);
         check_both_ways(test, nextafter(edges[i], INFINITY));
@@ -38,7 +47,7 @@ TEST(numbers_read_as_strtod_reads_them_and_print_back_to_the_same_bits) {
     seed_noise(1);
     for (int i = 0; i < 50000; i++) {
         check_both_ways(test, noise() * pow(10, 20 * noise()));
-        check_both_ways(test, round(1e6 * noise()) / POWERS_OF_TEN[i % 14]);
+        check_both_ways(test, round(1e7 * noise()) / POWERS_OF_TEN[i % 14]);
     }
 }
 

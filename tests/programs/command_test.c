@@ -31,6 +31,52 @@ TEST(two_points_give_the_scores_worked_out_by_hand) {
                         "Accuracy = 100% (2/2) (classification)\n");
 }
 
+TEST(a_kernel_that_overflows_leaves_no_model) {
+    write_text("data", "1 1:1000\n-1 1:-1000\n");
+    assert_command_fails(test, "svm-train -t 1 -g 1 -d 60 data m", "overflows; scale the features");
+    assert_int_equal(count_files(), 1);
+}
+
+TEST(the_long_flags_of_plssvm_mean_what_ours_do) {
+    write_data(test);
+    run_ok(test,
+           "svm-train -t 1 -d 2 -g 0.5 -r 1 -c 3 -e 1e-4 --max-iter 90 --one-vs-all data a && "
+           "svm-train --kernel_type 1 --degree 2 --gamma 0.5 --coef0 1 --cost=3 --epsilon 1e-4 "
+           "--max_iter 90 --classification oaa --quiet data b && cmp a b");
+    const outcome result = run(test, "svm-train --kernel_type 4 --one-vs-all data m");
+    assert_string_equal(
+        result.err,
+        "svm-train: note: the model is one-vs-all, so LIBSVM's own programs cannot read it\n");
+    assert_contains(read_text(test, "m"), "kernel_type laplacian\n");
+}
+
+TEST(weights_of_classes_and_of_rows_are_the_same_thing) {
+    write_text("data", "1 1:1\n-1 1:2\n1 1:4\n-1 1:5\n");
+    write_text("words", "up 1:1\ndown 1:2\nup 1:4\ndown 1:5\n");
+    write_text("weights", "2\n3\n2\n3\n");
+    const outcome result =
+        run(test, "svm-train -q -w+1 2 -w-1 3 -w7 2 data a && svm-train -q --weights weights data "
+                  "b && cmp a b && "
+                  "svm-train -q -wdown 3 -wup 2 words c && sed 's/up down/1 -1/' c | cmp - a");
+    assert_int_equal(result.status, 0);
+    assert_string_equal(result.err,
+                        "svm-train: warning: class label 7 specified in weight is not found\n");
+    assert_command_fails(test, "svm-train --weights weights data weights", "would replace weights");
+}
+
+TEST(cross_validation_prints_its_result_and_writes_no_model) {
+    write_text("data", "1 1:1\n1 1:2\n1 1:3\n-1 1:11\n-1 1:12\n-1 1:13\n-1 1:2.5\n");
+    const outcome result = run(test, "svm-train -q -t 0 -v 7 data model");
+    assert_string_equal(result.out, "Cross Validation Accuracy = 85.7143%\n");
+    assert_string_equal(result.err, "svm-train: warning: -v writes no model\n");
+    assert_int_equal(count_files(), 1);
+    /* Without features, each row is predicted by the mean of the others. */
+    write_text("data", "1\n2\n6\n");
+    assert_string_equal(run_ok(test, "svm-train -s 3 -v 3 data"),
+                        "Cross Validation Mean squared error = 10.5\n"
+                        "Cross Validation Squared correlation coefficient = 1\n");
+}
+
 TEST(flags_reach_the_model_and_the_last_value_wins) {
     write_data(test);
     const outcome result =
@@ -46,7 +92,7 @@ TEST(a_bad_flag_is_named_and_no_model_is_written) {
         {"-c 0", "-c needs a positive number"},
         {"-c abc", "-c needs a positive number, not 'abc'"},
         {"-e nan", "-e needs"},
-        {"-g -1", "-g must not be negative"},
+        {"-g -1", "-g (--gamma) must not be negative"},
         {"-g 1,5", "-g needs"},
         {"-d 2.5", "-d needs a whole number"},
         {"-t 7", "-t needs 0 (linear)"},
@@ -63,11 +109,20 @@ TEST(a_bad_flag_is_named_and_no_model_is_written) {
         {"--max-iter 0", "--max-iter needs"},
         {"--prec float", "--prec is not an option"},
         {"--quiet=1", "--quiet takes no value"},
-        {"-b 1", "no probability estimates"},
+        {"-b cuda", "a backend is named by --backend"},
+        {"-v 1", "-v needs a whole number from 2"},
+        {"--cost 0", "--cost needs a positive number"},
+        {"--kernel_type 6", "--kernel_type needs"},
+        {"--classification ova", "--classification needs oao|oaa"},
+        {"--solver cg_explicit", "--solver is PLSSVM's"},
+        {"--use_float_as_real_type", "use --precision float"},
+        {"--target_platform=gpu_amd", "use --backend"},
+        {"--weights absent", "cannot open absent"},
         {"extra", "too many file names"},
         {"-c", "-c needs a value"},
-        {"-c 1e200", "-c must be"},
-        {"-w+1 2", "-w+1: this version has no"},
+        {"-c 1e200", "-c (--cost) must be"},
+        {"-w+1 -2", "-w+1 needs a number that is not negative"},
+        {"-w 2", "-w needs its class"},
     };
     write_data(test);
     for (int i = 0; i < LENGTH(cases); i++)
@@ -90,7 +145,7 @@ TEST(a_gpu_that_is_asked_for_by_name_never_falls_back) {
 }
 
 TEST(help_and_version_succeed) {
-    assert_contains(run_ok(test, "svm-train --help"), "--max-iter N");
+    assert_contains(run_ok(test, "svm-train --help"), "--max_iter N");
     assert_contains(run_ok(test, "svm-predict --help"), "test_file model_file output_file");
     assert_contains(run_ok(test, "svm-predict --version"),
                     PLSSVM_VERSION "\nopenmp: device 0: CPU");

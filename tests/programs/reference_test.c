@@ -24,6 +24,8 @@ TEST(real_data_gives_the_results_of_an_exact_solve) {
         {"heart", "", 0.1500536911, "(76/90)"},
         {"heart", "-t 0", -0.5304577468, "(74/90)"},
         {"heart", "-t 1 -r 1", -0.4370450054, "(72/90)"},
+        {"heart", "-t 3", -0.3085790497, "(76/90)"},
+        {"dna", "-c 10 --one-vs-all", -0.9332511844, "(1135/1186)"},
         {"pima", "-c 4", -0.02388730074, "(196/256)"},
         {"dna", "-c 10", -0.7567251969, "(1133/1186)"},
         {"svmguide1", "-g 0.001 -c 2", -0.6628149215, "(3881/4000)"},
@@ -76,4 +78,21 @@ static void check_refused(fixture *test, const char *path) {
 
 TEST(malformed_files_are_refused_at_their_line) {
     for_each_sample(test, "refused", check_refused);
+}
+
+static void check_valid(fixture *test, const char *path) {
+    assert_contains(
+        run_ok(test, formatted(test, "svm-train '%s' m && svm-predict '%s' m out", path, path)),
+        "Accuracy = ");
+}
+
+TEST(unusual_files_train_and_predict) {
+    for_each_sample(test, "valid", check_valid);
+}
+
+TEST(models_of_plssvm_predict_what_it_did) {
+    require_shared();
+    run_ok(test, "cd '" SHARED "/models' && for model in *.model; do "
+                 "svm-predict -q three.test $model /dev/stdout | cmp - ${model%.model}.expected || "
+                 "exit 1; done");
 }

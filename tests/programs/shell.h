@@ -10,7 +10,7 @@ typedef struct outcome {
     const char *err;
 } outcome;
 
-/* Runs a command in which svm-train and svm-predict are this build's, $LIBSVM is the folder of
+/* Runs a command in which the svm- programs are this build's, $LIBSVM is the folder of
  * LIBSVM's own, and $SOURCE is the checkout. */
 outcome run(fixture *test, const char *command);
 

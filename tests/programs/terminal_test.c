@@ -14,7 +14,6 @@ enum { PATIENCE_MS = 300000 };
 
 /* Collects what the terminal shows until the words appear, or the program ends. */
 static void watch_until(int terminal, char *screen, size_t size, const char *words) {
-
     for (size_t used = 0; !strstr(screen, words);) {
         struct pollfd waiting = {terminal, POLLIN, 0};
         used = used > size / 2 ? 0 : used;

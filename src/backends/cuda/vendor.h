@@ -46,6 +46,11 @@ ON_DEVICE float gpu_exp2(float x) {
     return x;
 }
 
+// To within two roundings, and without the branches of an exact division.
+ON_DEVICE float gpu_divide(float x, float y) {
+    return __fdividef(x, y);
+}
+
 #define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \
     (kernel)<<<blocks, threads, 0, stream>>>(__VA_ARGS__)
 

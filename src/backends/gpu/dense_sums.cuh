@@ -7,6 +7,8 @@
 
 #include "backends/gpu/tile.cuh"
 
+#include "backends/sparse_distance.h"
+
 namespace gpu {
 
 // Up to a tile's worth of rows: a range of a list, or without one, of the rows themselves. Past
@@ -77,6 +79,50 @@ struct dense_sums : plain_sums<Real> {
         accumulate<Term>(sums, dense_operand<Real>(in.left, rows),
                          dense_operand<Real>(in.right, columns), static_cast<int>(in.left.features),
                          staging);
+    }
+};
+
+template <kernel_metric METRIC>
+struct gap_of {
+    static ON_DEVICE double term(double x, double y) {
+        return gap_between(METRIC, x, y);
+    }
+};
+
+template <kernel_metric METRIC>
+struct overlap_of {
+    static ON_DEVICE float term(float x, float y) {
+        return METRIC == METRIC_ABSOLUTE ? fminf(x, y) : x * gpu_divide(y, x + y + FLT_MIN);
+    }
+    static ON_DEVICE double term(double x, double y) {
+        return METRIC == METRIC_ABSOLUTE ? fmin(x, y) : x * (y / (x + y + DBL_MIN));
+    }
+};
+
+// The metrics share one kernel, which branches before its loops.
+template <class Real, template <kernel_metric> class Term>
+struct dense_metric_sums : plain_sums<Real> {
+    static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
+                              typename tile<Real>::staging &staging, tile<Real> &sums) {
+        if (in.kernel.metric == METRIC_CHI)
+            dense_sums<Real, Term<METRIC_CHI>>::sum(in, rows, columns, staging, sums);
+        else if (in.kernel.metric == METRIC_ABSOLUTE || sizeof(Real) == sizeof(float))
+            dense_sums<Real, Term<METRIC_ABSOLUTE>>::sum(in, rows, columns, staging, sums);
+        else
+            dense_sums<Real, Term<METRIC_SQUARES>>::sum(in, rows, columns, staging, sums);
+    }
+};
+
+struct table_entries : plain_sums<double> {
+    using staging = char; // none
+
+    static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
+                              staging & /*none*/, tile<double> &sums) {
+        sums.for_each([&](double &sum, int i, int j) {
+            sum = static_cast<const double *>(
+                in.left.values)[rows.id(tile<double>::row(i)) * in.left.stride +
+                                columns.id(tile<double>::column(j))];
+        });
     }
 };
 

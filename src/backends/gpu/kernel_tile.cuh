@@ -8,7 +8,8 @@
 namespace gpu {
 
 // A way of summing, and what is made of the sums. Each has a kernel of its own: with both ends in
-// one, the compiler keeps copies of the tile, and runs out of registers.
+// one, the compiler keeps copies of the tile, and runs out of registers. KERNEL_POWER stands for
+// all forms that are no exponential.
 template <class Sums, kernel_form KERNEL_FORM>
 struct formed_as : Sums {
     static constexpr kernel_form FORM = KERNEL_FORM;
@@ -57,6 +58,16 @@ ON_DEVICE double exp2_negative(double x) {
     return exp2(fmin(x, 0.0));
 }
 
+ON_DEVICE float tanh_of(float x) {
+    const float decay = exp2_negative(static_cast<float>(-2 * M_LOG2E) * fabsf(x));
+    return copysignf(gpu_divide(1 - decay, 1 + decay), x);
+}
+
+ON_DEVICE double tanh_of(double x) {
+    const double decay = exp2_negative(-2 * M_LOG2E * fabs(x));
+    return copysign((1 - decay) / (1 + decay), x);
+}
+
 // Forms a tile of the held panel. `diagonal` says that its columns are its rows. A barrier must
 // come before the workspace serves another tile.
 template <class Sums, class Rest, class Real = typename Sums::real>
@@ -86,7 +97,10 @@ ON_DEVICE void form_tile(const kernel_inputs &in, const row_set &rows, const row
     if constexpr (Sums::FORM == KERNEL_POWER) {
         const auto shift = static_cast<Real>(in.kernel.shift);
         entries.for_each([&](Real &entry, int i, int j) { entry = sum_plus(shift, i, j); });
-        raise(entries, in.kernel.degree);
+        if (in.kernel.form == KERNEL_TANH)
+            entries.for_each([](Real &entry, int, int) { entry = tanh_of(entry); });
+        else
+            raise(entries, in.kernel.degree);
     } else {
         own_values<Real> x = shared.after.offsets.of_rows();
         own_values<Real> y = shared.after.offsets.of_columns();
@@ -111,20 +125,25 @@ ON_DEVICE void for_own_tasks(int64_t count, Work work) {
 template <class Function, class Unit = matrix_unit>
 void with_sums(const gpu_device &card, const kernel_function &kernel, const device_rows &rows,
                Function function) {
+    if (kernel.form == KERNEL_TABLE)
+        return function(formed_as<table_entries, KERNEL_POWER>{});
     if (kernel.form == KERNEL_EXP2_DISTANCE)
         return rows.sparse
                    ? function(formed_as<sparse_distances, KERNEL_EXP2_DISTANCE>{})
-                   : function(
-                         formed_as<dense_sums<double, squared_gap_of>, KERNEL_EXP2_DISTANCE>{});
+                   : function(formed_as<dense_metric_sums<double, gap_of>, KERNEL_EXP2_DISTANCE>{});
+    if (!sums_products(&kernel) && !rows.sparse)
+        return function(formed_as<dense_metric_sums<float, overlap_of>, KERNEL_EXP2_DOT>{});
     const auto of_dot_products = [&](auto sums) {
         using Sums = decltype(sums);
-        kernel.form == KERNEL_POWER ? function(formed_as<Sums, KERNEL_POWER>{})
-                                    : function(formed_as<Sums, KERNEL_EXP2_DOT>{});
+        kernel.form == KERNEL_EXP2_DOT ? function(formed_as<Sums, KERNEL_EXP2_DOT>{})
+                                       : function(formed_as<Sums, KERNEL_POWER>{});
     };
     with_type(rows.type, [&](auto real) {
         using Real = decltype(real);
+        if (!sums_products(&kernel))
+            return function(formed_as<sparse_sums<Real, false>, KERNEL_EXP2_DOT>{});
         if (rows.sparse)
-            return of_dot_products(sparse_sums<Real>{});
+            return of_dot_products(sparse_sums<Real, true>{});
         if constexpr (Unit::BUILT)
             if (rows.type == REAL_FLOAT ? rows.rewritten : card.double_on_units)
                 return of_dot_products(unit_sums<Real, Unit>{});

@@ -48,8 +48,10 @@ plssvm_status bound_entries(operation &run, gpu_product &product) {
     TRY(product.memory.status);
     run.download(offsets, plan.left->offsets, plan.left->count * int64_t{sizeof(Real)});
     TRY(run.finish());
+    // A table's entry is the product with a unit vector.
+    const double longest = plan.kernel.form == KERNEL_TABLE ? 1 : sqrt(plan.right->largest_norm);
     for (int64_t row = 0; row < plan.left->count; row++) {
-        const double dot = sqrt(-2.0 * offsets[row]) * sqrt(plan.right->largest_norm);
+        const double dot = sqrt(-2.0 * offsets[row]) * longest;
         of_rows[row] = exponent_above(pow(dot + fabs(plan.kernel.shift), plan.kernel.degree));
     }
     std::fill_n(of_sums, plan.out_length, DBL_MIN_EXP);
@@ -99,7 +101,7 @@ plssvm_status prepare(gpu_product &product) {
     const int64_t bytes = product.list.count * int64_t{sizeof(task)};
     product.tasks = static_cast<task *>(run.allocate(bytes));
     run.upload(product.tasks, product.list.tasks, bytes);
-    if (plan.kernel.form != KERNEL_POWER)
+    if (plan.kernel.form != KERNEL_POWER && plan.kernel.form != KERNEL_TABLE)
         return run.finish();
     return with_type(plan.left->type,
                      [&](auto real) { return bound_entries<decltype(real)>(run, product); });

@@ -4,8 +4,6 @@
 
 #include "backends/gpu/dense_sums.cuh"
 
-#include "backends/sparse_distance.h"
-
 namespace gpu {
 
 struct sparse_distances : plain_sums<double> {
@@ -14,15 +12,15 @@ struct sparse_distances : plain_sums<double> {
     static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
                               staging & /*none*/, tile<double> &sums) {
         sums.for_each([&](double &sum, int i, int j) {
-            sum = sparse_distance(&in.left, rows.id(tile<double>::row(i)), &in.right,
-                                  columns.id(tile<double>::column(j)));
+            sum = sparse_distance(in.kernel.metric, &in.left, rows.id(tile<double>::row(i)),
+                                  &in.right, columns.id(tile<double>::column(j)));
         });
     }
 };
 
 // The panel's rows are scattered into dense lines, and the columns' non-zeros stream against them.
 // Which feature gets which line is a race, but no sum depends on it.
-template <class Real>
+template <class Real, bool PRODUCTS>
 struct sparse_sums : plain_sums<Real> {
     using shape = tile<Real>;
     using staging = char; // none
@@ -34,6 +32,14 @@ struct sparse_sums : plain_sums<Real> {
     static ON_DEVICE Real *line(const kernel_inputs &in, int64_t number) {
         return static_cast<Real *>(in.panels.values) +
                (blockIdx.x * in.panels.most_lines + number - 1) * shape::SIDE;
+    }
+
+    static ON_DEVICE Real term(kernel_metric metric, Real x, Real y) {
+        if constexpr (PRODUCTS)
+            return x * y;
+        else
+            return metric == METRIC_CHI ? overlap_of<METRIC_CHI>::term(x, y)
+                                        : overlap_of<METRIC_ABSOLUTE>::term(x, y);
     }
 
     // Shares the panel's non-zeros among the threads: visit(place in the panel, entry).
@@ -94,7 +100,7 @@ struct sparse_sums : plain_sums<Real> {
                         line(in, number))[q * GRID + shape::grid_row()];
 #pragma unroll
                     for (int i = 0; i < QUAD; i++)
-                        sums.at[q * QUAD + i][j] += x.at[i] * value;
+                        sums.at[q * QUAD + i][j] += term(in.kernel.metric, x.at[i], value);
                 }
             }
         }

@@ -45,7 +45,7 @@ void split(operation &run, const device_rows &rows) {
 plssvm_status adopt_rows(device *base, const kernel_function *kernel, device_rows *rows) {
     operation run(base);
     rows->rewritten = run.card->float_on_units && rows->type == REAL_FLOAT && !rows->sparse &&
-                      kernel->form != KERNEL_EXP2_DISTANCE;
+                      sums_products(kernel);
     if (rows->rewritten)
         split<matrix_unit>(run, *rows);
     return run.finish();

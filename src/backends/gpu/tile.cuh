@@ -178,13 +178,6 @@ struct product_of {
     }
 };
 
-struct squared_gap_of {
-    template <class Real>
-    static ON_DEVICE Real term(Real x, Real y) {
-        return (x - y) * (x - y);
-    }
-};
-
 // Adds `steps` steps to the sums. An operand has put(), and next(left), which fetches for the stage
 // that has `left` steps to go, with zeros past them. All threads call this, and the staging is free
 // again afterwards.

@@ -42,6 +42,11 @@ using gpuDeviceProp = hipDeviceProp_t;
 #define gpuStreamDestroy hipStreamDestroy
 #define gpuStreamSynchronize hipStreamSynchronize
 
+// To within two roundings, and without the branches of an exact division.
+ON_DEVICE float gpu_divide(float x, float y) {
+    return __fdividef(x, y);
+}
+
 #define GPU_LAUNCH(kernel, blocks, threads, stream, ...)                                           \
     hipLaunchKernelGGL(kernel, dim3(blocks), dim3(threads), 0, stream, __VA_ARGS__)
 

@@ -66,7 +66,7 @@ static plssvm_status form_piece(void *shared, int64_t index, int thread) {
     bench->panel.count = rows.count;
     memcpy(bench->panel.ids, job->row_list + rows.first, (size_t)rows.count * sizeof(int64_t));
 
-    kernels->pack(&bench->panel);
+    kernels->pack(job->kernel, &bench->panel);
     for (int64_t first = columns.first; first < end; first += kernels->slab_rows) {
         int64_t ids[MAX_SLAB_ROWS];
         for (int64_t row = 0; row < kernels->slab_rows; row++)

@@ -37,7 +37,7 @@ typedef struct cpu_kernels {
     int64_t sparse_unit; /* a sparse panel is exactly this wide */
 
     /* Fills a panel from its `ids`; and clears its `lines` for the next. */
-    void (*pack)(panel *panel);
+    void (*pack)(const kernel_function *kernel, panel *panel);
     void (*unpack)(panel *panel);
 
     /* Forms the entries of `slab_rows` streamed rows. If `diagonal` is not negative, the first

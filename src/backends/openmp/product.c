@@ -141,7 +141,7 @@ static plssvm_status run_task(void *shared, int64_t index, int thread) {
         bench->panel.count = task->panel.count;
         for (int64_t row = 0; row < task->panel.count; row++)
             bench->panel.ids[row] = task->panel.first + row;
-        kernels->pack(&bench->panel);
+        kernels->pack(&plan->kernel, &bench->panel);
     }
     for (int64_t first = 0; first < task->stream.count; first += kernels->slab_rows, slab += step) {
         if (!formed) {

@@ -2,6 +2,8 @@
 #ifndef PLSSVM_BACKENDS_OPENMP_SIMD_H
 #define PLSSVM_BACKENDS_OPENMP_SIMD_H
 
+#include <float.h>
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -16,11 +18,13 @@
 typedef float real;
 typedef uint32_t real_bits;
 #define X86(name) name##_ps
+#define REAL_MIN FLT_MIN
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
 #else
 typedef double real;
 typedef uint64_t real_bits;
 #define X86(name) name##_pd
+#define REAL_MIN DBL_MIN
 enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
 #endif
 
@@ -54,6 +58,14 @@ INLINE vector vector_min(vector a, vector b) {
     const bit_vector first = (bit_vector)(a < b);
     return (vector)((first & (bit_vector)a) | (~first & (bit_vector)b));
 #endif
+}
+
+INLINE bit_vector sign_of(vector a) {
+    return (bit_vector)a & (real_bits)1 << (REAL_BITS - 1);
+}
+
+INLINE vector vector_abs(vector a) {
+    return (vector)((bit_vector)a ^ sign_of(a));
 }
 
 /* Part 0 of a vector, in double; and in float, part 1. */
@@ -141,6 +153,12 @@ INLINE vector exp2_negative(vector x) {
     const vector power = (vector)((bit_vector)rounded << MANTISSA_BITS);
     return exp2_fraction(x - (rounded - rounder)) * power;
 #endif
+}
+
+/* To within a few roundings of 1, even where the result is small. */
+INLINE vector vector_tanh(vector x) {
+    const vector decay = exp2_negative((real)(-2 * M_LOG2E) * vector_abs(x));
+    return (vector)((bit_vector)((1 - decay) / (1 + decay)) | sign_of(x));
 }
 
 #endif

@@ -45,8 +45,10 @@ static void pack_sparse(panel *panel) {
 }
 
 /* Lanes past the last row repeat it or are zero, so their entries are finite. */
-static void pack(panel *panel) {
+static void pack(const kernel_function *kernel, panel *panel) {
     const device_rows *rows = panel->rows;
+    if (kernel->form == KERNEL_TABLE) /* which is read in place */
+        return;
     const int64_t padded = rows->sparse ? SPARSE_UNIT : round_up(panel->count, DENSE_UNIT);
     for (int64_t lane = 0; lane < padded; lane++)
         ((real *)panel->offsets)[lane] =
@@ -67,14 +69,19 @@ static void unpack(panel *panel) {
 }
 
 /* What one feature adds to a sum. */
-INLINE void accumulate(kernel_form form, vector *sum, vector x, real y) {
-    if (form == KERNEL_EXP2_DISTANCE)
-        *sum += (x - y) * (x - y);
-    else
-        *sum += x * y;
+INLINE vector term_of(kernel_form form, kernel_metric metric, vector x, real y) {
+    const bool gap = form == KERNEL_EXP2_DISTANCE;
+    switch (metric) {
+    case METRIC_ABSOLUTE:
+        return gap ? vector_abs(x - y) : vector_min(x, splat(y));
+    case METRIC_CHI:
+        return gap ? (x - y) * ((x - y) / (x + (y + REAL_MIN))) : x * (y / (x + (y + REAL_MIN)));
+    default:
+        return gap ? (x - y) * (x - y) : x * y;
+    }
 }
 
-/* What a sum over the features becomes. A power is finished by raise_slab(). */
+/* What a sum over the features becomes. A power and a tanh take one more pass. */
 INLINE vector finish(kernel_form form, const kernel_function *kernel, vector sum, vector offsets) {
     switch (form) {
     case KERNEL_EXP2_DOT:
@@ -86,8 +93,9 @@ INLINE vector finish(kernel_form form, const kernel_function *kernel, vector sum
     }
 }
 
-INLINE void form_dense(kernel_form form, const kernel_function *kernel, const panel *panel,
-                       const device_rows *stream, const int64_t *ids, vector *restrict slab) {
+INLINE void form_dense(kernel_form form, kernel_metric metric, const kernel_function *kernel,
+                       const panel *panel, const device_rows *stream, const int64_t *ids,
+                       vector *restrict slab) {
     const int64_t depth = stream->features;
     const real *rows[SLAB_ROWS];
     real row_offsets[SLAB_ROWS];
@@ -109,9 +117,8 @@ INLINE void form_dense(kernel_form form, const kernel_function *kernel, const pa
             UNROLL
             for (int row = 0; row < SLAB_ROWS; row++) {
                 UNROLL
-                for (int part = 0; part < DENSE_VECTORS; part++) {
-                    accumulate(form, &sums[row][part], lanes[part], rows[row][feature]);
-                }
+                for (int part = 0; part < DENSE_VECTORS; part++)
+                    sums[row][part] += term_of(form, metric, lanes[part], rows[row][feature]);
             }
         }
         UNROLL
@@ -123,8 +130,9 @@ INLINE void form_dense(kernel_form form, const kernel_function *kernel, const pa
     }
 }
 
-INLINE void form_sparse(kernel_form form, const kernel_function *kernel, const panel *panel,
-                        const device_rows *stream, const int64_t *ids, vector *restrict slab) {
+INLINE void form_sparse(kernel_form form, kernel_metric metric, const kernel_function *kernel,
+                        const panel *panel, const device_rows *stream, const int64_t *ids,
+                        vector *restrict slab) {
     const vector *offsets = panel->offsets;
     for (int row = 0; row < SLAB_ROWS; row++) {
         const int64_t id = ids[row];
@@ -135,14 +143,15 @@ INLINE void form_sparse(kernel_form form, const kernel_function *kernel, const p
         if (form == KERNEL_EXP2_DISTANCE)
             for (int64_t lane = 0; lane < panel->count; lane++)
                 sums[lane / LANES][lane % LANES] =
-                    (real)sparse_distance(panel->rows, panel->ids[lane], stream, id);
+                    (real)sparse_distance(metric, panel->rows, panel->ids[lane], stream, id);
         else
             for (int64_t entry = stream->starts[id]; entry < stream->starts[id + 1]; entry++) {
                 const int64_t line = panel->lines[stream->indices[entry]];
                 const vector *lanes = (const vector *)panel->values + line * SPARSE_VECTORS;
                 UNROLL
                 for (int part = 0; part < SPARSE_VECTORS; part++)
-                    sums[part] += lanes[part] * ((const real *)stream->values)[entry];
+                    sums[part] +=
+                        term_of(form, metric, lanes[part], ((const real *)stream->values)[entry]);
             }
         const real row_offset = ((const real *)stream->offsets)[id];
         UNROLL
@@ -152,12 +161,33 @@ INLINE void form_sparse(kernel_form form, const kernel_function *kernel, const p
     }
 }
 
-INLINE void form_as(kernel_form form, const kernel_function *kernel, const panel *panel,
-                    const device_rows *stream, const int64_t *ids, vector *slab) {
+INLINE void form_as(kernel_form form, kernel_metric metric, const kernel_function *kernel,
+                    const panel *panel, const device_rows *stream, const int64_t *ids,
+                    vector *slab) {
     if (stream->sparse)
-        form_sparse(form, kernel, panel, stream, ids, slab);
+        form_sparse(form, metric, kernel, panel, stream, ids, slab);
     else
-        form_dense(form, kernel, panel, stream, ids, slab);
+        form_dense(form, metric, kernel, panel, stream, ids, slab);
+}
+
+INLINE void form_radial(kernel_form form, const kernel_function *kernel, const panel *panel,
+                        const device_rows *stream, const int64_t *ids, vector *slab) {
+    if (kernel->metric == METRIC_ABSOLUTE)
+        form_as(form, METRIC_ABSOLUTE, kernel, panel, stream, ids, slab);
+    else if (kernel->metric == METRIC_CHI)
+        form_as(form, METRIC_CHI, kernel, panel, stream, ids, slab);
+    else
+        form_as(form, METRIC_SQUARES, kernel, panel, stream, ids, slab);
+}
+
+static void look_up(const panel *panel, const int64_t *ids, vector *slab) {
+    const device_rows *table = panel->rows;
+    for (int64_t lane = 0; lane < round_up(panel->count, LANES); lane++) {
+        const real *values = (const real *)table->values +
+                             panel->ids[smaller(lane, panel->count - 1)] * table->stride;
+        for (int row = 0; row < SLAB_ROWS; row++)
+            slab[lane / LANES * SLAB_ROWS + row][lane % LANES] = values[ids[row]];
+    }
 }
 
 /* Raises a slab to a power by squaring, from the degree's highest bit down. */
@@ -186,16 +216,23 @@ static void form(const kernel_function *given, const panel *panel, const device_
                  const int64_t *ids, int64_t diagonal, void *entries) {
     const kernel_function kernel = *given; /* a copy, which no store to the slab can change */
     vector *slab = entries;
-    if (kernel.form == KERNEL_POWER) {
-        form_as(KERNEL_POWER, &kernel, panel, stream, ids, slab);
-        if (kernel.degree != 1)
+    if (kernel.form == KERNEL_TABLE) {
+        look_up(panel, ids, slab);
+        return;
+    }
+    if (kernel.form == KERNEL_POWER || kernel.form == KERNEL_TANH) {
+        form_as(KERNEL_POWER, METRIC_SQUARES, &kernel, panel, stream, ids, slab);
+        if (kernel.form == KERNEL_TANH)
+            for (int64_t i = 0; i < divide_up(panel->count, LANES) * SLAB_ROWS; i++)
+                slab[i] = vector_tanh(slab[i]);
+        else if (kernel.degree != 1)
             raise_slab(slab, panel->count, kernel.degree);
         return;
     }
     if (kernel.form == KERNEL_EXP2_DOT || REAL_BITS == 32)
-        form_as(KERNEL_EXP2_DOT, &kernel, panel, stream, ids, slab);
+        form_radial(KERNEL_EXP2_DOT, &kernel, panel, stream, ids, slab);
     else
-        form_as(KERNEL_EXP2_DISTANCE, &kernel, panel, stream, ids, slab);
+        form_radial(KERNEL_EXP2_DISTANCE, &kernel, panel, stream, ids, slab);
     for (int64_t row = 0; diagonal >= 0 && row < SLAB_ROWS && diagonal + row < panel->count; row++)
         slab[(diagonal + row) / LANES * SLAB_ROWS + row][(diagonal + row) % LANES] = 1;
 }

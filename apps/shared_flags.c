@@ -1,0 +1,128 @@
+#include "shared_flags.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool set_quiet(const argument *argument, void *settings) {
+    (void)settings;
+    argument->program->quiet = true;
+    return true;
+}
+
+static bool set_memory(const argument *argument, void *settings) {
+    (void)settings;
+    double megabytes;
+    if (!read_positive(argument, &megabytes))
+        return false;
+    argument->program->options.memory_limit = (int64_t)ceil(fmin(megabytes * 0x1p20, 0x1p62));
+    return true;
+}
+
+static bool set_backend(const argument *argument, void *settings) {
+    (void)settings;
+    int index = 0;
+    const bool known = strcmp(argument->value, "automatic") == 0 ||
+                       read_choice(argument, "auto|openmp|cuda|hip", &index);
+    argument->program->options.backend = (plssvm_backend)index;
+    return known;
+}
+
+static bool set_tile(const argument *argument, void *settings) {
+    (void)settings;
+    int index;
+    const bool known = read_choice(argument, "auto|portable", &index);
+    argument->program->options.tile = (plssvm_tile)index;
+    return known;
+}
+
+static bool set_precision(const argument *argument, void *settings) {
+    (void)settings;
+    int index;
+    const bool known = read_choice(argument, "auto|float|double", &index);
+    argument->program->precision = (plssvm_precision)index;
+    return known;
+}
+
+static bool set_device(const argument *argument, void *settings) {
+    (void)settings;
+    int64_t index = 0;
+    const bool valid = read_integer(argument, 0, INT32_MAX, &index);
+    argument->program->options.device = (int32_t)index;
+    return valid;
+}
+
+static bool set_threads(const argument *argument, void *settings) {
+    (void)settings;
+    int64_t count = 0;
+    const bool valid = read_integer(argument, 0, INT32_MAX, &count);
+    argument->program->options.threads = (int32_t)count;
+    return valid;
+}
+
+bool set_probabilities(const argument *argument, void *settings) {
+    (void)settings;
+    int wanted = 0;
+    const bool known = read_choice(argument, "0|1", &wanted);
+    argument->program->probabilities = wanted == 1;
+    return known ||
+           complain(argument->program,
+                    "-b is for probabilities, as in LIBSVM; a backend is named by --backend");
+}
+
+static bool set_text_labels(const argument *argument, void *settings) {
+    (void)settings;
+    argument->program->labels = PLSSVM_LABELS_TEXT;
+    return true;
+}
+
+static bool refuse_foreign(const argument *argument, void *settings) {
+    static const char *const remedies[][2] = {
+        {"--target_platform", "use --backend and --device"},
+        {"--use_float_as_real_type", "use --precision float"},
+        {"--verbosity", "use -q, or svm-train's --report"},
+        {"--performance_tracking", "use svm-train's --report"},
+        {"--solver", "the solver is chosen for you; limit its memory with -m"},
+        {"-l", "the solver is chosen for you; limit its memory with -m"},
+        {"--svm_type", "use -s 0 for classification, or -s 3 for regression"},
+        {"-i", "use --max-iter"},
+        {"-a", "use --classification or --one-vs-all"},
+        {"--format", "the output is always a LIBSVM file"},
+        {"-f", "the output is always a LIBSVM file"},
+        {"--mpi_load_balancing_weights", "one process computes, on the --device that you name"},
+    };
+    (void)settings;
+    const char *remedy = "use --backend openmp, cuda or hip";
+    for (size_t i = 0; i < sizeof remedies / sizeof remedies[0]; i++)
+        if (strcmp(argument->name, remedies[i][0]) == 0)
+            remedy = remedies[i][1];
+    return complain(argument->program, "%s is PLSSVM's, and not an option here; %s", argument->name,
+                    remedy);
+}
+
+const flag COMPUTING_FLAGS[] = {
+    {"-m", "MB", "cap on working memory, beside the data and the model (most of what is free)",
+     set_memory},
+    {"--backend", "NAME", "auto, openmp, cuda or hip (auto: a GPU, if the job repays its start-up)",
+     set_backend},
+    {"--device", "N", "which GPU (0)", set_device},
+    {"--tile", "NAME", "auto or portable (auto: a GPU's matrix units, if it has them)", set_tile},
+    {"--precision", "NAME", "auto, float or double (auto: float, and double where needed)",
+     set_precision},
+    {"--solver, -l, --svm_type, -i, -a, --target_platform, --sycl_kernel_invocation_type, "
+     "--sycl_data_parallel_kernel, --sycl_implementation_type, --kokkos_execution_space, "
+     "--mpi_load_balancing_weights",
+     NULL, NULL, refuse_foreign},
+    {0},
+};
+
+const flag COMMON_FLAGS[] = {
+    {"--threads", "N", "CPU threads (all)", set_threads},
+    {"--use_strings_as_labels", NULL, "take even numbers for text labels (only if all are words)",
+     set_text_labels},
+    {"-q, --quiet", NULL, "print only results that were asked for, errors and warnings", set_quiet},
+    {"--help", NULL, "print this text", NULL},
+    {"--version", NULL, "print the version, the backends built and the devices found", NULL},
+    {"--use_float_as_real_type, --verbosity, --performance_tracking, --format, -f", NULL, NULL,
+     refuse_foreign},
+    {0},
+};

@@ -1,0 +1,191 @@
+#include "core/ranges.h"
+
+#include "core/context.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+void plssvm_scale_options_init(plssvm_scale_options *options, size_t size) {
+    const plssvm_scale_options defaults = {.lower = -1, .upper = 1};
+    options_export(options, size, &defaults, sizeof defaults);
+}
+
+plssvm_status ranges_create(monitor *monitor, plssvm_ranges **ranges) {
+    *ranges = calloc(1, sizeof **ranges);
+    if (!*ranges)
+        return OUT_OF_MEMORY(monitor, sizeof **ranges);
+    (*ranges)->pool.monitor = monitor;
+    return PLSSVM_OK;
+}
+
+plssvm_status ranges_complete(plssvm_ranges *ranges) {
+    ranges->filled = TAKE(&ranges->pool, int32_t, ranges->columns.count);
+    ranges->pool.monitor = NULL; /* the ranges may outlive the context */
+    TRY(ranges->pool.status);
+    for (int64_t column = 0; column < ranges->columns.count; column++) {
+        const interval own = ranges->extremes[column];
+        if (own.low < own.high && rescale(0, own, ranges->bounds) != 0)
+            ranges->filled[ranges->filled_count++] = (int32_t)column;
+    }
+    return PLSSVM_OK;
+}
+
+static plssvm_status refuse_labels(monitor *monitor, const plssvm_dataset *dataset) {
+    return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has %s labels, so they cannot be scaled",
+                dataset->name, dataset->labels ? "text" : "no");
+}
+
+static plssvm_status measure(monitor *monitor, const plssvm_dataset *dataset,
+                             const plssvm_scale_options *options, plssvm_ranges *ranges) {
+    ranges->bounds = (interval){options->lower, options->upper};
+    ranges->label_bounds = (interval){options->label_lower, options->label_upper};
+    ranges->scales_labels = options->label_lower != 0 || options->label_upper != 0;
+    const double width = options->upper - options->lower;
+    const double label_width =
+        ranges->scales_labels ? options->label_upper - options->label_lower : 1;
+    if (!(width > 0 && label_width > 0 && isfinite(width + label_width)))
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "a lower bound must be below its upper bound, by a finite amount");
+    if (ranges->scales_labels && (!dataset->labels || dataset->names.count > 0))
+        return refuse_labels(monitor, dataset);
+    interval *labels = &ranges->label_extremes;
+    *labels = (interval){INFINITY, -INFINITY};
+    for (int64_t row = 0; ranges->scales_labels && row < dataset->rows.rows; row++)
+        *labels = (interval){fmin(labels->low, dataset->labels[row]),
+                             fmax(labels->high, dataset->labels[row])};
+
+    const csr *rows = &dataset->rows;
+    TRY(columns_list(&ranges->pool, rows->indices, csr_nonzeros(rows), &ranges->columns));
+    TRY(columns_extremes(&ranges->pool, &ranges->columns, rows, &ranges->extremes));
+    return ranges_complete(ranges);
+}
+
+plssvm_status plssvm_ranges_measure(plssvm_context *context, const plssvm_dataset *dataset,
+                                    const plssvm_scale_options *given, plssvm_ranges **ranges) {
+    CLEAR_RESULT(ranges);
+    BEGIN_CALL(context, dataset && ranges);
+    plssvm_scale_options options = plssvm_scale_defaults();
+    TRY(options_import(&context->monitor, given, &options, sizeof options));
+    TRY(ranges_create(&context->monitor, ranges));
+    const plssvm_status status = measure(&context->monitor, dataset, &options, *ranges);
+    if (status != PLSSVM_OK) {
+        plssvm_ranges_free(*ranges);
+        *ranges = NULL;
+    }
+    return status;
+}
+
+static bool overflows(double value, interval from, interval to) {
+    return !isfinite(from.high - from.low) || !isfinite(rescale(value, from, to));
+}
+
+static plssvm_status check_labels(monitor *monitor, const plssvm_ranges *ranges,
+                                  const plssvm_dataset *dataset) {
+    if (!ranges->scales_labels || !dataset->labels)
+        return PLSSVM_OK;
+    if (dataset->names.count > 0)
+        return refuse_labels(monitor, dataset);
+    for (int64_t row = 0; row < dataset->rows.rows; row++)
+        if (overflows(dataset->labels[row], ranges->label_extremes, ranges->label_bounds))
+            return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
+                        "%s: row %" PRId64 ": the label overflows, scaled from the range %g to %g",
+                        dataset->name, row_number(dataset, row), ranges->label_extremes.low,
+                        ranges->label_extremes.high);
+    return PLSSVM_OK;
+}
+
+/* Scaling is monotonic, so the extremes of the data set's own columns speak for all its values. */
+static plssvm_status check_features(const plssvm_ranges *ranges, const plssvm_dataset *dataset,
+                                    pool *pool) {
+    column_list own;
+    interval *extremes;
+    TRY(columns_list(pool, dataset->rows.indices, csr_nonzeros(&dataset->rows), &own));
+    TRY(columns_extremes(pool, &own, &dataset->rows, &extremes));
+    int64_t unknown = 0;
+    int32_t first_unknown = 0;
+    for (int64_t i = 0; i < own.count; i++)
+        if (column_of(&ranges->columns, own.indices[i]) < 0 && unknown++ == 0)
+            first_unknown = own.indices[i];
+    for (int64_t column = 0; column < ranges->columns.count; column++) {
+        const int64_t i = column_of(&own, ranges->columns.indices[column]);
+        const interval met = i < 0 ? (interval){0, 0} : extremes[i];
+        const interval from = ranges->extremes[column];
+        const double widest = (ranges->bounds.high - ranges->bounds.low) * (from.high - from.low);
+        if (from.low < from.high &&
+            (!isfinite(widest) || overflows(met.low, from, ranges->bounds) ||
+             overflows(met.high, from, ranges->bounds)))
+            return FAIL(pool->monitor, PLSSVM_ERROR_NUMERICAL,
+                        "%s: feature %d overflows, scaled from the range %g to %g", dataset->name,
+                        ranges->columns.indices[column], from.low, from.high);
+    }
+    if (unknown > 0)
+        monitor_warn(pool->monitor,
+                     "%s: feature %d was not seen to vary when the ranges were measured, and is "
+                     "dropped (%" PRId64 " in all)",
+                     dataset->name, first_unknown, unknown);
+    return PLSSVM_OK;
+}
+
+plssvm_status ranges_check(monitor *monitor, const plssvm_ranges *ranges,
+                           const plssvm_dataset *dataset) {
+    TRY(check_labels(monitor, ranges, dataset));
+    pool pool = {.monitor = monitor};
+    const plssvm_status status = check_features(ranges, dataset, &pool);
+    pool_free(&pool);
+    const double fill = (double)ranges->filled_count * (double)dataset->rows.rows /
+                        (double)larger(csr_nonzeros(&dataset->rows), 1);
+    if (status == PLSSVM_OK && fill >= 3)
+        monitor_warn(monitor,
+                     "scaling fills in the zeros of %s, which gets about %.0f times the entries. "
+                     "If no feature is negative, a lower bound of 0 (-l 0) keeps it sparse",
+                     dataset->name, fill);
+    return status;
+}
+
+static plssvm_status fill_scaled(monitor *monitor, const plssvm_ranges *ranges, const csr *rows,
+                                 plssvm_dataset *scaled) {
+    int64_t entries = 0;
+    for (int64_t row = 0; row < rows->rows; row++)
+        for (scaled_row own = scaled_row_of(ranges, rows, row); scaled_row_next(&own);)
+            entries++;
+    csr *out = &scaled->rows;
+    TRY(csr_allocate(monitor, rows->rows, entries, out));
+    for (int64_t row = 0, entry = 0; row < rows->rows; out->starts[++row] = entry) {
+        for (scaled_row own = scaled_row_of(ranges, rows, row); scaled_row_next(&own); entry++) {
+            out->indices[entry] = own.index;
+            out->values[entry] = own.value;
+            scaled->features = larger(scaled->features, own.index);
+        }
+        if (!scaled->labels)
+            continue;
+        scaled->labels[row] = scaled_label(ranges, scaled->labels[row]);
+        dataset_note_label(scaled, row);
+    }
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_ranges_apply(plssvm_context *context, const plssvm_ranges *ranges,
+                                  const plssvm_dataset *dataset, plssvm_dataset **scaled) {
+    CLEAR_RESULT(scaled);
+    BEGIN_CALL(context, ranges && dataset && scaled);
+    monitor *monitor = &context->monitor;
+    TRY(ranges_check(monitor, ranges, dataset));
+    plssvm_status status = dataset_like(monitor, dataset, NULL, dataset->rows.rows, scaled);
+    if (status == PLSSVM_OK) {
+        if (ranges->scales_labels)
+            (*scaled)->odd_label[0] = '\0';
+        status = fill_scaled(monitor, ranges, &dataset->rows, *scaled);
+    }
+    if (status != PLSSVM_OK) {
+        plssvm_dataset_free(*scaled);
+        *scaled = NULL;
+    }
+    return status;
+}
+
+void plssvm_ranges_free(plssvm_ranges *ranges) {
+    if (ranges)
+        pool_free(&ranges->pool);
+    free(ranges);
+}

@@ -1,0 +1,27 @@
+/* Writes many lines in parallel: threads print pieces of them, which are written in order. */
+#ifndef PLSSVM_IO_LINE_WRITER_H
+#define PLSSVM_IO_LINE_WRITER_H
+
+#include "core/context.h"
+#include "io/number.h"
+#include "io/output.h"
+
+/* Enough for a number with its index and what separates it. */
+enum { ENTRY_SIZE = NUMBER_SIZE + sizeof "2147483647: " };
+
+typedef struct line_source {
+    const void *content;
+    int64_t lines;
+    int64_t (*most_bytes)(const void *content, int64_t line);
+    char *(*print)(const void *content, int64_t line, char *text,
+                   locale_t c_locale); /* to its end */
+} line_source;
+
+plssvm_status write_lines(plssvm_context *context, const line_source *source,
+                          plssvm_output *output);
+
+/* Replaces a file atomically by the lines of a head, and then those of a body. */
+plssvm_status save_lines(plssvm_context *context, const line_source *head, const line_source *body,
+                         const char *path);
+
+#endif

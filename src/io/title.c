@@ -1,0 +1,43 @@
+#include "io/title.h"
+
+#include "io/number.h"
+
+#include <inttypes.h>
+
+static bool holds_feature(text token) {
+    for (const char *cursor = token.begin + 1; cursor < token.end; cursor++)
+        if (*cursor == ':' && is_digit(cursor[-1]) && cursor + 1 < token.end)
+            return true;
+    return false;
+}
+
+/* A title is several words, none of them index:value. A line of bare numbers is not one. */
+static bool is_title(text line, locale_t c_locale) {
+    int64_t tokens = 0;
+    bool has_word = false;
+    for (text token = token_next(line.begin); !text_is_empty(token);
+         token = token_next(token.end)) {
+        double number;
+        if (holds_feature(token))
+            return false;
+        has_word |=
+            text_holds_letter(token) && number_read(token.begin, token.end, c_locale, &number);
+        tokens++;
+    }
+    return tokens > 1 && has_word;
+}
+
+plssvm_status skip_title(text_source *source, locale_t c_locale) {
+    text first;
+    TRY(first_token(source, &first));
+    if (text_is_empty(first) || *first.begin == '%' || *first.begin == '@')
+        return PLSSVM_OK;
+    const text line = text_source_peek(source);
+    if (is_title(line, c_locale)) {
+        monitor_warn(source->monitor,
+                     "%s: line %" PRId64 ": '%s' is taken for a title, and skipped", source->name,
+                     source->line, text_quote(line).letters);
+        text_source_skip(source);
+    }
+    return PLSSVM_OK;
+}

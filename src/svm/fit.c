@@ -1,0 +1,135 @@
+#include "svm/fit.h"
+
+#include "svm/advice.h"
+#include "svm/classes.h"
+#include "svm/linear.h"
+#include "svm/precomputed.h"
+#include "svm/solver.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void set_kernel(const plssvm_train_options *options, plssvm_model_info *info) {
+    info->kernel = options->kernel;
+    info->gamma = kernel_has_gamma(info->kernel) ? options->gamma : 0;
+    info->coef0 = kernel_has_coef0(info->kernel) ? options->coef0 : 0;
+    info->degree = info->kernel == PLSSVM_KERNEL_POLYNOMIAL ? options->degree : 0;
+}
+
+static plssvm_status set_up_systems(problem *problem, const recipe *recipe, pool *pool) {
+    const plssvm_model *model = problem->model;
+    const int64_t count = model->info.vectors;
+    problem->one_matrix = model->info.scheme == PLSSVM_SCHEME_ONE_VS_ALL;
+    problem->all_rows = (span){0, count};
+    problem->groups = problem->one_matrix ? &problem->all_rows : model->groups;
+    problem->group_count = problem->one_matrix ? 1 : model->group_count;
+
+    double *costs = TAKE(pool, double, count);
+    double *targets = model->info.classes ? NULL : TAKE(pool, double, count);
+    TRY(pool->status);
+    for (int64_t row = 0; row < count; row++) {
+        costs[row] = problem->options.cost * recipe->weights[problem->order[row]];
+        problem->largest_cost = fmax(problem->largest_cost, costs[row]);
+        problem->weighted |= costs[row] != costs[0];
+        if (targets)
+            targets[row] = recipe->dataset->labels[problem->order[row]];
+    }
+    problem->costs = costs;
+    problem->targets = targets;
+    return PLSSVM_OK;
+}
+
+/* Copies the rows into the model, and makes room for their coefficients. */
+static plssvm_status fill_model(problem *problem, int threads) {
+    enum { NOT_WORTH_ASKING = 1 << 24 };
+    plssvm_model *model = problem->model;
+    const csr *rows = &problem->dataset->rows;
+    const bool precomputed = model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED;
+    const int64_t coefficients = model->info.vectors * model->width;
+    const int64_t bytes =
+        coefficients * (int64_t)sizeof(double) + (precomputed ? rows->rows : csr_nonzeros(rows)) *
+                                                     (int64_t)(sizeof(double) + sizeof(int32_t));
+    if (bytes > NOT_WORTH_ASKING && bytes > memory_available())
+        return FAIL(problem->monitor, PLSSVM_ERROR_MEMORY,
+                    "the model needs %" PRId64 " bytes, and %" PRId64 " are free", bytes,
+                    memory_available());
+    TRY(precomputed ? precomputed_serials(problem, &model->vectors)
+                    : csr_select(problem->monitor, threads, rows, problem->order,
+                                 model->info.vectors, &model->vectors));
+    model->coefficients = memory_resize(problem->monitor, NULL, coefficients, sizeof(double));
+    return model->coefficients ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
+}
+
+/* A rough count, for choosing a device: K is formed once, and read some twenty times. */
+static double operations_of(const plssvm_model *model) {
+    const double rows = (double)model->vectors.rows;
+    const double row_length = (double)csr_nonzeros(&model->vectors) / rows;
+    if (model->info.kernel == PLSSVM_KERNEL_LINEAR)
+        return 4 * rows * row_length * row_length;
+    return rows * rows / 2 * (3 * row_length + 600);
+}
+
+static void finish_report(const problem *problem) {
+    plssvm_model *model = problem->model;
+    plssvm_train_report *report = &model->report;
+    monitor_phase(problem->monitor, PLSSVM_PHASE_PREPARING);
+    snprintf(model->device_name, sizeof model->device_name, "%s", problem->device->name);
+    model->trained = true;
+    report->device = model->device_name;
+    report->backend = problem->device->backend;
+    report->threads = problem->device->threads;
+    report->systems = model->info.scores;
+    report->layout = (problem->in_float.ready ? problem->in_float : problem->in_double).rows.sparse
+                         ? "sparse"
+                         : "dense";
+    report->converged = report->residual <= problem->options.tolerance;
+}
+
+static plssvm_status solve(const recipe *recipe, problem *problem, pool *pool) {
+    plssvm_context *context = recipe->context;
+    int64_t *order = TAKE(pool, int64_t, recipe->dataset->rows.rows);
+    problem->order = order;
+    TRY(pool->status);
+    TRY(group_rows(recipe, order, &problem->model));
+    plssvm_model *model = problem->model;
+    model->report = (plssvm_train_report){.strategy = "none", .precision = PLSSVM_PRECISION_FLOAT};
+    set_kernel(&problem->options, &model->info);
+    TRY(set_up_systems(problem, recipe, pool));
+    TRY(fill_model(problem, context->options.threads));
+    TRY(monitor_poll(problem->monitor, 0.5));
+
+    if (model->info.classes == 1) {
+        model->info.vectors = model->vectors.rows = model->groups[0].count = 0;
+        return context_device(context, 0, &problem->device);
+    }
+    TRY(context_device(context, operations_of(model), &problem->device));
+    TRY(problem_measure(problem));
+    if (model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED)
+        TRY(precomputed_check_symmetry(problem));
+    const int64_t row_bytes = embedding_row_bytes(&problem->in_float.embedding) +
+                              embedding_row_bytes(&problem->in_double.embedding);
+    TRY(context_memory_budget(context, problem->device, model->vectors.rows * row_bytes,
+                              &problem->memory_budget));
+    if (recipe->advises)
+        TRY(advise(problem));
+    return model->info.kernel == PLSSVM_KERNEL_LINEAR ? solve_linear(problem)
+                                                      : solve_systems(problem);
+}
+
+plssvm_status fit(const recipe *recipe, plssvm_model **model) {
+    problem problem = {.monitor = &recipe->context->monitor,
+                       .options = recipe->options,
+                       .dataset = recipe->dataset,
+                       .lenient = recipe->for_fold};
+    pool pool = {.monitor = problem.monitor};
+    monitor_phase(problem.monitor, PLSSVM_PHASE_PREPARING);
+    const plssvm_status status = solve(recipe, &problem, &pool);
+    if (status == PLSSVM_OK)
+        finish_report(&problem);
+    else
+        plssvm_model_free(problem.model);
+    *model = status == PLSSVM_OK ? problem.model : NULL;
+    problem_free(&problem);
+    pool_free(&pool);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* Trains on all but one part of the rows, for each part in turn. */
+#ifndef PLSSVM_SVM_FOLDS_H
+#define PLSSVM_SVM_FOLDS_H
+
+#include "svm/recipe.h"
+
+typedef struct fold {
+    const recipe *recipe; /* in which the fold's rows have the weight 0 */
+    plssvm_model *model;  /* it may lack classes, and have the rest in another order */
+    plssvm_dataset *held_out;
+    const int64_t *places; /* of those rows in the recipe's data set */
+} fold;
+
+/* Those that do not have the weight 0. */
+int64_t rows_taking_part(const recipe *recipe);
+
+/* Deals out the rows of each class evenly, in an order that follows from the seed. There must be
+ * two that take part, and there are no more folds than those. The others are dealt too, last. */
+plssvm_status for_each_fold(const recipe *recipe, int64_t folds,
+                            plssvm_status (*visit)(void *shared, const fold *fold), void *shared);
+
+#endif

@@ -1,0 +1,255 @@
+#include "core/context.h"
+#include "core/dataset.h"
+#include "core/model.h"
+#include "core/vector.h"
+
+#include <plssvm_c/metrics.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* For each row of a class, how far its scores favour that class over each other one. */
+typedef struct margins {
+    double *values;
+    int64_t rows;
+    int64_t capacity;
+} margins;
+
+/* Running means, and sums of products about them. */
+typedef struct moments {
+    double predicted_mean;
+    double target_mean;
+    double predicted_squares;
+    double target_squares;
+    double products;
+    double error_squares;
+} moments;
+
+enum { PRECISION, RECALL, F1, AUC, FIGURES };
+
+struct plssvm_metrics {
+    const plssvm_model *model;
+    plssvm_metrics_summary summary;
+    moments moments;
+    bool warned;
+    int64_t *confusion;
+    margins *margins;
+    double *figures[FIGURES];
+    pool pool;
+};
+
+plssvm_status plssvm_metrics_create(plssvm_context *context, const plssvm_model *model,
+                                    plssvm_detail detail, plssvm_metrics **result) {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(context, result && (model || detail == PLSSVM_DETAIL_TOTALS));
+    if ((unsigned)detail > PLSSVM_DETAIL_CLASSES)
+        return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT,
+                    "detail is not one of its enumerators");
+    plssvm_metrics *metrics = calloc(1, sizeof *metrics);
+    if (!metrics)
+        return OUT_OF_MEMORY(&context->monitor, sizeof *metrics);
+    const int64_t classes = detail == PLSSVM_DETAIL_CLASSES ? model->info.classes : 0;
+    pool *pool = &metrics->pool;
+    pool->monitor = &context->monitor;
+    metrics->model = model;
+    metrics->confusion = TAKE(pool, int64_t, (classes + 1) * classes);
+    metrics->margins = TAKE(pool, margins, classes);
+    for (int figure = 0; figure < FIGURES; figure++)
+        metrics->figures[figure] = TAKE(pool, double, classes);
+    pool->monitor = NULL; /* the metrics may outlive the context */
+    if (pool->status != PLSSVM_OK) {
+        plssvm_metrics_free(metrics);
+        return PLSSVM_ERROR_MEMORY;
+    }
+    metrics->summary = (plssvm_metrics_summary){.classes = classes,
+                                                .confusion = metrics->confusion,
+                                                .precision = metrics->figures[PRECISION],
+                                                .recall = metrics->figures[RECALL],
+                                                .f1 = metrics->figures[F1],
+                                                .auc = metrics->figures[AUC]};
+    *result = metrics;
+    return PLSSVM_OK;
+}
+
+static void add_moments(moments *sums, double rows, double predicted, double target) {
+    const double predicted_step = predicted - sums->predicted_mean;
+    const double target_step = target - sums->target_mean;
+    sums->predicted_mean += predicted_step / rows;
+    sums->target_mean += target_step / rows;
+    sums->predicted_squares += predicted_step * (predicted - sums->predicted_mean);
+    sums->target_squares += target_step * (target - sums->target_mean);
+    sums->products += predicted_step * (target - sums->target_mean);
+    sums->error_squares += (predicted - target) * (predicted - target);
+}
+
+/* A row's label as the model numbers it, or NaN. Text and numbers meet by their spelling. */
+static double label_in_model(const plssvm_model *model, const plssvm_dataset *dataset,
+                             int64_t row) {
+    const double label = dataset->labels[row];
+    const char *name = plssvm_dataset_label_name(dataset, label);
+    if (!model || (!name && !model->info.names))
+        return label;
+    char number[32];
+    if (model->info.names) {
+        snprintf(number, sizeof number, "%.0f", label);
+        name = name ? name : is_class_label(label) ? number : "";
+        const int64_t own = names_find(&model->names, name, strlen(name));
+        return own < 0 ? NAN : model->labels[own];
+    }
+    const double value = (double)strtoll(name, NULL, 10);
+    snprintf(number, sizeof number, "%.0f", value);
+    return strcmp(number, name) == 0 ? value : NAN;
+}
+
+static void warn_of_odd_label(monitor *monitor, plssvm_metrics *metrics,
+                              const plssvm_dataset *dataset, int64_t row, double label) {
+    const plssvm_model *model = metrics->model;
+    if (metrics->warned || !model || model->info.classes == 0 || label == floor(label))
+        return;
+    metrics->warned = true;
+    char number[32];
+    snprintf(number, sizeof number, "%g", dataset->labels[row]);
+    const char *name = plssvm_dataset_label_name(dataset, dataset->labels[row]);
+    monitor_warn(monitor,
+                 "the label of row %" PRId64
+                 " reads as %.40s, which is not a class; such rows count as wrong",
+                 row_number(dataset, row), name ? name : number);
+}
+
+static plssvm_status add_by_class(monitor *monitor, plssvm_metrics *metrics, double label,
+                                  double predicted, const double *scores) {
+    const plssvm_model *model = metrics->model;
+    const int64_t classes = model->info.classes;
+    const int64_t own = model_class_of(model, label);
+    const int64_t chosen = model_class_of(model, predicted);
+    if (chosen < 0)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "the prediction %g is not one of the model's labels", predicted);
+    metrics->confusion[(own < 0 ? classes : own) * classes + chosen]++;
+    if (own < 0)
+        return PLSSVM_OK;
+    margins *kept = &metrics->margins[own];
+    TRY(memory_reserve(monitor, &kept->values, &kept->capacity, (kept->rows + 1) * (classes - 1),
+                       sizeof(double)));
+    double *values = kept->values + kept->rows++ * (classes - 1);
+    for (int64_t column = 0; column < classes - 1; column++)
+        values[column] =
+            model->info.scheme == PLSSVM_SCHEME_ONE_VS_ALL
+                ? scores[own] - scores[column + (column >= own)]
+                : (column >= own ? 1 : -1) * scores[score_of_column(model, own, column)];
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metrics,
+                                 const plssvm_dataset *dataset, const double *predictions,
+                                 const double *scores) {
+    BEGIN_CALL(context,
+               metrics && dataset && predictions && (scores || metrics->summary.classes == 0));
+    monitor *monitor = &context->monitor;
+    const plssvm_model *model = metrics->model;
+    plssvm_metrics_summary *summary = &metrics->summary;
+    if (model && model->info.classes == 0 && dataset->names.count > 0)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s: the labels are text, such as '%.40s', and the model is a regression",
+                    dataset->name, dataset->names.names[0]);
+    for (int64_t row = 0; dataset->labels && row < dataset->rows.rows; row++) {
+        if (dataset->weights && dataset->weights[row] == 0)
+            continue;
+        const double label = label_in_model(model, dataset, row);
+        warn_of_odd_label(monitor, metrics, dataset, row, label);
+        summary->rows++;
+        summary->correct += predictions[row] == label;
+        add_moments(&metrics->moments, (double)summary->rows, predictions[row], label);
+        if (summary->classes > 0)
+            TRY(add_by_class(monitor, metrics, label, predictions[row],
+                             scores + row * model->info.scores));
+    }
+    return PLSSVM_OK;
+}
+
+/* Copies out one column of a class's margins, times `sign`, in ascending order. */
+static void sort_column(const margins *kept, int64_t width, int64_t column, double sign,
+                        double *sorted) {
+    for (int64_t row = 0; row < kept->rows; row++)
+        sorted[row] = sign * kept->values[row * width + column];
+    qsort(sorted, (size_t)kept->rows, sizeof *sorted, compare_doubles);
+}
+
+/* For classes a < b that both have rows. A tie counts half. */
+static double pair_auc(const plssvm_metrics *metrics, int64_t a, int64_t b, double *room) {
+    const margins *first = &metrics->margins[a];
+    const margins *second = &metrics->margins[b];
+    double *others = room + first->rows;
+    sort_column(first, metrics->summary.classes - 1, b - 1, 1, room);
+    sort_column(second, metrics->summary.classes - 1, a, -1, others);
+    double wins = 0;
+    for (int64_t row = 0, below = 0, not_above = 0; row < first->rows; row++) {
+        while (below < second->rows && others[below] < room[row])
+            below++;
+        while (not_above < second->rows && others[not_above] <= room[row])
+            not_above++;
+        wins += (double)(below + not_above) / 2;
+    }
+    return wins / (double)first->rows / (double)second->rows;
+}
+
+static double ratio(double part, double whole) {
+    return whole != 0 ? part / whole : NAN;
+}
+
+static void summarize_classes(plssvm_metrics *metrics, double *room) {
+    const int64_t classes = metrics->summary.classes;
+    double *const *figures = metrics->figures;
+    int64_t present = 0;
+    for (int64_t own = 0; own < classes; own++) {
+        present += metrics->margins[own].rows > 0;
+        figures[AUC][own] = 0;
+    }
+    for (int64_t own = 0; own < classes; own++) {
+        const double right = (double)metrics->confusion[own * classes + own];
+        const double rows = (double)metrics->margins[own].rows;
+        double chosen = 0;
+        for (int64_t truth = 0; truth <= classes; truth++)
+            chosen += (double)metrics->confusion[truth * classes + own];
+        figures[PRECISION][own] = ratio(right, chosen);
+        figures[RECALL][own] = ratio(right, rows);
+        figures[F1][own] = ratio(2 * right, chosen + rows);
+        for (int64_t other = own + 1; rows > 0 && other < classes; other++) {
+            const double auc =
+                metrics->margins[other].rows > 0 ? pair_auc(metrics, own, other, room) : 0;
+            figures[AUC][own] += auc;
+            figures[AUC][other] += auc;
+        }
+        figures[AUC][own] = ratio(figures[AUC][own], rows > 0 ? (double)present - 1 : 0);
+    }
+}
+
+plssvm_status plssvm_metrics_summarize(plssvm_context *context, plssvm_metrics *metrics,
+                                       const plssvm_metrics_summary **result) {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(context, metrics && result);
+    plssvm_metrics_summary *summary = &metrics->summary;
+    const moments *sums = &metrics->moments;
+    summary->mean_squared_error = ratio(sums->error_squares, (double)summary->rows);
+    summary->squared_correlation = ratio(sums->products, sums->predicted_squares) *
+                                   ratio(sums->products, sums->target_squares);
+    double *room =
+        memory_resize(&context->monitor, NULL, summary->classes ? summary->rows : 0, sizeof *room);
+    if (!room)
+        return PLSSVM_ERROR_MEMORY;
+    summarize_classes(metrics, room);
+    free(room);
+    *result = summary;
+    return PLSSVM_OK;
+}
+
+void plssvm_metrics_free(plssvm_metrics *metrics) {
+    if (!metrics)
+        return;
+    for (int64_t own = 0; own < metrics->summary.classes; own++)
+        free(metrics->margins[own].values);
+    pool_free(&metrics->pool);
+    free(metrics);
+}

@@ -1,0 +1,14 @@
+/* The rows of a precomputed kernel: each has a serial number, and its kernel value with the row of
+ * serial s at index s. The model keeps only the serials. */
+#ifndef PLSSVM_SVM_PRECOMPUTED_H
+#define PLSSVM_SVM_PRECOMPUTED_H
+
+#include "svm/problem.h"
+
+/* Makes a row `0:serial` for each training row. Free them after a failure too. */
+plssvm_status precomputed_serials(const problem *problem, csr *vectors);
+
+/* The solver reads one triangle, so the other may differ only by rounding. */
+plssvm_status precomputed_check_symmetry(const problem *problem);
+
+#endif

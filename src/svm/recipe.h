@@ -1,0 +1,23 @@
+/* What a training is asked to do: its options, checked and completed, and the weight of each row.
+ * The trainings of all folds share one recipe. */
+#ifndef PLSSVM_SVM_RECIPE_H
+#define PLSSVM_SVM_RECIPE_H
+
+#include "core/context.h"
+#include "core/dataset.h"
+#include "core/model.h"
+
+typedef struct recipe {
+    plssvm_context *context;
+    const plssvm_dataset *dataset;
+    plssvm_train_options options; /* with gamma resolved */
+    double *weights;              /* each row's times its class's; 0 leaves it out */
+    bool advises;                 /* warns if the model will be useless */
+    bool for_fold;                /* keeps a solution that misses the tolerance, and says nothing */
+} recipe;
+
+/* Free `weights` after a failure too. */
+plssvm_status recipe_create(plssvm_context *context, const plssvm_dataset *dataset,
+                            const plssvm_train_options *options, recipe *recipe);
+
+#endif

@@ -1,0 +1,22 @@
+/* Platt's sigmoid: the probability 1 / (1 + exp(slope * score + offset)) that fits scored rows. */
+#ifndef PLSSVM_SVM_SIGMOID_FIT_H
+#define PLSSVM_SVM_SIGMOID_FIT_H
+
+#include "core/base.h"
+
+typedef struct scored_row {
+    double score;
+    double weight; /* only the weights' ratios count */
+    bool positive;
+} scored_row;
+
+typedef struct sigmoid {
+    double slope;
+    double offset;
+} sigmoid;
+
+/* Maximises the weighted likelihood. As Platt advises, each class is taken to hold one more row of
+ * either kind, so that the fit is finite even where the scores separate them. */
+sigmoid sigmoid_fit(const scored_row *rows, int64_t count);
+
+#endif
