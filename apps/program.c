@@ -31,7 +31,10 @@ static bool on_progress(const plssvm_progress *progress, void *user_data) {
 }
 
 static void on_warning(const char *message, void *user_data) {
-    complain(user_data, "warning: %s", message);
+    program *program = user_data;
+    program->warnings++;
+    if (!program->muted)
+        complain(program, "warning: %s", message);
 }
 
 program program_named(const char *name) {
@@ -64,15 +67,8 @@ bool succeeded(program *program, plssvm_status status) {
     return status == PLSSVM_OK;
 }
 
-bool read_dataset(program *program, const char *path, plssvm_dataset **dataset) {
-    plssvm_reader_options options = plssvm_reader_defaults();
-    options.labels = program->labels;
-    plssvm_reader *reader = NULL;
-    const bool read =
-        succeeded(program, plssvm_reader_open(program->context, path, &options, &reader)) &&
-        succeeded(program, plssvm_reader_next(program->context, reader, dataset));
-    plssvm_reader_free(reader);
-    return read;
+const char *output_path(const char *name) {
+    return name && strcmp(name, "-") == 0 ? "/dev/stdout" : name;
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {

@@ -12,6 +12,8 @@ typedef struct program {
     const char *name;
     double started;
     bool quiet;
+    bool muted; /* the library's warnings are not shown, but still counted */
+    int warnings;
     bool probabilities;
     plssvm_precision precision;
     plssvm_label_kind labels;
@@ -31,8 +33,8 @@ bool complain(program *program, const char *format, ...) __attribute__((format(p
 /* Whether a call succeeded; if not, prints why. */
 bool succeeded(program *program, plssvm_status status);
 
-/* Reads a whole data file. */
-bool read_dataset(program *program, const char *path, plssvm_dataset **dataset);
+/* An output named "-" is standard output. */
+const char *output_path(const char *name);
 
 /* Checks, before the work, that `path` can be written and is not one of the `others`, a list that
  * ends in NULL. */

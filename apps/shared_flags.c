@@ -117,8 +117,7 @@ const flag COMPUTING_FLAGS[] = {
 
 const flag COMMON_FLAGS[] = {
     {"--threads", "N", "CPU threads (all)", set_threads},
-    {"--use_strings_as_labels", NULL, "take even numbers for text labels (only if all are words)",
-     set_text_labels},
+    {"--use_strings_as_labels", NULL, "read the labels as text, numbers too", set_text_labels},
     {"-q, --quiet", NULL, "print only results that were asked for, errors and warnings", set_quiet},
     {"--help", NULL, "print this text", NULL},
     {"--version", NULL, "print the version, the backends built and the devices found", NULL},

@@ -180,7 +180,9 @@ static bool print_results(const predict_job *job, FILE *stream) {
     progress_bar_erase(&program->bar);
     if (program->probabilities && info->classes == 0 && !program->quiet)
         fprintf(stream,
-                "An error z has the Laplace density exp(-|z|/sigma)/(2 sigma), with sigma=%g\n",
+                "Prob. model for test data: target value = predicted value + z,\n" /* as scripts
+                                                                                      know it */
+                "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma=%g\n",
                 info->error_scale);
     if (summary->rows > 0 && (!program->quiet || job->by_class))
         print_score(stream, info->task, summary);
@@ -204,6 +206,7 @@ int main(int count, char **words) {
             &program,
             complain(&program, "-b 1 and --decision-values fill the same columns; choose one"));
 
+    files[OUTPUT_FILE] = output_path(files[OUTPUT_FILE]);
     plssvm_model *model = NULL;
     bool success =
         program_start(&program) &&

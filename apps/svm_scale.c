@@ -27,7 +27,7 @@ static bool set_label_bounds(const argument *first, void *given) {
 }
 
 static bool set_save(const argument *argument, void *settings) {
-    ((scale_settings *)settings)->save_path = argument->value;
+    ((scale_settings *)settings)->save_path = output_path(argument->value);
     return true;
 }
 
@@ -79,29 +79,62 @@ static bool check_outputs(program *program, const scale_settings *settings, cons
                                                  (const char *[]){data_path, scaled_path, NULL}));
 }
 
+typedef struct scale_job {
+    program *program;
+    plssvm_reader *reader;
+    plssvm_dataset *piece;
+    plssvm_ranges *ranges;
+    plssvm_output *output;
+} scale_job;
+
+static bool read_piece(scale_job *job) {
+    plssvm_dataset_free(job->piece);
+    return succeeded(job->program,
+                     plssvm_reader_next(job->program->context, job->reader, &job->piece));
+}
+
+/* Only the first piece that has features to drop gets a warning. */
+static bool print_pieces(scale_job *job) {
+    program *program = job->program;
+    for (bool warned = false; job->piece;) {
+        const int warnings = program->warnings;
+        program->muted = warned;
+        const plssvm_status status =
+            plssvm_ranges_print(program->context, job->ranges, job->piece, job->output);
+        program->muted = false;
+        warned |= program->warnings > warnings;
+        if (!succeeded(program, status) || !read_piece(job))
+            return false;
+    }
+    return succeeded(program, plssvm_output_commit(program->context, job->output));
+}
+
+/* With saved ranges the file is streamed. Otherwise it is one piece, which is measured first. */
 static bool scale(program *program, const scale_settings *settings, const char *data_path,
                   const char *scaled_path) {
     plssvm_context *context = program->context;
-    plssvm_ranges *ranges = NULL;
-    plssvm_dataset *data = NULL;
-    plssvm_output *output = NULL;
+    plssvm_reader_options reading = plssvm_reader_defaults();
+    reading.labels = program->labels;
+    reading.piece_rows = reading.piece_nonzeros = settings->restore_path ? 1 << 20 : 0;
+    scale_job job = {.program = program};
     bool success =
         (!settings->restore_path ||
-         succeeded(program, plssvm_ranges_load(context, settings->restore_path, &ranges))) &&
-        read_dataset(program, data_path, &data) &&
-        (ranges ||
-         succeeded(program, plssvm_ranges_measure(context, data, &settings->options, &ranges)));
+         succeeded(program, plssvm_ranges_load(context, settings->restore_path, &job.ranges))) &&
+        succeeded(program, plssvm_reader_open(context, data_path, &reading, &job.reader)) &&
+        read_piece(&job) &&
+        (job.ranges || succeeded(program, plssvm_ranges_measure(context, job.piece,
+                                                                &settings->options, &job.ranges)));
     progress_bar_erase(&program->bar);
     defer_signals();
     success = success &&
               (!settings->save_path ||
-               succeeded(program, plssvm_ranges_save(context, ranges, settings->save_path))) &&
-              succeeded(program, plssvm_output_open(context, scaled_path, &output)) &&
-              succeeded(program, plssvm_ranges_print(context, ranges, data, output)) &&
-              succeeded(program, plssvm_output_commit(context, output));
-    plssvm_output_free(output);
-    plssvm_dataset_free(data);
-    plssvm_ranges_free(ranges);
+               succeeded(program, plssvm_ranges_save(context, job.ranges, settings->save_path))) &&
+              succeeded(program, plssvm_output_open(context, scaled_path, &job.output)) &&
+              print_pieces(&job);
+    plssvm_output_free(job.output);
+    plssvm_dataset_free(job.piece);
+    plssvm_reader_free(job.reader);
+    plssvm_ranges_free(job.ranges);
     return success;
 }
 
@@ -115,7 +148,7 @@ int main(int count, char **words) {
     if (parsed != PARSE_RUN)
         return program_finish(&program, parsed == PARSE_DONE);
 
-    const char *scaled_path = files[1] ? files[1] : "/dev/stdout";
+    const char *scaled_path = output_path(files[1] ? files[1] : "-");
     program.options.backend = PLSSVM_BACKEND_OPENMP; /* so that no GPU starts for nothing */
     program.quiet |=
         !files[1] && isatty(STDOUT_FILENO); /* a progress bar would break into the rows */

@@ -26,6 +26,17 @@ static bool check_outputs(program *program, const train_settings *settings, cons
            (!settings->report_path || check_output(program, settings->report_path, used));
 }
 
+static bool read_dataset(program *program, const char *path, plssvm_dataset **dataset) {
+    plssvm_reader_options options = plssvm_reader_defaults();
+    options.labels = program->labels;
+    plssvm_reader *reader = NULL;
+    const bool read =
+        succeeded(program, plssvm_reader_open(program->context, path, &options, &reader)) &&
+        succeeded(program, plssvm_reader_next(program->context, reader, dataset));
+    plssvm_reader_free(reader);
+    return read;
+}
+
 static bool read_data(program *program, const train_settings *settings, const char *path,
                       plssvm_dataset **data) {
     return read_dataset(program, path, data) &&
@@ -150,8 +161,9 @@ int main(int count, char **words) {
     const char *files[MAX_FILES] = {0};
     const parse_result parsed =
         parse_command_line(&program, &TRAIN_COMMAND, words, &settings, files);
-    const bool success =
-        parsed == PARSE_RUN ? run(&program, &settings, files[0], files[1]) : parsed == PARSE_DONE;
+    const bool success = parsed == PARSE_RUN
+                             ? run(&program, &settings, files[0], output_path(files[1]))
+                             : parsed == PARSE_DONE;
     free(settings.class_weights);
     return program_finish(&program, success);
 }

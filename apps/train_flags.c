@@ -85,7 +85,7 @@ static bool set_seed(const argument *argument, void *settings) {
 }
 
 static bool set_report(const argument *argument, void *settings) {
-    ((train_settings *)settings)->report_path = argument->value;
+    ((train_settings *)settings)->report_path = output_path(argument->value);
     return true;
 }
 
@@ -105,8 +105,7 @@ static bool set_class_weight(const argument *argument, void *settings) {
     weight->name = argument->name + strlen("-w");
     if (!weight->name[0])
         return complain(argument->program, "-w needs its class, with no space: -w1 2, or -w-1 2");
-    if (!is_number(weight->name, &weight->label))
-        weight->label = NAN;
+
     return (is_number(argument->value, &weight->weight) && weight->weight >= 0) ||
            refuse_value(argument, "a number that is not negative");
 }
@@ -121,9 +120,10 @@ static bool set_folds(const argument *argument, void *settings) {
 }
 
 static bool set_multiclass(const argument *argument, void *settings) {
-    int index = PLSSVM_ONE_VS_ALL;
-    const bool known = !argument->value || read_choice(argument, "oao|oaa", &index);
-    options_of(settings)->multiclass = (plssvm_multiclass)index;
+    int all = 1;
+    const bool known = !argument->value || read_choice(argument, "oao|oaa", &all);
+    options_of(settings)->multiclass =
+        all == 1 ? PLSSVM_SCHEME_ONE_VS_ALL : PLSSVM_SCHEME_ONE_VS_ONE;
     return known;
 }
 

@@ -10,10 +10,12 @@ plssvm_object_library(plssvm_common
   core/memory.c core/model.c core/monitor.c core/names.c core/options.c core/parallel.c
   core/ranges.c core/symmetric.c
   io/arff.c io/data_file.c io/line_writer.c io/model_reader.c io/model_writer.c io/number.c
-  io/number_lines.c io/output.c io/range_file.c io/row_parser.c io/row_reader.c io/scaled_writer.c
+  io/number_lines.c io/output.c io/range_file.c io/row_parser.c io/row_reader.c io/row_table.c
+ io/scaled_writer.c
   io/text_source.c io/title.c io/tokens.c io/weight_file.c
   svm/advice.c svm/batch.c svm/calibration.c svm/check.c svm/classes.c svm/conjugate_gradients.c
-  svm/decision.c svm/device_matrix.c svm/direct.c svm/embedding.c svm/factor.c svm/feature_space.c
+  svm/decision.c svm/device_matrix.c svm/direct.c svm/domain.c svm/kernel_bounds.c
+  svm/embedding.c svm/factor.c svm/feature_space.c
   svm/fit.c svm/folds.c svm/iterative.c svm/kernel_operator.c svm/krylov.c svm/least_squares.c
   svm/linear.c svm/low_rank_inverse.c svm/metrics.c svm/minres.c svm/normal_equations.c
   svm/partition.c svm/precomputed.c svm/preconditioner.c svm/predict.c svm/problem.c svm/rank.c

@@ -118,7 +118,7 @@ static double weight_of(const table *table, int64_t row) {
 }
 
 static int64_t score_count(const table *table, const plssvm_train_options *options) {
-    if (options->multiclass == PLSSVM_ONE_VS_ALL)
+    if (options->multiclass == PLSSVM_SCHEME_ONE_VS_ALL)
         return table->classes;
     return table->classes ? table->classes * (table->classes - 1) / 2 : 1;
 }
@@ -133,7 +133,7 @@ static equations equations_of(fixture *test, const table *table,
                         NEW(int64_t, table->rows),
                         NEW(double, table->rows),
                         NEW(double, table->rows + 1)};
-    const bool all = options->multiclass == PLSSVM_ONE_VS_ALL;
+    const bool all = options->multiclass == PLSSVM_SCHEME_ONE_VS_ALL;
     int64_t first = all ? score : 0;
     int64_t second = score + 1;
     while (!all && table->classes && second >= table->classes)

@@ -18,15 +18,15 @@ PLSSVM_API plssvm_status plssvm_metrics_create(plssvm_context *context, const pl
                                                plssvm_detail detail, plssvm_metrics **metrics);
 
 /* The arrays are as from plssvm_predict_all(); only figures by class need `scores`. A data set
- * without labels adds nothing. */
+ * without labels adds nothing, and text labels are an error for a regression. */
 PLSSVM_API plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metrics,
                                             const plssvm_dataset *dataset,
                                             const double *predictions, const double *scores);
 
 typedef struct plssvm_metrics_summary {
     int64_t rows;
-    int64_t correct;
-    double mean_squared_error;
+    int64_t correct;           /* for classes */
+    double mean_squared_error; /* for a regression, as is the next */
     double squared_correlation;
 
     int64_t classes; /* the model's, in its order; 0 if there are only totals */

@@ -42,7 +42,7 @@ typedef struct plssvm_model_info {
     const double *rho;        /* one a score: the negated bias */
     const char *const *names; /* one a class, if the labels were text; or NULL */
     bool probabilities;       /* it has the estimates that plssvm_predict_all() can write */
-    double error_scale; /* a regression's estimate: errors have the density exp(-|e| / scale) */
+    double error_scale;       /* a regression's estimate: of its errors' Laplace distribution */
 } plssvm_model_info;
 
 /* Owned by the model. */

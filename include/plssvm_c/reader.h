@@ -33,8 +33,11 @@ PLSSVM_API plssvm_status plssvm_reader_open(plssvm_context *context, const char 
                                             const plssvm_reader_options *options,
                                             plssvm_reader **reader);
 
-/* Makes a data set of the next rows; after the last, it succeeds with NULL. A file without rows is
- * an error. After a failure the reader can only be freed. */
+/* Makes a data set of the next rows, or without limits of all; after the last, it succeeds with
+ * NULL. Its features count the pieces so far, and a text label has one number in all of them.
+ *
+ * A file without rows is an error. The reader looks ahead, so a malformed line may fail an earlier
+ * piece than its own. After a failure the reader can only be freed. */
 PLSSVM_API plssvm_status plssvm_reader_next(plssvm_context *context, plssvm_reader *reader,
                                             plssvm_dataset **dataset);
 

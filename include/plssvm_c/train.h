@@ -12,15 +12,10 @@ typedef enum plssvm_gamma_rule {
     PLSSVM_GAMMA_SCALE,    /* 1 / (features * variance of all entries, weighted by row) */
 } plssvm_gamma_rule;
 
-typedef enum plssvm_multiclass {
-    PLSSVM_ONE_VS_ONE = 0,
-    PLSSVM_ONE_VS_ALL,
-} plssvm_multiclass;
-
 /* Multiplies the cost of a class. Being used in arrays, this struct will not grow. */
 typedef struct plssvm_class_weight {
     double label;     /* says which class, */
-    const char *name; /* unless the labels are text and this is not NULL */
+    const char *name; /* unless this is not NULL: its text, or for numeric labels its number */
     double weight;    /* 0 leaves the class out */
 } plssvm_class_weight;
 
@@ -30,15 +25,15 @@ typedef struct plssvm_train_options {
     plssvm_kernel kernel; /* RBF */
     plssvm_precision precision;
     plssvm_gamma_rule gamma_rule;
-    double gamma;           /* 0 */
-    double coef0;           /* 0 */
-    int64_t degree;         /* 3 */
-    double cost;            /* 1 */
-    double tolerance;       /* 0.001: the true relative residual to reach, or fail */
-    int64_t max_iterations; /* 0: no limit. At the limit, training warns and succeeds */
-    uint64_t seed;          /* 0 */
-    plssvm_multiclass multiclass;
-    int32_t probabilities; /* 0; with 1, they are fitted to the scores of five more trainings */
+    double gamma;             /* 0 */
+    double coef0;             /* 0 */
+    int64_t degree;           /* 3 */
+    double cost;              /* 1 */
+    double tolerance;         /* 0.001: the true relative residual to reach, or fail */
+    int64_t max_iterations;   /* 0: no limit. At the limit, training warns and succeeds */
+    uint64_t seed;            /* 0 */
+    plssvm_scheme multiclass; /* one-vs-one, unless this says one-vs-all */
+    int32_t probabilities;    /* 0; with 1, they are fitted to the scores of five more trainings */
     const plssvm_class_weight *class_weights; /* the last one for a class counts */
     int64_t class_weight_count;
 } plssvm_train_options;
@@ -55,7 +50,8 @@ static inline plssvm_train_options plssvm_train_defaults(void) {
 /* `options` may be NULL. The model does not refer to the data set.
  *
  * For a precomputed kernel, index 0 of a file's row is its serial number, and index s is its kernel
- * value with the row of serial s. Row i of an array has the serial i + 1. */
+ * value with the row of serial s. Row i of an array has the serial i + 1. K must be symmetric to
+ * within 0.1%; its mean with its transpose is solved, always in double. */
 PLSSVM_API plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *dataset,
                                       const plssvm_train_options *options, plssvm_model **model);
 

@@ -42,8 +42,8 @@ typedef struct device_rows {
     void *values;
     int64_t *starts;
     int32_t *indices;
-    void *
-        offsets; /* o(x), one a row; -|x|^2 / 2 or less where products are summed, and in a table */
+    /* o(x), one a row. It is -|x|^2 / 2 or less where products are summed, and in a table. */
+    void *offsets;
 } device_rows;
 
 /* What a tile sums over the features of two rows, and what it then makes of the sum. The exponent
@@ -75,7 +75,8 @@ typedef struct kernel_function {
 
 /* Whether the tiles sum x . y, as matrix units can. */
 static inline bool sums_products(const kernel_function *kernel) {
-    return kernel->form <= KERNEL_EXP2_DOT && kernel->metric == METRIC_SQUARES;
+    return kernel->form != KERNEL_EXP2_DISTANCE && kernel->form != KERNEL_TABLE &&
+           kernel->metric == METRIC_SQUARES;
 }
 
 /* One vector that a block multiplies: out[row_offset + i] += sum of K(i, j) in[column_offset + j],
@@ -100,8 +101,7 @@ typedef struct product_block {
 typedef struct product_plan {
     kernel_function kernel;
     const device_rows *left;  /* the rows of K */
-    const device_rows *right; /* its columns: of the same type, layout and features; for a table,
- any number of features */
+    const device_rows *right; /* its columns: alike, but a table's need no features */
     bool symmetric;
     const product_block *blocks;
     int64_t block_count;
@@ -136,7 +136,7 @@ static inline double entry_cost(const device_costs *costs, const kernel_function
     const double merged_nonzero = 60;
     const double term = kernel->metric == METRIC_CHI ? 22 : 4;
     if (kernel->form == KERNEL_TABLE)
-        return costs->kernel_entry + 2 * costs->read_byte * REAL_DOUBLE;
+        return costs->kernel_entry + 2 * costs->read_byte * (double)type;
     const double of_feature = !sums_products(kernel) ? term
                               : type == REAL_FLOAT   ? costs->float_feature
                                                      : 2;

@@ -1,4 +1,4 @@
-/* Data sets from the caller's arrays. */
+/* Data sets: making them from arrays or from each other, and what callers may ask of them. */
 #include "core/dataset.h"
 
 #include "core/context.h"
@@ -81,8 +81,8 @@ static plssvm_status copy_rows(monitor *monitor, const array_rows *array, csr *c
 
 void dataset_note_label(plssvm_dataset *dataset, int64_t row) {
     if (!dataset->odd_label[0] && !is_class_label(dataset->labels[row]))
-        snprintf(dataset->odd_label, sizeof dataset->odd_label, "row %" PRId64 ": %.15g", row,
-                 dataset->labels[row]);
+        snprintf(dataset->odd_label, sizeof dataset->odd_label, "row %" PRId64 ": %.15g",
+                 row_number(dataset, row), dataset->labels[row]);
 }
 
 static plssvm_status copy_labels(monitor *monitor, const double *labels, plssvm_dataset *dataset) {

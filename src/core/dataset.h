@@ -10,6 +10,7 @@
 struct plssvm_dataset {
     csr rows;
     int64_t features; /* the largest index, even if its value was zero */
+    int64_t shortest; /* the same in the row of a file where it is least */
     double *labels;   /* or NULL */
     double *weights;  /* or NULL */
     name_table names; /* of the labels, if they were text */
@@ -29,9 +30,9 @@ plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const
 /* Keeps `odd_label` true of a label that was just set. */
 void dataset_note_label(plssvm_dataset *dataset, int64_t row);
 
-/* A row's number in messages, which count from 1. */
+/* A row's number in messages: from 1 in a file, and from 0 in an array. */
 static inline int64_t row_number(const plssvm_dataset *dataset, int64_t row) {
-    return dataset->rows_before + row + 1;
+    return dataset->rows_before + row + dataset->from_file;
 }
 
 /* Model files hold classes as C ints. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_multiclass multiclass,
+plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme multiclass,
                            plssvm_model **result) {
     plssvm_model *model = calloc(1, sizeof *model);
     if (!model)
@@ -14,7 +14,7 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_multiclass 
     info->scores = classes ? classes * (classes - 1) / 2 : 1;
     model->group_count = classes ? classes : 1;
     model->width = classes ? classes - 1 : 1;
-    if (classes > 1 && multiclass == PLSSVM_ONE_VS_ALL) {
+    if (classes > 1 && multiclass == PLSSVM_SCHEME_ONE_VS_ALL) {
         info->scheme = PLSSVM_SCHEME_ONE_VS_ALL;
         info->scores = model->width = classes;
     }

@@ -40,7 +40,7 @@ struct plssvm_model {
 
 /* Makes a model with zeroed labels, rho and groups, and with no vectors or coefficients yet.
  * `classes` is 0 for regression, which ignores `multiclass`, as one class does. */
-plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_multiclass multiclass,
+plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme multiclass,
                            plssvm_model **model);
 
 /* Gives the model zeroed slopes and offsets. */

@@ -11,6 +11,7 @@ static bool on_callers_thread(const monitor *monitor) {
 
 void monitor_begin(monitor *monitor) {
     monitor->caller = pthread_self();
+    monitor->last_warning[0] = '\0';
     monitor_recover(monitor);
     monitor->progress = (plssvm_progress){.phase = PLSSVM_PHASE_PREPARING};
     monitor->phase_began = omp_get_wtime();
@@ -46,6 +47,9 @@ void monitor_warn(monitor *monitor, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    if (strcmp(message, monitor->last_warning) == 0)
+        return;
+    memcpy(monitor->last_warning, message, sizeof message);
     monitor->on_warning(message, monitor->user_data);
 }
 

@@ -25,6 +25,7 @@ typedef struct monitor {
 
     plssvm_status status; /* of the first failure; accessed atomically */
     char message[MESSAGE_SIZE];
+    char last_warning[MESSAGE_SIZE];
 
     plssvm_progress progress;
     double step_begin; /* the part of the phase that the running operation covers */
@@ -52,6 +53,7 @@ plssvm_status monitor_status(const monitor *monitor);
 /* Forgets the failure, for a caller that has another way. No other thread may be at work. */
 void monitor_recover(monitor *monitor);
 
+/* A warning that repeats the call's last one, as each fold's might, is dropped. */
 void monitor_warn(monitor *monitor, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Charges the time so far to the phase that ends, and starts another. */

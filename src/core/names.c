@@ -1,5 +1,6 @@
 #include "core/names.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,12 @@ plssvm_status names_copy(monitor *monitor, const name_table *from, name_table *t
     for (int64_t i = 0; i < from->count; i++)
         TRY(names_add(monitor, to, from->names[i], strlen(from->names[i])));
     return PLSSVM_OK;
+}
+
+double name_value(const char *name, locale_t c_locale) {
+    char *end;
+    const double value = strtod_l(name, &end, c_locale);
+    return end > name && *end == '\0' ? value : NAN;
 }
 
 void names_free(name_table *table) {

@@ -4,6 +4,11 @@
 
 #include "core/monitor.h"
 
+#include <locale.h>
+
+#define TOO_MANY_CLASSES "there are more than the limit of 4096 classes"
+_Static_assert(MAX_CLASSES == 4096, "the message must say so");
+
 /* Start from {0}. */
 typedef struct name_table {
     int64_t count;
@@ -19,6 +24,9 @@ plssvm_status names_add(monitor *monitor, name_table *table, const char *name, s
 
 /* Fills an empty table. */
 plssvm_status names_copy(monitor *monitor, const name_table *from, name_table *to);
+
+/* The number that a name spells, or NaN. */
+double name_value(const char *name, locale_t c_locale);
 
 void names_free(name_table *table);
 

@@ -36,6 +36,37 @@ static plssvm_status refuse_labels(monitor *monitor, const plssvm_dataset *datas
                 dataset->name, dataset->labels ? "text" : "no");
 }
 
+static bool is_too_wide(interval from, interval to) {
+    return !isfinite((to.high - to.low) * (from.high - from.low));
+}
+
+static plssvm_status refuse_feature(monitor *monitor, const plssvm_ranges *ranges, int64_t column,
+                                    const plssvm_dataset *dataset) {
+    return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
+                "%s: feature %d overflows, scaled from the range %g to %g", dataset->name,
+                ranges->columns.indices[column], ranges->extremes[column].low,
+                ranges->extremes[column].high);
+}
+
+/* Ranges that are of no use must not get as far as replacing a file. */
+static plssvm_status check_measured(monitor *monitor, const plssvm_ranges *ranges,
+                                    const plssvm_dataset *dataset) {
+    if (ranges->scales_labels && is_too_wide(ranges->label_extremes, ranges->label_bounds))
+        return FAIL(monitor, PLSSVM_ERROR_NUMERICAL, "%s: the labels' range overflows",
+                    dataset->name);
+    for (int64_t column = 0; column < ranges->columns.count; column++)
+        if (is_too_wide(ranges->extremes[column], ranges->bounds))
+            return refuse_feature(monitor, ranges, column, dataset);
+    const double fill = (double)ranges->filled_count * (double)dataset->rows.rows /
+                        (double)larger(csr_nonzeros(&dataset->rows), 1);
+    if (fill >= 3)
+        monitor_warn(monitor,
+                     "scaling fills in the zeros of %s, which gets about %.0f times the entries. "
+                     "If no feature is negative, a lower bound of 0 (-l 0) keeps it sparse",
+                     dataset->name, fill);
+    return PLSSVM_OK;
+}
+
 static plssvm_status measure(monitor *monitor, const plssvm_dataset *dataset,
                              const plssvm_scale_options *options, plssvm_ranges *ranges) {
     ranges->bounds = (interval){options->lower, options->upper};
@@ -58,7 +89,8 @@ static plssvm_status measure(monitor *monitor, const plssvm_dataset *dataset,
     const csr *rows = &dataset->rows;
     TRY(columns_list(&ranges->pool, rows->indices, csr_nonzeros(rows), &ranges->columns));
     TRY(columns_extremes(&ranges->pool, &ranges->columns, rows, &ranges->extremes));
-    return ranges_complete(ranges);
+    TRY(ranges_complete(ranges));
+    return check_measured(monitor, ranges, dataset);
 }
 
 plssvm_status plssvm_ranges_measure(plssvm_context *context, const plssvm_dataset *dataset,
@@ -77,7 +109,7 @@ plssvm_status plssvm_ranges_measure(plssvm_context *context, const plssvm_datase
 }
 
 static bool overflows(double value, interval from, interval to) {
-    return !isfinite(from.high - from.low) || !isfinite(rescale(value, from, to));
+    return is_too_wide(from, to) || !isfinite(rescale(value, from, to));
 }
 
 static plssvm_status check_labels(monitor *monitor, const plssvm_ranges *ranges,
@@ -111,13 +143,9 @@ static plssvm_status check_features(const plssvm_ranges *ranges, const plssvm_da
         const int64_t i = column_of(&own, ranges->columns.indices[column]);
         const interval met = i < 0 ? (interval){0, 0} : extremes[i];
         const interval from = ranges->extremes[column];
-        const double widest = (ranges->bounds.high - ranges->bounds.low) * (from.high - from.low);
         if (from.low < from.high &&
-            (!isfinite(widest) || overflows(met.low, from, ranges->bounds) ||
-             overflows(met.high, from, ranges->bounds)))
-            return FAIL(pool->monitor, PLSSVM_ERROR_NUMERICAL,
-                        "%s: feature %d overflows, scaled from the range %g to %g", dataset->name,
-                        ranges->columns.indices[column], from.low, from.high);
+            (overflows(met.low, from, ranges->bounds) || overflows(met.high, from, ranges->bounds)))
+            return refuse_feature(pool->monitor, ranges, column, dataset);
     }
     if (unknown > 0)
         monitor_warn(pool->monitor,
@@ -133,13 +161,6 @@ plssvm_status ranges_check(monitor *monitor, const plssvm_ranges *ranges,
     pool pool = {.monitor = monitor};
     const plssvm_status status = check_features(ranges, dataset, &pool);
     pool_free(&pool);
-    const double fill = (double)ranges->filled_count * (double)dataset->rows.rows /
-                        (double)larger(csr_nonzeros(&dataset->rows), 1);
-    if (status == PLSSVM_OK && fill >= 3)
-        monitor_warn(monitor,
-                     "scaling fills in the zeros of %s, which gets about %.0f times the entries. "
-                     "If no feature is negative, a lower bound of 0 (-l 0) keeps it sparse",
-                     dataset->name, fill);
     return status;
 }
 

@@ -24,7 +24,7 @@ struct plssvm_ranges {
 /* Makes empty ranges. Their pool serves until ranges_complete(). Free them after a failure too. */
 plssvm_status ranges_create(monitor *monitor, plssvm_ranges **ranges);
 
-/* Finds the filled columns, once all else is set. */
+/* Finds the filled columns, once all else is set, and closes the pool. */
 plssvm_status ranges_complete(plssvm_ranges *ranges);
 
 /* Fails if these rows cannot be scaled, and warns of the features that will be dropped. */

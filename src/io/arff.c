@@ -33,7 +33,7 @@ static text next_value(char **cursor) {
 static text as_token(text name) {
     for (char *cursor = name.begin; cursor < name.end; cursor++) {
         char *end = skip_blanks(cursor);
-        if (end > cursor || *cursor == ',' || *cursor == '#')
+        if (end > cursor || *cursor == ',' || *cursor == '#' || *cursor == ':')
             memset(cursor, '_', (size_t)larger(smaller(end - cursor, name.end - cursor), 1));
     }
     return name;
@@ -58,7 +58,7 @@ static plssvm_status read_nominal(text_source *source, char *cursor, locale_t c_
             return refuse_token(source, text_source_peek(source),
                                 "the list of classes has a gap, or no end");
         if (layout->values.count == MAX_CLASSES)
-            return refuse_token(source, value, "there are more than the limit of 4096 classes");
+            return refuse_token(source, value, TOO_MANY_CLASSES);
         if (names_find(&layout->values, value.begin, text_length(value)) >= 0)
             return refuse_token(source, value, "this class comes twice");
         TRY(names_add(source->monitor, &layout->values, value.begin, text_length(value)));
@@ -73,6 +73,12 @@ static plssvm_status read_attribute(text_source *source, char *cursor, locale_t 
                                     arff_layout *layout) {
     const text name = next_value(&cursor);
     const bool nominal = *cursor == '{';
+    if (layout->must_be_last.line > 0)
+        return refuse_at(source, &layout->must_be_last,
+                         "a nominal attribute must be the class, and so be the last or be named "
+                         "class; all the features must be numeric");
+    if (nominal && !text_equals_in_any_case(name, "class"))
+        layout->must_be_last = (place){source->line, text_quote(name)};
     if (nominal || text_equals_in_any_case(name, "class")) {
         if (layout->class_attribute >= 0)
             return refuse_token(source, name,
@@ -101,6 +107,9 @@ plssvm_status arff_read_header(text_source *source, locale_t c_locale, arff_layo
                         source->name);
         char *cursor = first.begin;
         const text key = next_value(&cursor);
+        if (text_equals_in_any_case(key, "@data") && !ends_line(*cursor))
+            return refuse_token(source, text_source_peek(source),
+                                "the rows must begin on the next line");
         if (text_equals_in_any_case(key, "@data"))
             break;
         if (text_equals_in_any_case(key, "@attribute"))
@@ -205,8 +214,9 @@ char *arff_read_line(row_parser *parser, char *cursor, double *label) {
     if (csr_tidy_row(rows->indices + first, rows->values + first, true, &count) >= 0)
         return parser_refuse(parser, line, "an index",
                              "comes twice in the row, with different values");
+    parser->table.widths[rows->rows] =
+        (int32_t)(layout->attributes - (layout->class_attribute >= 0));
     rows->starts[++rows->rows] = first + count;
-    parser->table.features = layout->attributes - (layout->class_attribute >= 0);
     parser->table.last_line = parser->lines;
     return cursor;
 }

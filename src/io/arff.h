@@ -1,7 +1,7 @@
 /* Weka's ARFF, with numeric attributes and one class, in dense or sparse rows.
  *
- * The class is the attribute of that name, or else the only nominal one; without either, rows have
- * no labels. The other attributes are features 1, 2, ... in their order. */
+ * The class is the attribute of that name, or else the last if it is nominal; without either, rows
+ * have no labels. The other attributes are features 1, 2, ... in their order. */
 #ifndef PLSSVM_IO_ARFF_H
 #define PLSSVM_IO_ARFF_H
 
@@ -11,6 +11,7 @@
 typedef struct arff_layout {
     int64_t attributes;
     int64_t class_attribute; /* or -1 */
+    place must_be_last;      /* a nominal attribute with another name */
     name_table values;       /* of a nominal class; a label is a value's number here, */
     bool whole_numbers;      /* unless they are all whole numbers, and stand for themselves */
 } arff_layout;

@@ -1,5 +1,6 @@
 /* Data sets from LIBSVM and ARFF files, whole or in pieces. */
 #include "core/dataset.h"
+#include "core/memory.h"
 #include "io/arff.h"
 #include "io/row_reader.h"
 #include "io/title.h"
@@ -17,8 +18,15 @@ struct plssvm_reader {
     row_format format;
     row_quota quota;
     arff_layout arff;
-    row_table table; /* the rows that are read, but not yet handed out */
+    row_table table; /* rows that are read; the first `taken` are handed out */
+    int64_t taken;
+
+    /* Of all the rows that are handed out. How far the table has read ahead must not show. */
     int64_t handed_out;
+    int64_t features;
+    int64_t names;
+    bool odd_label;
+
     bool ended;
     bool failed;
 };
@@ -46,7 +54,7 @@ static plssvm_status start(plssvm_context *context, const char *path,
     if (!reader->path)
         return OUT_OF_MEMORY(monitor, strlen(path));
     TRY(row_reader_open(context, reader->path, &reader->source));
-    TRY(skip_title(&reader->source, context->c_locale));
+    TRY(skip_title(&reader->source, context->c_locale, 2));
     bool is_arff;
     const int64_t first_line = reader->source.line;
     TRY(arff_detect(&reader->source, &is_arff));
@@ -78,48 +86,96 @@ plssvm_status plssvm_reader_open(plssvm_context *context, const char *path,
     return status;
 }
 
-/* Gives the table's arrays to the data set, and copies back the rows after the first `count`. */
-static plssvm_status hand_over(monitor *monitor, row_table *table, int64_t count,
-                               plssvm_dataset *dataset) {
-    const csr all = dataset->rows = table->rows;
-    dataset->rows.rows = count;
-    dataset->labels = table->leading;
-    table->rows = (csr){0};
-    table->leading = NULL;
-    memset(&table->capacity, 0, sizeof table->capacity);
-
-    const int64_t first = all.starts[count];
-    const int64_t entries = csr_nonzeros(&all) - first;
-    TRY(row_table_reserve(monitor, table, 1, all.rows - count, entries));
-    table->rows.rows = all.rows - count;
-    for (int64_t row = 0; row < table->rows.rows; row++) {
-        table->rows.starts[row + 1] = all.starts[count + row + 1] - first;
-        table->leading[row] = dataset->labels[count + row];
+/* The rows of the table, from the first that is not taken, that reach the quota. */
+static span next_rows(const plssvm_reader *reader, bool *reached) {
+    const csr *rows = &reader->table.rows;
+    span next = {reader->taken, 0};
+    for (*reached = false; !*reached && next.first + next.count < rows->rows;) {
+        next.count++;
+        *reached = next.count == reader->quota.rows ||
+                   rows->starts[next.first + next.count] - rows->starts[next.first] >=
+                       reader->quota.nonzeros;
     }
-    memcpy(table->rows.indices, all.indices + first, (size_t)entries * sizeof(int32_t));
-    memcpy(table->rows.values, all.values + first, (size_t)entries * sizeof(double));
+    return next;
+}
+
+static plssvm_status copy_rows(monitor *monitor, const row_table *table, span rows,
+                               plssvm_dataset *dataset) {
+    const int64_t *starts = table->rows.starts + rows.first;
+    const int64_t entries = starts[rows.count] - starts[0];
+    csr *copy = &dataset->rows;
+    TRY(csr_allocate(monitor, rows.count, entries, copy));
+    dataset->labels = memory_resize(monitor, NULL, rows.count, sizeof(double));
+    if (!dataset->labels)
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t row = 0; row < rows.count; row++) {
+        copy->starts[row + 1] = starts[row + 1] - starts[0];
+        dataset->labels[row] = table->leading[rows.first + row];
+    }
+    memcpy(copy->indices, table->rows.indices + starts[0], (size_t)entries * sizeof(int32_t));
+    memcpy(copy->values, table->rows.values + starts[0], (size_t)entries * sizeof(double));
     return PLSSVM_OK;
 }
 
-static plssvm_status take_piece(plssvm_reader *reader, plssvm_dataset *dataset) {
-    row_table *table = &reader->table;
-    int64_t count = 1;
-    while (count < smaller(table->rows.rows, reader->quota.rows) &&
-           table->rows.starts[count] < reader->quota.nonzeros)
-        count++;
-    TRY(hand_over(reader->source.monitor, table, count, dataset));
-    dataset->features = table->features;
-    dataset->from_file = true;
-    dataset->rows_before = reader->handed_out;
-    reader->handed_out += count;
-    snprintf(dataset->name, sizeof dataset->name, "%s", reader->source.name);
-    if (table->odd_label.line > 0)
+static plssvm_status describe_labels(plssvm_reader *reader, plssvm_dataset *dataset) {
+    const row_table *table = &reader->table;
+    if (table->unlabelled.line > 0) {
+        free(dataset->labels);
+        dataset->labels = NULL;
+        return PLSSVM_OK;
+    }
+    for (int64_t row = 0; row < dataset->rows.rows; row++) {
+        dataset_note_label(dataset, row);
+        if (table->names.count > 0)
+            reader->names = larger(reader->names, (int64_t)dataset->labels[row] + 1);
+    }
+    if (dataset->odd_label[0] && !reader->odd_label) /* the file's first, whose spelling is known */
         snprintf(dataset->odd_label, sizeof dataset->odd_label, "line %" PRId64 ": '%s'",
                  table->odd_label.line, table->odd_label.token.letters);
-    if (table->unlabelled.line == 0)
-        return names_copy(reader->source.monitor, &table->names, &dataset->names);
-    free(dataset->labels);
-    dataset->labels = NULL;
+    reader->odd_label |= dataset->odd_label[0] != '\0';
+    name_table met = table->names;
+    met.count = reader->names;
+    return names_copy(reader->source.monitor, &met, &dataset->names);
+}
+
+static plssvm_status take_piece(plssvm_reader *reader, span rows, plssvm_dataset *dataset) {
+    row_table *table = &reader->table;
+    dataset->shortest = MAX_INDEX;
+    for (int64_t row = rows.first; row < rows.first + rows.count; row++) {
+        reader->features = larger(reader->features, table->widths[row]);
+        dataset->shortest = smaller(dataset->shortest, larger(table->widths[row], 0));
+    }
+    if (reader->ended && rows.count == table->rows.rows) { /* all there is, so nothing is copied */
+        dataset->rows = table->rows;
+        dataset->labels = table->leading;
+        table->rows = (csr){0};
+        table->leading = NULL;
+    } else {
+        TRY(copy_rows(reader->source.monitor, table, rows, dataset));
+        reader->taken += rows.count;
+    }
+    dataset->features = reader->features;
+    dataset->from_file = true;
+    dataset->rows_before = reader->handed_out;
+    reader->handed_out += rows.count;
+    snprintf(dataset->name, sizeof dataset->name, "%s", reader->source.name);
+    return describe_labels(reader, dataset);
+}
+
+/* Lines of bare numbers are rows of zeros, but a whole file of them is more likely something else.
+ */
+static plssvm_status doubt_bare_labels(const plssvm_reader *reader) {
+    const row_table *table = &reader->table;
+    const text_source *source = &reader->source;
+    bool bare = reader->handed_out == 0 && table->rows.rows > 1;
+    for (int64_t row = 0; bare && row < table->rows.rows; row++)
+        bare = table->widths[row] < 0;
+    if (bare && strchr(table->odd_label.token.letters, ','))
+        return refuse_at(source, &table->odd_label,
+                         "the file has no index:value pairs, and looks like CSV; a row must read "
+                         "'label 1:value 2:value ...'");
+    if (bare)
+        monitor_warn(source->monitor, "%s has only labels, so all its rows are zero", source->name);
     return PLSSVM_OK;
 }
 
@@ -138,7 +194,16 @@ static plssvm_status note_end(plssvm_reader *reader) {
                      "%s has no labels, and lines without features between its rows; those are "
                      "skipped. Write a row of zeros as 1:0",
                      source->name);
-    return PLSSVM_OK;
+    return doubt_bare_labels(reader);
+}
+
+static plssvm_status read_on(plssvm_context *context, plssvm_reader *reader) {
+    text_source *source = &reader->source;
+    if (reader->taken > 0)
+        row_table_drop(&reader->table, reader->taken);
+    reader->taken = 0;
+    TRY(row_reader_read(context, source, reader->format, reader->quota, &reader->table));
+    return source->ended && text_is_empty(source->window) ? note_end(reader) : PLSSVM_OK;
 }
 
 static plssvm_status next_piece(plssvm_context *context, plssvm_reader *reader,
@@ -148,13 +213,16 @@ static plssvm_status next_piece(plssvm_context *context, plssvm_reader *reader,
     monitor_phase(source->monitor, PLSSVM_PHASE_READING);
     if (reader->failed)
         return FAIL(source->monitor, PLSSVM_ERROR_ARGUMENT, "the reader has failed before");
-    TRY(row_reader_read(context, source, reader->format, reader->quota, &reader->table));
-    if (!reader->ended && source->ended && text_is_empty(source->window))
-        TRY(note_end(reader));
-    if (reader->table.rows.rows == 0)
+    bool reached;
+    span rows = next_rows(reader, &reached);
+    if (!reached && !reader->ended) {
+        TRY(read_on(context, reader));
+        rows = next_rows(reader, &reached);
+    }
+    if (rows.count == 0)
         return PLSSVM_OK;
     *dataset = calloc(1, sizeof **dataset);
-    return *dataset ? take_piece(reader, *dataset)
+    return *dataset ? take_piece(reader, rows, *dataset)
                     : OUT_OF_MEMORY(source->monitor, sizeof **dataset);
 }
 

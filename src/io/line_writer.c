@@ -4,44 +4,44 @@
 
 #include <stdlib.h>
 
-/* The room in a thread's piece, of which lines fill about a megabyte. */
-enum { PIECE_BYTES = 3 << 20 };
+/* The room in a thread's share, of which lines fill about a megabyte. */
+enum { SHARE_BYTES = 3 << 20 };
 
-typedef struct piece {
+typedef struct share {
     span lines;
     char *begin;
     char *end;
     int64_t capacity;
-} piece;
+} share;
 
-/* Gives a piece the next lines from `*line` on. */
+/* Gives a share the next lines from `*line` on. */
 static plssvm_status assign(monitor *monitor, const line_source *source, int64_t *line,
-                            piece *piece) {
+                            share *share) {
     int64_t bytes = 0;
-    piece->lines.first = *line;
-    while (*line < source->lines && bytes < PIECE_BYTES)
+    share->lines.first = *line;
+    while (*line < source->lines && bytes < SHARE_BYTES)
         bytes += source->most_bytes(source->content, (*line)++);
-    piece->lines.count = *line - piece->lines.first;
-    return memory_reserve(monitor, &piece->begin, &piece->capacity, bytes, 1);
+    share->lines.count = *line - share->lines.first;
+    return memory_reserve(monitor, &share->begin, &share->capacity, bytes, 1);
 }
 
-static plssvm_status write_pieces(plssvm_context *context, const line_source *source, piece *pieces,
+static plssvm_status write_shares(plssvm_context *context, const line_source *source, share *shares,
                                   plssvm_output *output) {
     monitor *monitor = &context->monitor;
     for (int64_t line = 0; line < source->lines;) {
         int count = 0;
         while (count < context->options.threads && line < source->lines)
-            TRY(assign(monitor, source, &line, &pieces[count++]));
+            TRY(assign(monitor, source, &line, &shares[count++]));
 #pragma omp parallel for num_threads(count)
         for (int i = 0; i < count; i++) {
-            char *end = pieces[i].begin;
-            for (int64_t own = 0; own < pieces[i].lines.count; own++)
-                end = source->print(source->content, pieces[i].lines.first + own, end,
+            char *end = shares[i].begin;
+            for (int64_t own = 0; own < shares[i].lines.count; own++)
+                end = source->print(source->content, shares[i].lines.first + own, end,
                                     context->c_locale);
-            pieces[i].end = end;
+            shares[i].end = end;
         }
-        for (const piece *piece = pieces; piece < pieces + count; piece++)
-            TRY(output_write(monitor, output, piece->begin, (size_t)(piece->end - piece->begin)));
+        for (const share *share = shares; share < shares + count; share++)
+            TRY(output_write(monitor, output, share->begin, (size_t)(share->end - share->begin)));
         TRY(monitor_poll(monitor, (double)line / (double)source->lines));
     }
     return PLSSVM_OK;
@@ -50,11 +50,11 @@ static plssvm_status write_pieces(plssvm_context *context, const line_source *so
 plssvm_status write_lines(plssvm_context *context, const line_source *source,
                           plssvm_output *output) {
     pool pool = {.monitor = &context->monitor};
-    piece *pieces = TAKE(&pool, piece, context->options.threads);
+    share *shares = TAKE(&pool, share, context->options.threads);
     TRY(pool.status);
-    const plssvm_status status = write_pieces(context, source, pieces, output);
+    const plssvm_status status = write_shares(context, source, shares, output);
     for (int i = 0; i < context->options.threads; i++)
-        free(pieces[i].begin);
+        free(shares[i].begin);
     pool_free(&pool);
     return status;
 }

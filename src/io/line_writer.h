@@ -1,4 +1,4 @@
-/* Writes many lines in parallel: threads print pieces of them, which are written in order. */
+/* Writes many lines in parallel: threads print shares of them, which are written in order. */
 #ifndef PLSSVM_IO_LINE_WRITER_H
 #define PLSSVM_IO_LINE_WRITER_H
 

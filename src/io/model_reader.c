@@ -69,7 +69,7 @@ static plssvm_status read_label(header *header, text token, double *value) {
     if (names_find(&header->names, token.begin, text_length(token)) >= 0)
         return refuse_token(header->source, token, "this label comes twice");
     if (header->names.count == MAX_CLASSES)
-        return refuse_token(header->source, token, "there are more than the limit of 4096 classes");
+        return refuse_token(header->source, token, TOO_MANY_CLASSES);
     char plain[NUMBER_SIZE] = "";
     if (!number_read(token.begin, token.end, header->c_locale, value) && is_class_label(*value))
         snprintf(plain, sizeof plain, "%d", (int)*value);
@@ -127,6 +127,9 @@ static plssvm_status read_header(header *header) {
         if (text_is_empty(name))
             return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                         "%s is cut short, or is not a model file: it has no SV line", source->name);
+        if (text_equals(name, "SV") && !text_is_empty(token_next(name.end)))
+            return refuse_token(source, token_next(name.end),
+                                "the vectors must begin on the next line");
         if (text_equals(name, "SV"))
             break;
         TRY(read_field(header, name));
@@ -188,6 +191,11 @@ static plssvm_status take_classes(const header *header, plssvm_model *model) {
     return PLSSVM_OK;
 }
 
+static plssvm_status refuse_field(const header *header, enum key key, const char *cause) {
+    return FAIL(header->source->monitor, PLSSVM_ERROR_DATA, "%s: line %" PRId64 ": '%s': %s",
+                header->source->name, header->fields[key].line, KEY_NAMES[key], cause);
+}
+
 static plssvm_status take_probabilities(const header *header, plssvm_model *model) {
     plssvm_model_info *info = &model->info;
     const field *fields = header->fields;
@@ -196,8 +204,12 @@ static plssvm_status take_probabilities(const header *header, plssvm_model *mode
         return PLSSVM_OK;
     if (info->task == PLSSVM_TASK_NOVELTY)
         return take(header, MARKS, DENSITY_MARKS, model->marks);
-    if (info->task == PLSSVM_TASK_REGRESSION)
-        return take(header, PROB_A, 1, &info->error_scale);
+    if (info->task == PLSSVM_TASK_REGRESSION) {
+        TRY(take(header, PROB_A, 1, &info->error_scale));
+        return info->error_scale >= 0
+                   ? PLSSVM_OK
+                   : refuse_field(header, PROB_A, "the scale of the errors is negative");
+    }
     TRY(model_add_probabilities(header->source->monitor, model));
     TRY(take(header, PROB_A, info->scores, model->slopes));
     return take(header, PROB_B, info->scores, model->offsets);
@@ -206,7 +218,7 @@ static plssvm_status take_probabilities(const header *header, plssvm_model *mode
 /* One-vs-all has a rho and a coefficient for each class. With three classes, so many rhos could be
  * those of the pairs too, and only a vector tells. */
 static plssvm_status find_multiclass(const header *header, int64_t classes,
-                                     plssvm_multiclass *multiclass) {
+                                     plssvm_scheme *multiclass) {
     text token;
     TRY(first_token(header->source, &token));
     int64_t coefficients = 0;
@@ -214,7 +226,7 @@ static plssvm_status find_multiclass(const header *header, int64_t classes,
          token = token_next(token.end))
         coefficients++;
     const bool for_each = header->fields[RHO].count == classes && coefficients == classes;
-    *multiclass = for_each ? PLSSVM_ONE_VS_ALL : PLSSVM_ONE_VS_ONE;
+    *multiclass = for_each ? PLSSVM_SCHEME_ONE_VS_ALL : PLSSVM_SCHEME_ONE_VS_ONE;
     return PLSSVM_OK;
 }
 
@@ -230,9 +242,11 @@ static plssvm_status model_from_header(const header *header, plssvm_model **mode
         return FAIL(header->source->monitor, PLSSVM_ERROR_DATA,
                     "%s: nr_class is %.0f; it must be from 1 to %d, and 2 for regression",
                     header->source->name, classes, MAX_CLASSES);
-    plssvm_multiclass multiclass = PLSSVM_ONE_VS_ONE;
+    plssvm_scheme multiclass = PLSSVM_SCHEME_ONE_VS_ONE;
     if (classifies)
         TRY(find_multiclass(header, (int64_t)classes, &multiclass));
+    else if (header->fields[LABEL].line > 0)
+        return refuse_field(header, LABEL, "this type of model has no classes");
 
     TRY(model_create(header->source->monitor, task == PLSSVM_TASK_REGRESSION ? 0 : (int64_t)classes,
                      multiclass, model));

@@ -128,14 +128,18 @@ static plssvm_status sort_features(const range_reader *reader, plssvm_ranges *ra
 }
 
 static plssvm_status read_ranges(range_reader *reader, plssvm_ranges *ranges) {
-    TRY(skip_title(&reader->source, reader->c_locale));
+    TRY(skip_title(&reader->source, reader->c_locale, 2));
     TRY(read_bounds(reader, ranges));
     for (text first;; text_source_skip(&reader->source)) {
         TRY(first_token(&reader->source, &first));
         if (text_is_empty(first))
-            return sort_features(reader, ranges);
+            break;
         TRY(read_feature(reader, first));
     }
+    if (reader->source.unterminated)
+        monitor_warn(reader->source.monitor, "%s may be cut short: its last line has no line end",
+                     reader->source.name);
+    return sort_features(reader, ranges);
 }
 
 plssvm_status plssvm_ranges_load(plssvm_context *context, const char *path,

@@ -1,34 +1,11 @@
 #include "io/row_parser.h"
 
 #include "core/dataset.h"
-#include "core/memory.h"
 #include "io/arff.h"
 #include "io/number.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t leading, int64_t rows,
-                                int64_t entries) {
-    TRY(memory_reserve(monitor, &table->rows.starts, &table->capacity.starts, rows + 1,
-                       sizeof(int64_t)));
-    table->rows.starts[0] = 0;
-    TRY(memory_reserve(monitor, &table->rows.indices, &table->capacity.indices, entries,
-                       sizeof(int32_t)));
-    TRY(memory_reserve(monitor, &table->rows.values, &table->capacity.values, entries,
-                       sizeof(double)));
-    return memory_reserve(monitor, &table->leading, &table->capacity.leading, rows * leading,
-                          sizeof(double));
-}
-
-void row_table_free(row_table *table) {
-    csr_free(&table->rows);
-    free(table->leading);
-    names_free(&table->names);
-    *table = (row_table){0};
-}
 
 void parser_note(const row_parser *parser, place *first, text token) {
     if (first->line == 0)
@@ -188,7 +165,7 @@ static char *read_features(row_parser *parser, char *start) {
     const int32_t repeated = tidy ? -1 : csr_tidy_row(indices, values, true, &count);
     if (repeated >= 0)
         return refuse_repeated_index(parser, start, repeated);
-    parser->table.features = larger(parser->table.features, largest);
+    parser->table.widths[rows->rows] = largest;
     rows->starts[rows->rows + 1] = rows->starts[rows->rows] + count;
     rows->rows++;
     return cursor;
@@ -222,7 +199,7 @@ plssvm_status row_parser_run(row_parser *parser, text lines) {
     const int64_t leading = parser->format.leading;
     const int64_t most_entries = (lines.end - lines.begin) / shortest_feature + 1;
     parser->start = lines.begin;
-    table->rows.rows = table->features = parser->fault.line = parser->lines = 0;
+    table->rows.rows = parser->fault.line = parser->lines = 0;
     table->numbered.line = table->worded.line = table->unlabelled.line = table->odd_label.line = 0;
     TRY(row_table_reserve(parser->monitor, table, leading, 0, most_entries));
 

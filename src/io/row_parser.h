@@ -2,9 +2,7 @@
 #ifndef PLSSVM_IO_ROW_PARSER_H
 #define PLSSVM_IO_ROW_PARSER_H
 
-#include "core/csr.h"
-#include "core/names.h"
-#include "io/tokens.h"
+#include "io/row_table.h"
 
 #include <locale.h>
 
@@ -17,29 +15,8 @@ typedef struct row_format {
     const struct arff_layout *arff; /* if not NULL, the rows are ARFF's */
 } row_format;
 
-/* Rows in arrays that grow. Start from {0}. */
-typedef struct row_table {
-    csr rows;
-    double *leading; /* row-major; an absent label is 0, and a word its number among `names` */
-    name_table names;
-    int64_t features;  /* the largest index */
-    place numbered;    /* the first row whose label is a number, */
-    place worded;      /* or a word, */
-    place unlabelled;  /* or absent */
-    place odd_label;   /* the first label that cannot name a class */
-    int64_t last_line; /* of the last row */
-    struct {
-        int64_t starts, indices, values, leading;
-    } capacity;
-} row_table;
-
-/* Makes room for that many rows and entries in all. */
-plssvm_status row_table_reserve(monitor *monitor, row_table *table, int64_t leading, int64_t rows,
-                                int64_t entries);
-void row_table_free(row_table *table);
-
-/* One thread's work: whole lines in, rows out. Its places count lines from the piece's start, and
- * its words are not yet numbered: each is given by where it begins in the piece. */
+/* One thread's work: whole lines in, rows out. Its places count lines from the share's start, and
+ * its words are not yet numbered: each is given by where it begins in the share. */
 typedef struct row_parser {
     monitor *monitor;
     locale_t c_locale;

@@ -6,37 +6,37 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A thread's piece of a window: large enough to repay the barriers, and small enough that its text
+/* A thread's share of a window: large enough to repay the barriers, and small enough that its text
  * and its rows are still in the cache when they are copied. */
-enum { PIECE_BYTES = 1 << 20, SMALLEST_PIECE = 1 << 16 };
+enum { SHARE_BYTES = 1 << 20, SMALLEST_SHARE = 1 << 16 };
 
 /* A file of this size mostly makes a job that repays a GPU. */
 enum { LARGE_FILE_BYTES = 4 << 20 };
 
-typedef struct piece {
+typedef struct share {
     row_parser parser;
     text lines;
     int64_t first_row; /* where its rows go in the table */
     int64_t first_entry;
-} piece;
+} share;
 
 plssvm_status row_reader_open(plssvm_context *context, const char *path, text_source *source) {
     monitor_phase(&context->monitor, PLSSVM_PHASE_READING);
     return text_source_open(&context->monitor, path,
-                            (int64_t)PIECE_BYTES * context->options.threads, source);
+                            (int64_t)SHARE_BYTES * context->options.threads, source);
 }
 
-static void cut(text window, piece *pieces, int count) {
+static void cut(text window, share *shares, int count) {
     char *begin = window.begin;
     for (int i = 0; i < count; i++) {
         char *even_cut = window.begin + (window.end - window.begin) * (i + 1) / count;
         char *end = even_cut > begin ? next_line(even_cut - 1, window.end) : begin;
-        pieces[i].lines = (text){begin, end};
+        shares[i].lines = (text){begin, end};
         begin = end;
     }
 }
 
-/* Keeps the first of the places that the pieces note, with its line counted from the file's start.
+/* Keeps the first of the places that the shares note, with its line counted from the file's start.
  */
 static void keep_first(place *first, const place *noted, int64_t first_line) {
     if (first->line > 0 || noted->line == 0)
@@ -61,17 +61,19 @@ static plssvm_status refuse_mixed_labels(const text_source *source, const row_ta
     if (missing < mixed)
         return refuse_at(source, &table->unlabelled,
                          "the label is missing, and other rows have one");
-    char cause[128];
-    snprintf(cause, sizeof cause, "the label is not a number, and that of line %" PRId64 " is one",
+    char cause[192];
+    snprintf(cause, sizeof cause,
+             "the label is not a number, and that of line %" PRId64
+             " is one; to take both for text, see --use_strings_as_labels",
              table->numbered.line);
     return refuse_at(source, &table->worded, cause);
 }
 
-static plssvm_status number_words(const text_source *source, const piece *piece,
+static plssvm_status number_words(const text_source *source, const share *share,
                                   name_table *names) {
-    const row_table *parsed = &piece->parser.table;
+    const row_table *parsed = &share->parser.table;
     for (int64_t row = 0; row < parsed->rows.rows; row++) {
-        const text word = token_next(piece->lines.begin + (int64_t)parsed->leading[row]);
+        const text word = token_next(share->lines.begin + (int64_t)parsed->leading[row]);
         int64_t number = names_find(names, word.begin, text_length(word));
         if (number < 0 && names->count == MAX_CLASSES)
             return FAIL(source->monitor, PLSSVM_ERROR_DATA,
@@ -86,68 +88,70 @@ static plssvm_status number_words(const text_source *source, const piece *piece,
     return PLSSVM_OK;
 }
 
-/* Goes through the parsed pieces in order, and makes room for their rows. */
-static plssvm_status account(text_source *source, piece *pieces, int count, row_table *table) {
+/* Goes through the parsed shares in order, and makes room for their rows. */
+static plssvm_status account(text_source *source, share *shares, int count, row_table *table) {
     int64_t rows = table->rows.rows;
     int64_t entries = csr_nonzeros(&table->rows);
-    for (piece *piece = pieces; piece < pieces + count; piece++) {
-        const row_table *parsed = &piece->parser.table;
+    for (share *share = shares; share < shares + count; share++) {
+        const row_table *parsed = &share->parser.table;
         place fault = {0};
-        keep_first(&fault, &piece->parser.fault, source->line);
+        keep_first(&fault, &share->parser.fault, source->line);
         keep_first(&table->unlabelled, &parsed->unlabelled, source->line);
         keep_first(&table->odd_label, &parsed->odd_label, source->line);
         keep_first(&table->numbered, &parsed->numbered, source->line);
         keep_first(&table->worded, &parsed->worded, source->line);
         TRY(refuse_mixed_labels(source, table, fault.line > 0 ? fault.line : INT64_MAX));
         if (fault.line > 0)
-            return refuse_at(source, &fault, piece->parser.cause);
+            return refuse_at(source, &fault, share->parser.cause);
         if (parsed->worded.line > 0)
-            TRY(number_words(source, piece, &table->names));
-        table->features = larger(table->features, parsed->features);
+            TRY(number_words(source, share, &table->names));
+
         if (parsed->rows.rows > 0)
             table->last_line = source->line + parsed->last_line - 1;
-        source->line += piece->parser.lines;
-        piece->first_row = rows;
-        piece->first_entry = entries;
+        source->line += share->parser.lines;
+        share->first_row = rows;
+        share->first_entry = entries;
         rows += parsed->rows.rows;
         entries += csr_nonzeros(&parsed->rows);
     }
     if (rows > MAX_ROWS)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s has more than the limit of %d rows",
                     source->name, MAX_ROWS);
-    TRY(row_table_reserve(source->monitor, table, pieces->parser.format.leading, rows, entries));
+    TRY(row_table_reserve(source->monitor, table, shares->parser.format.leading, rows, entries));
     table->rows.rows = rows;
     return PLSSVM_OK;
 }
 
-static void copy_rows(const piece *piece, row_table *table) {
-    const csr *parsed = &piece->parser.table.rows;
+static void copy_rows(const share *share, row_table *table) {
+    const csr *parsed = &share->parser.table.rows;
     const size_t entries = (size_t)csr_nonzeros(parsed);
-    const int64_t leading = piece->parser.format.leading;
+    const int64_t leading = share->parser.format.leading;
     for (int64_t row = 1; row <= parsed->rows; row++)
-        table->rows.starts[piece->first_row + row] = piece->first_entry + parsed->starts[row];
-    memcpy(table->rows.indices + piece->first_entry, parsed->indices, entries * sizeof(int32_t));
-    memcpy(table->rows.values + piece->first_entry, parsed->values, entries * sizeof(double));
-    memcpy(table->leading + piece->first_row * leading, piece->parser.table.leading,
+        table->rows.starts[share->first_row + row] = share->first_entry + parsed->starts[row];
+    memcpy(table->rows.indices + share->first_entry, parsed->indices, entries * sizeof(int32_t));
+    memcpy(table->rows.values + share->first_entry, parsed->values, entries * sizeof(double));
+    memcpy(table->widths + share->first_row, share->parser.table.widths,
+           (size_t)parsed->rows * sizeof(int32_t));
+    memcpy(table->leading + share->first_row * leading, share->parser.table.leading,
            (size_t)(parsed->rows * leading) * sizeof(double));
 }
 
-static plssvm_status read_window(text_source *source, piece *pieces, int threads,
+static plssvm_status read_window(text_source *source, share *shares, int threads,
                                  row_table *table) {
     const int64_t bytes = source->window.end - source->window.begin;
-    const int count = bytes < SMALLEST_PIECE ? 1 : threads;
-    cut(source->window, pieces, count);
+    const int count = bytes < SMALLEST_SHARE ? 1 : threads;
+    cut(source->window, shares, count);
     source->window.begin = source->window.end;
 
     /* Not parallel_for(), under which a subnormal value would compare equal to zero. */
 #pragma omp parallel for num_threads(count)
     for (int i = 0; i < count; i++)
-        row_parser_run(&pieces[i].parser, pieces[i].lines);
+        row_parser_run(&shares[i].parser, shares[i].lines);
     TRY(monitor_status(source->monitor));
-    TRY(account(source, pieces, count, table));
+    TRY(account(source, shares, count, table));
 #pragma omp parallel for num_threads(count)
     for (int i = 0; i < count; i++)
-        copy_rows(&pieces[i], table);
+        copy_rows(&shares[i], table);
     return PLSSVM_OK;
 }
 
@@ -155,10 +159,10 @@ plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_
                               row_quota quota, row_table *table) {
     const int threads = context->options.threads;
     pool pool = {.monitor = source->monitor};
-    piece *pieces = TAKE(&pool, piece, threads);
+    share *shares = TAKE(&pool, share, threads);
     TRY(pool.status);
     for (int i = 0; i < threads; i++)
-        pieces[i].parser = (row_parser){
+        shares[i].parser = (row_parser){
             .monitor = source->monitor, .c_locale = context->c_locale, .format = format};
 
     plssvm_status status;
@@ -171,11 +175,11 @@ plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_
         bytes += source->window.end - source->window.begin;
         if (larger(bytes, source->file_size) >= LARGE_FILE_BYTES)
             context_expect_work(context);
-        TRY_OR_CLEAN(read_window(source, pieces, threads, table));
+        TRY_OR_CLEAN(read_window(source, shares, threads, table));
     }
 cleanup:
     for (int i = 0; i < threads; i++)
-        row_table_free(&pieces[i].parser.table);
+        row_table_free(&shares[i].parser.table);
     pool_free(&pool);
     return status;
 }

@@ -16,7 +16,7 @@ typedef struct row_quota {
 #define ALL_ROWS ((row_quota){INT64_MAX, INT64_MAX})
 
 /* Appends rows until the table has either part of the quota, or the source ends. Where the text is
- * cut into pieces changes nothing: a failure is always that of the file's first malformed line. */
+ * cut into shares changes nothing: a failure is always that of the file's first malformed line. */
 plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_format format,
                               row_quota quota, row_table *table);
 

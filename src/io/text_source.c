@@ -10,12 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char STANDARD_INPUT[] = "standard input";
+
 plssvm_status text_source_open(monitor *monitor, const char *path, int64_t window_size,
                                text_source *source) {
     const bool standard_input = strcmp(path, "-") == 0;
     *source = (text_source){
         .monitor = monitor,
-        .name = standard_input ? "standard input" : path,
+        .name = standard_input ? STANDARD_INPUT : path,
         .line = 1,
     };
     const int descriptor =
@@ -47,6 +49,8 @@ static plssvm_status read_more(text_source *source) {
     const int got = gzread(source->file, source->buffer + source->filled, (unsigned)wanted);
     int error;
     gzerror(source->file, &error);
+    if (error == Z_ERRNO && errno == EINTR) /* the signal may have asked for that */
+        TRY(monitor_check(source->monitor));
     if (error == Z_ERRNO)
         return FAIL(source->monitor, PLSSVM_ERROR_FILE, "cannot read %s: %m", source->name);
     if (error == Z_MEM_ERROR)
@@ -64,15 +68,19 @@ static plssvm_status refuse_binary(const text_source *source) {
     static const struct {
         const char *magic;
         const char *tool;
-    } compressors[] = {{"\xfd\x37zXZ", "xz"}, {"BZh", "bzip2"}, {"\x28\xb5\x2f\xfd", "zstd"}};
+    } compressors[] = {{"\xfd\x37zXZ", "xz -dc"},
+                       {"BZh", "bzip2 -dc"},
+                       {"\x28\xb5\x2f\xfd", "zstd -dc"},
+                       {"PK\3\4", "unzip -p"}};
     const size_t filled = (size_t)source->filled;
     for (int i = 0; source->line == 1 && i < LENGTH(compressors); i++) {
         const size_t length = strlen(compressors[i].magic);
         if (filled >= length && memcmp(source->buffer, compressors[i].magic, length) == 0)
-            return FAIL(source->monitor, PLSSVM_ERROR_DATA,
-                        "%s is compressed with %s; name the file '-', and pipe it in: "
-                        "%s -dc %s | ...",
-                        source->name, compressors[i].tool, compressors[i].tool, source->name);
+            return FAIL(
+                source->monitor, PLSSVM_ERROR_DATA,
+                "%s is compressed, and not by gzip; name the file '-', and pipe it in: %s %s | ...",
+                source->name, compressors[i].tool,
+                source->name == STANDARD_INPUT ? "FILE" : source->name);
     }
     if (memchr(source->buffer, 0, filled))
         return FAIL(source->monitor, PLSSVM_ERROR_DATA,

@@ -6,7 +6,8 @@
 
 #include <locale.h>
 
-/* Steps past the first line, with a warning, if it is one. ARFF's first lines are none. */
-plssvm_status skip_title(text_source *source, locale_t c_locale);
+/* Steps past the first line, with a warning, if it has at least so many tokens, a word among them,
+ * and nothing like a feature. ARFF's first lines are no title. */
+plssvm_status skip_title(text_source *source, locale_t c_locale, int fewest_tokens);
 
 #endif

@@ -37,11 +37,16 @@ static size_t separator_length(const char *cursor) {
     return *cursor == ',' ? comma_separates(cursor + 1) : blank_length(cursor);
 }
 
+static bool is_word(text token) {
+    return text_holds_letter(token) && !memchr(token.begin, ':', text_length(token));
+}
+
 text token_next(char *cursor) {
     for (size_t length; (length = separator_length(cursor)) > 0;)
         cursor += length;
     text token = {cursor, cursor};
-    while (!ends_tokens(*token.end) && separator_length(token.end) == 0)
+    while ((!ends_tokens(*token.end) || (*token.end == '#' && is_word(token))) &&
+           separator_length(token.end) == 0)
         token.end++;
     return token;
 }

@@ -1,7 +1,8 @@
 /* The tokens of a line, as people type and export them.
  *
  * Blanks, no-break spaces, byte-order marks and semicolons separate tokens. So does a comma, unless
- * it could be a decimal comma. `#` starts a comment. Text is bytes, and every line has an end. */
+ * it could be a decimal comma. `#` starts a comment, except within a word such as C#. Text is
+ * bytes, and every line has an end. */
 #ifndef PLSSVM_IO_TOKENS_H
 #define PLSSVM_IO_TOKENS_H
 

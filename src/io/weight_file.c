@@ -11,7 +11,7 @@
 static plssvm_status read_weights(text_source *source, locale_t c_locale,
                                   const plssvm_dataset *dataset, double *weights) {
     int64_t count = 0;
-    TRY(skip_title(source, c_locale));
+    TRY(skip_title(source, c_locale, 1));
     for (text first;; text_source_skip(source), count++) {
         TRY(first_token(source, &first));
         if (text_is_empty(first))

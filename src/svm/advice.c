@@ -89,13 +89,14 @@ static plssvm_status warn_of_large_gamma(problem *problem, pool *pool) {
             "gamma %g is so large for this data that %s, so the model will be of little use "
             "for new rows; scale the data (svm-scale), or lower gamma (try -g scale)",
             problem->space.gamma,
-            problem->space.radial ? "most rows resemble no other" : "the sigmoid is saturated");
+            problem->space.radial ? "most rows resemble no other"
+                                  : "the sigmoid is saturated (unless coef0 is the cause)");
     return status;
 }
 
 plssvm_status advise(problem *problem) {
     const feature_space *space = &problem->space;
-    if (!kernel_has_gamma(space->kernel) || problem->model->vectors.rows < FEWEST_ROWS)
+    if (!kernel_is_formed(space->kernel) || problem->model->vectors.rows < FEWEST_ROWS)
         return PLSSVM_OK;
     pool pool = {.monitor = problem->monitor};
     bool warned = false;

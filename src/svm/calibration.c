@@ -143,7 +143,7 @@ static plssvm_status run(calibration *job) {
     TRY(group_rows(job->recipe, job->order, &job->grouping));
     start_at_targets(job);
     if (model->info.scores > 0 && job->grouping->info.vectors > 1)
-        TRY(for_each_fold(job->recipe, FOLDS, score_fold, job));
+        TRY(for_each_fold(job->recipe, FOLDS, true, score_fold, job));
 
     if (model->info.classes == 0) {
         model->info.probabilities = true;

@@ -186,7 +186,7 @@ static bool may_sample(const problem *problem, real_type solved_in, const linear
                         FLOAT_ROUNDOFF * problem->largest_norm > WORST_SAMPLED_ROUNDING;
     const bool ended =
         system->trial.error <= problem->options.tolerance || out_of_iterations(problem, system);
-    return system->size > LARGEST_FULL_CHECK && kernel_has_gamma(problem->space.kernel) && ended &&
+    return system->size > LARGEST_FULL_CHECK && kernel_is_formed(problem->space.kernel) && ended &&
            !coarse;
 }
 

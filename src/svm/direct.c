@@ -10,26 +10,38 @@
 /* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. */
 enum { SMALL_SYSTEM = 384 };
 
-/* Its matrix takes 2 GB of the host's memory, which a GPU's budget does not speak for. The
- * indefinite factorization takes one thread, and cannot be cancelled. */
-enum { LARGEST_SYSTEM = 16384, LARGEST_INDEFINITE = 8192 };
+/* Its matrix takes 2 GB of the host's memory, which a GPU's budget does not speak for. */
+enum { LARGEST_SYSTEM = 16384 };
 
 const char *direct_method(const problem *problem) {
     return kernel_is_definite(&problem->space) ? "cholesky" : "ldl";
 }
 
-/* Each thread has the matrix on the host, and perhaps on a device too. */
-static int64_t working_bytes(const problem *problem, int64_t size) {
-    const int64_t at_once =
-        problem->one_matrix ? 1 : smaller(problem->device->threads, problem->model->info.scores);
-    const int64_t copies = problem->device->host_memory ? 1 : 2;
-    return at_once * copies * size * size * (int64_t)sizeof(double);
+/* The matrix is on the host, and perhaps on a device too. */
+static int64_t bytes_for_one(const problem *problem, int64_t size) {
+    return (problem->device->host_memory ? 1 : 2) * size * size * (int64_t)sizeof(double);
 }
 
+static int64_t bytes_for_all_threads(const problem *problem, int64_t size) {
+    const int64_t at_once =
+        problem->one_matrix ? 1 : smaller(problem->device->threads, problem->model->info.scores);
+    return at_once * bytes_for_one(problem, size);
+}
+
+static bool threads_have_room(const problem *problem, int64_t size) {
+    return bytes_for_all_threads(problem, size) <=
+           (problem->memory_budget - problem->memory_lost) / 2;
+}
+
+/* MINRES can be so slow that it is worth giving nearly all the memory to one system at a time. */
 static bool is_possible(const problem *problem, int64_t size) {
-    return size <= (kernel_is_definite(&problem->space) ? LARGEST_SYSTEM : LARGEST_INDEFINITE) &&
-           problem->options.precision != PLSSVM_PRECISION_FLOAT &&
-           working_bytes(problem, size) <= problem->memory_budget / 2;
+    if (size > LARGEST_SYSTEM || problem->options.precision == PLSSVM_PRECISION_FLOAT ||
+        problem->direct_failed)
+        return false;
+    return threads_have_room(problem, size) ||
+           (!kernel_is_definite(&problem->space) &&
+            bytes_for_one(problem, size) <=
+                (problem->memory_budget - problem->memory_lost) / 10 * 9);
 }
 
 bool direct_suits(const problem *problem, int64_t size) {
@@ -86,6 +98,18 @@ cleanup:
     return status;
 }
 
+/* An indefinite H may be singular though the system, with its constraint, is not. Since alpha sums
+ * to zero, any constant may be added to all of H; this one is no round multiple of its entries. */
+static void shift_entries(int64_t size, double *square) {
+    double largest = 0;
+    for (int64_t j = 0; j < size; j++)
+        for (int64_t i = j; i < size; i++)
+            largest = fabs(square[i + j * size]) > largest ? fabs(square[i + j * size]) : largest;
+    for (int64_t j = 0; j < size; j++)
+        for (int64_t i = j; i < size; i++)
+            square[i + j * size] += M_SQRT2 * largest;
+}
+
 /* Free their pool after a failure too. */
 static plssvm_status factors_create(const problem *problem, const linear_system *system,
                                     factors *factors) {
@@ -97,6 +121,8 @@ static plssvm_status factors_create(const problem *problem, const linear_system 
     factors->pivots = kernel_is_definite(&problem->space) ? NULL : TAKE(&factors->pool, int, size);
     TRY(factors->pool.status);
     TRY(form_matrix(problem, system, factors->square));
+    if (factors->pivots)
+        shift_entries(size, factors->square);
     TRY(factors->pivots
             ? symmetric_factor(monitor, size, factors->square, factors->pivots, &factors->sound)
             : cholesky_factor(monitor, problem->device->threads, size, factors->square,
@@ -140,11 +166,19 @@ plssvm_status direct_solve(batch *batch) {
     int64_t largest = 0;
     for (int64_t index = 0; index < batch->count; index++)
         largest = larger(largest, batch->open[index] ? batch->systems[index].size : 0);
-    problem_count_memory(problem,
-                         batch->length * BATCH_ROW_BYTES + working_bytes(problem, largest));
+    const bool in_parallel = threads_have_room(problem, largest);
+    problem_count_memory(
+        problem, batch->length * BATCH_ROW_BYTES +
+                     (in_parallel ? bytes_for_all_threads : bytes_for_one)(problem, largest));
     const embedded_rows *embedded;
     TRY(problem_rows(problem, REAL_DOUBLE, &embedded));
     monitor_phase(problem->monitor, PLSSVM_PHASE_SOLVING);
-    return problem->one_matrix ? solve_system(NULL, batch, 0)
-                               : batch_for_each(batch, batch->open, solve_system, NULL);
+    if (problem->one_matrix)
+        return solve_system(NULL, batch, 0);
+    if (in_parallel)
+        return batch_for_each(batch, batch->open, solve_system, NULL);
+    for (int64_t index = 0; index < batch->count; index++)
+        if (batch->open[index])
+            TRY(solve_system(NULL, batch, index));
+    return PLSSVM_OK;
 }

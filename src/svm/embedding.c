@@ -25,7 +25,8 @@ embedding embedding_as(device *device, const feature_space *space, real_type typ
                                     space->degree, space->coef0, space->gamma * M_LOG2E};
     const double length = sparse ? space->row_length : (double)space->features;
     return (embedding){device, space,  type,
-                       sparse, kernel, entry_cost(&device->costs, &kernel, type, sparse, length)};
+                       sparse, kernel, entry_cost(&device->costs, &kernel, type, sparse, length),
+                       false};
 }
 
 embedding embedding_choose(device *device, const feature_space *space, real_type type,
@@ -187,6 +188,18 @@ static plssvm_status lay_out(monitor *monitor, int threads, layout *layout) {
     return PLSSVM_OK;
 }
 
+static void symmetrize(const device_rows *table, int threads) {
+    enum { STRIP = 32 }; /* reading down so many columns at once keeps their cache lines in use */
+    double *values = table->values;
+#pragma omp parallel for num_threads(threads)                                                      \
+    schedule(dynamic) if (value_count(table) > PARALLEL_MINIMUM)
+    for (int64_t first = 0; first < table->count; first += STRIP)
+        for (int64_t j = first; j < table->count; j++)
+            for (int64_t i = first; i < smaller(first + STRIP, j); i++)
+                values[i * table->stride + j] = values[j * table->stride + i] =
+                    (values[i * table->stride + j] + values[j * table->stride + i]) / 2;
+}
+
 static plssvm_status send_rows(device *device, const device_rows *host, device_rows *rows) {
     *rows = *host;
     rows->values = rows->offsets = NULL;
@@ -244,6 +257,8 @@ plssvm_status embed(const embedding *embedding, const csr *source, const int64_t
     };
     set_factors(&embedding->kernel, &layout);
     plssvm_status status = lay_out(device->monitor, device->threads, &layout);
+    if (status == PLSSVM_OK && embedding->symmetrizes)
+        symmetrize(&layout.rows, device->threads);
     if (device->host_memory) {
         *rows = layout.rows;
     } else {

@@ -14,7 +14,7 @@
 #define PLSSVM_SVM_EMBEDDING_H
 
 #include "backends/device.h"
-#include "svm/feature_space.h"
+#include "svm/kernel_bounds.h"
 
 typedef struct embedding {
     device *device;
@@ -23,6 +23,8 @@ typedef struct embedding {
     bool sparse;
     kernel_function kernel;
     double entry_cost; /* of forming one kernel value, in the device's operations */
+    bool symmetrizes; /* a table, which must be square, becomes the mean of itself and its transpose
+                       */
 } embedding;
 
 /* Chooses the layout and the kernel's form, for rows up to `largest_norm`. `accuracy` is the error

@@ -1,4 +1,4 @@
-/* The coordinates that a model's kernel is computed in, and the kernel's rounding error there.
+/* The coordinates that a model's kernel is computed in.
  *
  * Columns that no vector uses are dropped. For the kernels that a shift does not change, full
  * columns are centred: that shrinks the norms, and with them the rounding. */
@@ -7,7 +7,6 @@
 
 #include "backends/device.h"
 #include "core/columns.h"
-#include "core/dataset.h"
 #include "core/model.h"
 
 #include <math.h>
@@ -50,32 +49,10 @@ static inline double norm_term(kernel_metric metric, double value) {
  * Returns the largest. It may be infinite. */
 double feature_space_norms(const feature_space *space, int threads, const csr *rows, double *norms);
 
-/* Fails at a row, of those listed or of all, where the kernel is not defined. */
-plssvm_status refuse_unfit_rows(monitor *monitor, const feature_space *space,
-                                const plssvm_dataset *dataset, const int64_t *list, int64_t count);
-
-/* k(x, x) for a row of this norm. For a kernel that is not definite, it is a bound: no entry
- * is larger than the geometric mean of its row's and its column's. */
-double kernel_diagonal(const feature_space *space, double norm);
-
-/* Whether every K is known to be positive semidefinite. */
-bool kernel_is_definite(const feature_space *space);
-
-/* An entry k(x, y) that is formed from a dot product is typically off by at most
- * unit roundoff * row_rounding(x) * column_rounding(y). */
-double row_rounding(const feature_space *space, double norm);
-double column_rounding(const feature_space *space, double norm);
-
-#define FLOAT_ROUNDOFF 0x1p-24
-#define DOUBLE_ROUNDOFF 0x1p-53
-
-/* Fails if kernel values of rows up to this norm overflow a double. */
-plssvm_status refuse_overflow(monitor *monitor, const feature_space *space, double largest_norm);
-
-/* Whether such rows' kernel values, and sums of them, stay within a float's range. */
-bool fits_float(const feature_space *space, double largest_norm);
-
-/* Fails because float was asked for where it does not fit. */
-plssvm_status refuse_float(monitor *monitor);
+/* Whether tiles compute the kernel from two rows. A linear one needs no tiles, and a precomputed
+ * one is looked up; either takes just one pass over the rows. */
+static inline bool kernel_is_formed(plssvm_kernel kernel) {
+    return kernel != PLSSVM_KERNEL_LINEAR && kernel != PLSSVM_KERNEL_PRECOMPUTED;
+}
 
 #endif

@@ -30,7 +30,7 @@ static plssvm_status set_up_systems(problem *problem, const recipe *recipe, pool
     for (int64_t row = 0; row < count; row++) {
         costs[row] = problem->options.cost * recipe->weights[problem->order[row]];
         problem->largest_cost = fmax(problem->largest_cost, costs[row]);
-        problem->weighted |= costs[row] != costs[0];
+        problem->weighted |= fabs(costs[row] - costs[0]) > 0.01 * costs[0];
         if (targets)
             targets[row] = recipe->dataset->labels[problem->order[row]];
     }

@@ -41,6 +41,20 @@ static void shuffle(const recipe *recipe, card *deck) {
     qsort(deck, (size_t)dataset->rows.rows, sizeof *deck, compare_cards);
 }
 
+static void keep_shares(const recipe *whole, const card *deck, double share, double *weights) {
+    for (const card *first = deck, *end = deck; first < deck + whole->dataset->rows.rows;
+         first = end) {
+        double all = 0;
+        double kept = 0;
+        for (; end < deck + whole->dataset->rows.rows && end->suit == first->suit; end++) {
+            all += whole->weights[end->row];
+            kept += weights[end->row];
+        }
+        for (const card *own = first; kept > 0 && own < end; own++)
+            weights[own->row] *= share * all / kept;
+    }
+}
+
 static plssvm_status prepare(fold *fold, int64_t count) {
     const recipe *recipe = fold->recipe;
     monitor *monitor = &recipe->context->monitor;
@@ -50,7 +64,7 @@ static plssvm_status prepare(fold *fold, int64_t count) {
                       fold->places, count, &fold->held_out->rows);
 }
 
-plssvm_status for_each_fold(const recipe *whole, int64_t folds,
+plssvm_status for_each_fold(const recipe *whole, int64_t folds, bool pooled,
                             plssvm_status (*visit)(void *shared, const fold *fold), void *shared) {
     const int64_t rows = whole->dataset->rows.rows;
     folds = smaller(folds, rows_taking_part(whole));
@@ -72,6 +86,8 @@ plssvm_status for_each_fold(const recipe *whole, int64_t folds,
             if (at % folds == index)
                 held_out[count++] = row;
         }
+        if (pooled)
+            keep_shares(whole, deck, 1 - 1 / (double)folds, rest.weights);
         status = prepare(&fold, count);
         rest.advises = false;
         if (status == PLSSVM_OK)

@@ -15,8 +15,12 @@ typedef struct fold {
 int64_t rows_taking_part(const recipe *recipe);
 
 /* Deals out the rows of each class evenly, in an order that follows from the seed. There must be
- * two that take part, and there are no more folds than those. The others are dealt too, last. */
-plssvm_status for_each_fold(const recipe *recipe, int64_t folds,
+ * two that take part, and there are no more folds than those. The others are dealt too, last.
+ *
+ * The bias follows the classes' shares, which differ by a row from fold to fold. With a small C
+ * that outweighs all else in a score. If the folds' scores are to be `pooled`, each class is
+ * therefore reweighted to keep the same part of its weight. */
+plssvm_status for_each_fold(const recipe *recipe, int64_t folds, bool pooled,
                             plssvm_status (*visit)(void *shared, const fold *fold), void *shared);
 
 #endif

@@ -309,6 +309,7 @@ static double take_stock(iterative_solver *solver) {
     double left = 0;
     double shares = 0;
     monitor->progress.residual = 0;
+    monitor->progress.iteration = 0;
     for (int64_t index = 0; index < batch->count; index++) {
         const runner *runner = &solver->runners[index];
         monitor->progress.iteration =
@@ -326,12 +327,28 @@ static double take_stock(iterative_solver *solver) {
     return left / shares;
 }
 
+static void warn_of_delay(problem *problem, double iterations_left) {
+    enum { PATIENCE = 1000 };
+    const plssvm_progress *progress = &problem->monitor->progress;
+    if (problem->warned_of_delay || progress->iteration < PATIENCE || iterations_left < PATIENCE)
+        return;
+    problem->warned_of_delay = true;
+    monitor_warn(
+        problem->monitor,
+        "the residual is still %.2g after %d iterations. A lower cost or gamma, more memory "
+        "(-m)%s would be much quicker",
+        progress->residual, PATIENCE,
+        kernel_is_definite(&problem->space) ? ", or a higher tolerance" : ", or the RBF kernel");
+}
+
 plssvm_status iterative_solve(iterative_solver *solver) {
     batch *batch = solver->batch;
     monitor_phase(batch->problem->monitor, PLSSVM_PHASE_SOLVING);
     TRY(batch_for_each(batch, batch->open, start_round, solver));
     while (batch_any(batch, solver->running)) {
-        consider_storing(solver, take_stock(solver));
+        const double left = take_stock(solver);
+        consider_storing(solver, left);
+        warn_of_delay(batch->problem, left);
         TRY(kernel_operator_apply(&solver->kernel, solver->running, solver->directions,
                                   batch->image));
         TRY(batch_for_each(batch, solver->running, advance, solver));

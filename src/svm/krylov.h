@@ -32,13 +32,12 @@ typedef struct krylov {
     lanczos lanczos;
 } krylov;
 
-/* Both functions set the system's `broke_down` where rounding leaves no way on; the direction is
- * then zero. */
 typedef struct krylov_method {
     const char *name;
     int vectors; /* as long as the system, in `room` */
 
-    /* Starts from the system's trial solution. */
+    /* Starts from the system's trial solution. This and a step set the system's `broke_down` where
+     * rounding leaves no way on; the direction is then zero. */
     plssvm_status (*start)(krylov *state);
 
     /* `image` is K times the direction, and is overwritten. At `goal` it prepares no next step. */

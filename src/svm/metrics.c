@@ -84,23 +84,25 @@ static void add_moments(moments *sums, double rows, double predicted, double tar
     sums->error_squares += (predicted - target) * (predicted - target);
 }
 
-/* A row's label as the model numbers it, or NaN. Text and numbers meet by their spelling. */
-static double label_in_model(const plssvm_model *model, const plssvm_dataset *dataset,
-                             int64_t row) {
-    const double label = dataset->labels[row];
-    const char *name = plssvm_dataset_label_name(dataset, label);
-    if (!model || (!name && !model->info.names))
-        return label;
-    char number[32];
-    if (model->info.names) {
-        snprintf(number, sizeof number, "%.0f", label);
-        name = name ? name : is_class_label(label) ? number : "";
-        const int64_t own = names_find(&model->names, name, strlen(name));
-        return own < 0 ? NAN : model->labels[own];
-    }
-    const double value = (double)strtoll(name, NULL, 10);
-    snprintf(number, sizeof number, "%.0f", value);
-    return strcmp(number, name) == 0 ? value : NAN;
+/* A row's label as the model numbers it, or NaN. Text meets its own spelling, or else the only
+ * class of the same value, as +1 meets 1. */
+static double label_in_model(const plssvm_model *model, const plssvm_dataset *dataset, int64_t row,
+                             locale_t c_locale) {
+    const char *name = plssvm_dataset_label_name(dataset, dataset->labels[row]);
+    if (!model)
+        return dataset->labels[row];
+    const int64_t spelled = name ? names_find(&model->names, name, strlen(name)) : -1;
+    if (spelled >= 0)
+        return model->labels[spelled];
+    const double value = name ? name_value(name, c_locale) : dataset->labels[row];
+    if (!model->info.names)
+        return value;
+    double label = NAN;
+    int matches = 0;
+    for (int64_t own = 0; own < model->info.classes; own++)
+        if (name_value(model->info.names[own], c_locale) == value && matches++ == 0)
+            label = model->labels[own];
+    return matches == 1 ? label : NAN;
 }
 
 static void warn_of_odd_label(monitor *monitor, plssvm_metrics *metrics,
@@ -157,7 +159,7 @@ plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metric
     for (int64_t row = 0; dataset->labels && row < dataset->rows.rows; row++) {
         if (dataset->weights && dataset->weights[row] == 0)
             continue;
-        const double label = label_in_model(model, dataset, row);
+        const double label = label_in_model(model, dataset, row, context->c_locale);
         warn_of_odd_label(monitor, metrics, dataset, row, label);
         summary->rows++;
         summary->correct += predictions[row] == label;

@@ -8,7 +8,8 @@
 /* Makes a row `0:serial` for each training row. Free them after a failure too. */
 plssvm_status precomputed_serials(const problem *problem, csr *vectors);
 
-/* The solver reads one triangle, so the other may differ only by rounding. */
+/* The solver takes the mean of K and its transpose. This warns where that could show in the
+ * residual, and fails where they differ by more than rounding would make them. */
 plssvm_status precomputed_check_symmetry(const problem *problem);
 
 #endif

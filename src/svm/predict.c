@@ -3,6 +3,7 @@
 
 #include "core/vector.h"
 #include "svm/decision.h"
+#include "svm/domain.h"
 #include "svm/score_error.h"
 
 #include <plssvm_c/predict.h>
@@ -196,7 +197,7 @@ static plssvm_status measure(prediction *job, double operations, double *largest
     TRY(pool->status);
     TRY(feature_space_create(job->monitor, model, false, &job->space));
     TRY(refuse_unfit_rows(job->monitor, &job->space, job->dataset, NULL, rows->rows));
-    if (!kernel_has_gamma(model->info.kernel)) /* one pass over the rows: double is free */
+    if (!kernel_is_formed(model->info.kernel)) /* double is free */
         job->precision = PLSSVM_PRECISION_DOUBLE;
     if (model->info.kernel == PLSSVM_KERNEL_LINEAR)
         return PLSSVM_OK;
@@ -216,7 +217,7 @@ static plssvm_status predict(plssvm_context *context, prediction *job) {
     const plssvm_model *model = job->model;
     const csr *rows = &job->dataset->rows;
     const double operations =
-        !kernel_has_gamma(model->info.kernel)
+        !kernel_is_formed(model->info.kernel)
             ? 0
             : (double)rows->rows * (3 * (double)csr_nonzeros(&model->vectors) +
                                     (double)model->vectors.rows * (30 + 2 * (double)model->width));

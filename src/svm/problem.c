@@ -44,6 +44,7 @@ plssvm_status problem_measure(problem *problem) {
                                                    problem->largest_norm, accuracy);
     problem->in_double.embedding = embedding_choose(problem->device, &problem->space, REAL_DOUBLE,
                                                     problem->largest_norm, accuracy);
+    problem->in_double.embedding.symmetrizes = is_precomputed(problem);
     return refuse_overflow(problem->monitor, &problem->space, problem->largest_norm);
 }
 

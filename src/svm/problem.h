@@ -2,6 +2,7 @@
 #ifndef PLSSVM_SVM_PROBLEM_H
 #define PLSSVM_SVM_PROBLEM_H
 
+#include "svm/domain.h"
 #include "svm/embedding.h"
 
 /* The training rows on the device, in one precision. */
@@ -18,6 +19,8 @@ typedef struct problem {
     bool lenient; /* a solve that cannot reach the tolerance ends with its best */
     int64_t memory_budget;
     int64_t memory_lost; /* of the budget: what proved not to be there */
+    bool direct_failed;  /* for want of memory */
+    bool warned_of_delay;
 
     /* Its vectors are the training rows, and the arrays below follow their order. Solvers fill in
      * its coefficients, rho and report. */
@@ -26,7 +29,7 @@ typedef struct problem {
     const int64_t *order;  /* each one's row in the data set */
     const double *targets; /* NULL for classification */
     const double *costs;   /* C times each row's weight: the inverse of D */
-    bool weighted;         /* the costs differ */
+    bool weighted;         /* the costs differ by enough to matter to a preconditioner */
     double largest_cost;
 
     /* A system's rows are one of these groups, or two. They are the model's; but for one-vs-all

@@ -87,11 +87,13 @@ static bool block_repays(const factor *factor, const rank_budget *budget, int64_
     return saving > growth_cost(factor, rank, rank + block);
 }
 
-/* Makes a sampled factor of up to `rank` columns. It takes their memory twice meanwhile. */
+/* Makes a sampled factor of up to `rank` columns. Meanwhile it takes their memory twice, and a
+ * third square. */
 static plssvm_status resample(factor *factor, const rank_budget *budget, int64_t rank) {
     const int64_t most = smaller(factor->size / 2, LARGEST_SAMPLE);
     int64_t count = smaller(rank, most);
-    while (count > 0 && 2 * (double)rank_bytes(factor, count) > budget->bytes)
+    while (count > 0 &&
+           (double)(2 * rank_bytes(factor, count) + count * count * REAL_DOUBLE) > budget->bytes)
         count -= BLOCK_UNIT;
     if (count > factor->columns.columns)
         TRY(factor_sample(factor, count));

@@ -10,8 +10,11 @@ static const double SMALLEST_COST = 1e-100;
 static const double LARGEST_COST = 1e100;
 
 void plssvm_train_options_init(plssvm_train_options *options, size_t size) {
-    const plssvm_train_options defaults = {
-        .kernel = PLSSVM_KERNEL_RBF, .degree = 3, .cost = 1, .tolerance = 0.001};
+    const plssvm_train_options defaults = {.kernel = PLSSVM_KERNEL_RBF,
+                                           .degree = 3,
+                                           .cost = 1,
+                                           .tolerance = 0.001,
+                                           .multiclass = PLSSVM_SCHEME_ONE_VS_ONE};
     options_export(options, size, &defaults, sizeof defaults);
 }
 
@@ -35,7 +38,7 @@ static const char *fault_of(const plssvm_train_options *options) {
         return "degree must be from 0 to 2147483647";
     if (kernel_has_coef0(options->kernel) && !isfinite(options->coef0))
         return "coef0 must be finite";
-    if ((unsigned)options->multiclass > PLSSVM_ONE_VS_ALL)
+    if ((unsigned)options->multiclass > PLSSVM_SCHEME_ONE_VS_ALL)
         return "multiclass is not one of its enumerators";
     if ((unsigned)options->probabilities > 1)
         return "probabilities must be 0 or 1";
@@ -106,9 +109,10 @@ static plssvm_status weigh_class(const recipe *recipe, const plssvm_class_weight
     if (!(given->weight >= 0 && isfinite(given->weight)))
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
                     "the weight of class %s must be finite and not negative", name);
-    const double label = given->name && dataset->names.count > 0
+    const double label = !given->name ? given->label
+                         : dataset->names.count > 0
                              ? (double)names_find(&dataset->names, name, strlen(name))
-                             : given->label;
+                             : name_value(name, recipe->context->c_locale);
     bool found = false;
     for (int64_t row = 0; row < dataset->rows.rows; row++)
         if (dataset->labels[row] == label) {
@@ -161,6 +165,14 @@ static plssvm_status check_labels(monitor *monitor, const plssvm_dataset *datase
                     "%s: %s: a class label must be one whole number, of at most 32 bits; "
                     "regression is another task (svm-train -s 3)",
                     dataset->name, dataset->odd_label);
+    bool lone_word = dataset->names.count > 2 && dataset->rows.starts[1] == 0;
+    for (int64_t row = 1; lone_word && row < dataset->rows.rows; row++)
+        lone_word = dataset->labels[row] != dataset->labels[0];
+    if (lone_word)
+        monitor_warn(monitor,
+                     "%s: the first row, '%.40s', is a class of its own without features; if it is "
+                     "a title, remove it",
+                     dataset->name, plssvm_dataset_label_name(dataset, dataset->labels[0]));
     return PLSSVM_OK;
 }
 

@@ -81,6 +81,16 @@ static plssvm_status make_trials(batch *batch, real_type type, iterative_solver 
     return check_trials(batch, type);
 }
 
+static void start_again(batch *batch) {
+    monitor_recover(batch->problem->monitor);
+    for (int64_t index = 0; index < batch->count; index++) {
+        linear_system *system = &batch->systems[index];
+        solution_copy(system->size, &system->best, &system->trial);
+        system->sampled &= !batch->open[index];
+        system->handed_over &= !batch->open[index];
+    }
+}
+
 /* Memory that the budget counted on may have gone to another program. The factors and tiles then
  * give way, and the round starts again. */
 static plssvm_status run_round(batch *batch, real_type type, iterative_solver **solver) {
@@ -90,12 +100,7 @@ static plssvm_status run_round(batch *batch, real_type type, iterative_solver **
             return status;
         iterative_free(*solver);
         *solver = NULL;
-        monitor_recover(batch->problem->monitor);
-        for (int64_t index = 0; index < batch->count; index++) {
-            linear_system *system = &batch->systems[index];
-            solution_copy(system->size, &system->best, &system->trial);
-            system->sampled &= !batch->open[index];
-        }
+        start_again(batch);
     }
 }
 
@@ -153,7 +158,13 @@ static plssvm_status solve_batch(problem *problem, linear_system *systems, int64
         batch.open[index] = systems[index].handed_over;
         solution_copy(systems[index].size, &systems[index].best, &systems[index].trial);
     }
-    TRY_OR_CLEAN(climb(&batch, true));
+    status = climb(&batch, true);
+    if (status == PLSSVM_ERROR_MEMORY) {
+        problem->direct_failed = true;
+        start_again(&batch);
+        status = climb(&batch, false);
+    }
+    TRY_OR_CLEAN(status);
     TRY_OR_CLEAN(batch_store(&batch));
     report_batch(&batch, direct);
 cleanup:

@@ -91,7 +91,7 @@ static plssvm_status cross_validate(const recipe *recipe, int64_t folds, validat
                      "there are more folds than the %" PRId64
                      " rows, so this is leave-one-out cross-validation",
                      rows);
-    TRY(for_each_fold(recipe, folds, predict_fold, job));
+    TRY(for_each_fold(recipe, folds, false, predict_fold, job));
     if (job->worst_residual > recipe->options.tolerance)
         monitor_warn(monitor, "a fold stopped at a residual of %.3g; the tolerance is %g",
                      job->worst_residual, recipe->options.tolerance);

@@ -6,7 +6,7 @@
 static plssvm_train_options one_vs_all(const table *table, plssvm_kernel kernel, double gamma,
                                        double cost) {
     plssvm_train_options options = options_for(table, kernel, gamma, cost);
-    options.multiclass = PLSSVM_ONE_VS_ALL;
+    options.multiclass = PLSSVM_SCHEME_ONE_VS_ALL;
     return options;
 }
 

@@ -35,10 +35,10 @@ TEST(the_chi_squared_kernel_refuses_a_negative_feature_in_training_and_predictio
     plssvm_model *model;
     assert_ok(try_training(test, &table, &options, &model));
     table.values[3] = -3;
-    assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 2: feature 2 is negative");
+    assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 1: feature 2 is negative");
     plssvm_dataset *dataset = dataset_of(test, &table);
     assert_fails(plssvm_predict(test->context, model, dataset, NULL, (double[2]){0}),
-                 PLSSVM_ERROR_DATA, "row 2: feature 2 is negative");
+                 PLSSVM_ERROR_DATA, "row 1: feature 2 is negative");
     plssvm_dataset_free(dataset);
     plssvm_model_free(model);
 }
@@ -47,7 +47,7 @@ TEST(kernels_that_are_not_definite_match_a_dense_solve_directly_and_by_minres) {
     rule_out_cholesky(test);
     for (int variant = 0; variant < 4; variant++) {
         const bool large = variant & 1;
-        table table = make_table(test, large ? LARGE : SMALL, 4, variant & 2, 1);
+        table table = make_table(test, large ? 560 : SMALL, 4, variant & 2, 1);
         table.weights = variant & 2 ? NULL : NEW(double, table.rows);
         for (int64_t row = 0; table.weights && row < table.rows; row++)
             table.weights[row] = pow(10, noise());
@@ -61,16 +61,36 @@ TEST(kernels_that_are_not_definite_match_a_dense_solve_directly_and_by_minres) {
     }
 }
 
+TEST(a_system_is_solved_even_if_its_matrix_is_singular_without_the_constraint) {
+    const table table = {2, 1, 2, (double[]){1, -1}, (double[]){1, 2}, NULL};
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_POLYNOMIAL, 1, 0.5);
+    options.degree = 1;
+    options.coef0 = -1;
+    assert_matches_dense_solve(test, &table, options, 1e-12);
+}
+
+TEST(a_hard_sigmoid_is_factorized_if_its_matrix_just_fits) {
+    rule_out_cholesky(test);
+    const table table =
+        make_table(test, test->options.backend == PLSSVM_BACKEND_OPENMP ? 500 : 385, 5, 2, 1);
+    const plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_SIGMOID, 3, 1000);
+    assert_string_equal(assert_tolerance_holds(test, &table, &options).strategy, "ldl");
+}
+
 static void assert_precomputed_matches(fixture *test, const table *training,
                                        plssvm_train_options options) {
     const table other = make_table(test, 20, training->columns, training->classes, 1);
     const double *expected = exact_scores(test, training, &options, &other);
     const table given = kernel_table(test, &options, training, training);
     const table asked = kernel_table(test, &options, &other, training);
+    for (int64_t i = 0; i < given.rows; i++) /* which the mean with the transpose takes away */
+        for (int64_t j = 0; j < given.rows; j++)
+            given.values[i * given.rows + j] += 1e-4 * sin((double)(i - j));
     options.kernel = PLSSVM_KERNEL_PRECOMPUTED;
     options.tolerance = 1e-9;
     plssvm_model *model;
     assert_ok(try_training(test, &given, &options, &model));
+    assert_contains(test->warnings, "differs from its transpose by up to 0.0002");
     const int64_t count = other.rows * plssvm_model_describe(model)->scores;
     double *scores = NEW(double, count);
     plssvm_dataset *dataset = dataset_of(test, &asked);
@@ -96,12 +116,12 @@ TEST(a_precomputed_kernel_that_is_not_symmetric_or_not_whole_is_refused) {
     table table = {2, 2, 2, (double[]){1, 0.5, 0.25, 1}, (double[]){1, 2}, NULL};
     const plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_PRECOMPUTED, 0, 1);
     assert_refused(test, &table, &options, PLSSVM_ERROR_DATA,
-                   "serial 2 has 0.25 at index 1, but serial 1 has 0.5");
+                   "serial 1 has 0.5 at index 2, but serial 2 has 0.25");
     table.values[2] = 0.5;
     plssvm_model *model;
     assert_ok(try_training(test, &table, &options, &model));
     table.columns = 1;
-    assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 2: a precomputed kernel's row");
+    assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 1: a precomputed kernel's row");
     plssvm_dataset *dataset = dataset_of(test, &table);
     assert_fails(plssvm_predict(test->context, model, dataset, NULL, (double[2]){0}),
                  PLSSVM_ERROR_DATA, "lack the kernel values for the serial number 2");

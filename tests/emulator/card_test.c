@@ -55,6 +55,27 @@ TEST(the_factors_of_many_pairs_give_way_to_what_the_products_need) {
     assert_string_equal(report.strategy, "conjugate gradients");
 }
 
+TEST(iterations_go_on_where_a_factorization_finds_no_memory) {
+    const table table = make_table(test, 400, 2, 2, 1);
+    plssvm_dataset *dataset = dataset_of(test, &table);
+    plssvm_train_options options = plssvm_train_defaults();
+    options.gamma = 40;
+    options.cost = 1e4;
+    device_of(test);
+    for (int short_of_memory = 0; short_of_memory < 2; short_of_memory++) {
+        plssvm_model *model;
+        setenv("EMULATOR_MEMORY", short_of_memory ? "1270000" : "9000000", 1);
+        const plssvm_status status = plssvm_train(test->context, dataset, &options, &model);
+        unsetenv("EMULATOR_MEMORY");
+        assert_ok(status);
+        assert_string_equal(plssvm_model_report(model)->strategy,
+                            short_of_memory ? "conjugate gradients" : "cholesky");
+        assert_near(true_residual(test, &table, &options, model), 0, options.tolerance);
+        plssvm_model_free(model);
+    }
+    plssvm_dataset_free(dataset);
+}
+
 TEST(rows_that_do_not_fit_on_the_card_are_refused_with_their_size) {
     plssvm_train_report report;
     assert_fails(train_with(test, "EMULATOR_FREE", "1700000", &report), PLSSVM_ERROR_MEMORY,

@@ -130,6 +130,8 @@ TEST(a_damaged_model_is_refused_with_its_fault) {
         {"rho 0", "rho 0 1", "it has 2 values, and needs 1"},
         {"rho 0", "rho nan", "not a finite number"},
         {"rho 0", "rho 0\nprobA -1", "the header has no probB line"},
+        {"svm_type c_svc", "svm_type nu_svr", "this type of model has no classes"},
+        {"SV\n", "SV 1\n", "must begin on the next line"},
         {"label 1 -1", "label 1 1", "this label comes twice"},
         {"kernel_type rbf", "kernel_type precomputed", "vector 1 is not 0:serial"},
         {"nr_sv 1 1", "nr_sv 1 2", "nr_sv adds up to 3"},

@@ -35,11 +35,15 @@ static const char *spell(fixture *test, const char *contents, plssvm_label_kind 
 TEST(labels_are_text_only_if_all_are_words_or_if_that_is_asked_for) {
     static const char *const cases[][2] = {
         {"cat 1:1\n<=50K 2:1\ncat\n", "<cat> 1:1;<<=50K> 2:1;<cat>;"},
-        {"1 1:1\n\nl 1:2\n",
-         "data: line 3: 'l': the label is not a number, and that of line 1 is one"},
-        {"l 1:1\n1 1:2\n",
-         "data: line 1: 'l': the label is not a number, and that of line 2 is one"},
+        {"1 1:1\n\nl 1:2\n", "data: line 3: 'l': the label is not a number, and that of line 1 is "
+                             "one; to take both for text, see --use_strings_as_labels"},
+        {"l 1:1\n1 1:2\n", "data: line 1: 'l': the label is not a number, and that of line 2 is "
+                           "one; to take both for text, see --use_strings_as_labels"},
         {"cat 1:1\n1:2\n", "data: line 2: '1:2': the label is missing, and other rows have one"},
+        {"C# 1:1#x\nC 1:2 #y\n", "<C#> 1:1;<C> 1:2;"},
+        {"1 a:0.5\n", "data: line 1: 'a:0.5': the index is not a whole number"},
+        {"1,2\n0,3\n", "data: line 1: '1,2': the file has no index:value pairs, and looks like "
+                       "CSV; a row must read 'label 1:value 2:value ...'"},
         {"nan 1:1\n", "data: line 1: 'nan': the label is not finite"},
     };
     for (int i = 0; i < LENGTH(cases); i++)
@@ -69,6 +73,11 @@ TEST(arff_rows_read_as_their_header_says) {
 }
 
 TEST(malformed_arff_is_refused_with_its_line) {
+    assert_contains(spell(test, "@relation r\n@attribute s string\n", PLSSVM_LABELS_AUTO),
+                    "line 2: 's': an attribute must be numeric");
+    assert_contains(
+        spell(test, "@relation r\n@attribute class real\n@attribute s {a}\n", PLSSVM_LABELS_AUTO),
+        "only one attribute may be");
     static const char *const cases[][2] = {
         {"@data\n1,x\n2\n", "line 6: '2': the row has too few values"},
         {"@data\n1,x,3\n", "line 5: '3': the row has more values"},
@@ -82,8 +91,8 @@ TEST(malformed_arff_is_refused_with_its_line) {
         {"@data\n{0 1\n", "no closing brace"},
         {"@data\n", "is empty"},
         {"", "has no @data line"},
-        {"@attribute s string\n", "line 4: 's': an attribute must be numeric"},
-        {"@attribute s {a,b}\n", "line 4: 's': only one attribute may be nominal"},
+        {"@attribute price real\n", "line 3: 'c': a nominal attribute must be the class"},
+        {"@data 1,x\n", "the rows must begin on the next line"},
         {"1,x\n", "line 4: '1,x': a header line must begin"},
     };
     for (int i = 0; i < LENGTH(cases); i++)
@@ -93,6 +102,23 @@ TEST(malformed_arff_is_refused_with_its_line) {
                             cases[i][0]),
                   PLSSVM_LABELS_AUTO),
             cases[i][1]);
+}
+
+TEST(a_piece_tells_nothing_of_the_rows_after_it) {
+    write_text("data", "1 1:1 2:0\n1.5 9:1\n2.5 1:1\n");
+    plssvm_reader_options options = plssvm_reader_defaults();
+    options.piece_rows = 1;
+    plssvm_reader *reader;
+    assert_ok(plssvm_reader_open(test->context, "data", &options, &reader));
+    static const char *const odd_labels[] = {"", "line 2: '1.5'", "row 3: 2.5"};
+    for (int row = 0; row < 3; row++) {
+        plssvm_dataset *piece;
+        assert_ok(plssvm_reader_next(test->context, reader, &piece));
+        assert_int_equal(plssvm_dataset_features(piece), row ? 9 : 2);
+        assert_string_equal(piece->odd_label, odd_labels[row]);
+        plssvm_dataset_free(piece);
+    }
+    plssvm_reader_free(reader);
 }
 
 TEST(pieces_end_at_the_same_rows_for_any_number_of_threads) {
@@ -137,7 +163,7 @@ TEST(a_weight_file_has_one_weight_for_each_row) {
     };
     const table table = make_table(test, 3, 2, 2, 1);
     plssvm_dataset *dataset = dataset_of(test, &table);
-    write_text("weights", "\xef\xbb\xbf# by row\r\n0,5\r\n\r\n0\r\n 2e1");
+    write_text("weights", "\xef\xbb\xbf# by row\r\nweight\r\n0,5\r\n\r\n0\r\n 2e1");
     assert_ok(plssvm_dataset_read_weights(test->context, dataset, "weights"));
     for (int i = 0; i < LENGTH(faults); i++) {
         write_text("weights", faults[i][0]);

@@ -77,7 +77,7 @@ TEST(each_fold_gets_its_share_of_each_class) {
     recipe recipe;
     int visits[100] = {0};
     assert_ok(recipe_create(test->context, dataset, NULL, &recipe));
-    assert_ok(for_each_fold(&recipe, 5, count_classes, visits));
+    assert_ok(for_each_fold(&recipe, 5, false, count_classes, visits));
     for (int row = 0; row < 100; row++)
         assert_int_equal(visits[row], 1);
     free(recipe.weights);
@@ -145,7 +145,7 @@ TEST(probabilities_come_from_held_out_scores_and_follow_the_weights) {
         plssvm_train_options options = plssvm_train_defaults();
         options.gamma = 1;
         options.cost = 100;
-        options.multiclass = variant & 2 ? PLSSVM_ONE_VS_ALL : PLSSVM_ONE_VS_ONE;
+        options.multiclass = variant & 2 ? PLSSVM_SCHEME_ONE_VS_ALL : PLSSVM_SCHEME_ONE_VS_ONE;
         plssvm_model *model = train_with_probabilities(test, &table, options);
         const double *probabilities = probabilities_of(test, model, &table);
         double of_last = 0;
@@ -157,6 +157,20 @@ TEST(probabilities_come_from_held_out_scores_and_follow_the_weights) {
         assert_near(of_last, variant & 1 ? 4.0 / 6 : 1.0 / 3, 0.12);
         plssvm_model_free(model);
     }
+}
+
+/* The scores are a thousandth of the bias, which one row more or less of a class would move. */
+TEST(probabilities_survive_a_tiny_cost_and_classes_that_do_not_divide_evenly) {
+    const table table = make_table(test, 103, 1, 2, 1);
+    for (int64_t row = 0; row < table.rows; row++)
+        table.values[row] = table.labels[row] + 0.2 * noise();
+    plssvm_train_options options = plssvm_train_defaults();
+    options.cost = 1e-6;
+    plssvm_model *model = train_with_probabilities(test, &table, options);
+    const double *probabilities = probabilities_of(test, model, &table);
+    for (int64_t row = 0; row < table.rows; row++)
+        assert_true(probabilities[2 * row + row % 2] > 0.9);
+    plssvm_model_free(model);
 }
 
 TEST(each_of_hundreds_of_classes_gets_its_probability_even_with_one_row) {

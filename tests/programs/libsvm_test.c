@@ -94,6 +94,8 @@ TEST(a_precomputed_kernel_may_be_trained_on_any_rows_in_any_order) {
         assert_same_predictions(test, "all");
     }
     run_ok(test, "svm-predict --decision-values kernel model out && cmp out expected");
+    assert_contains(run(test, "sed '2s/ 30:.*//' all | svm-predict - model out").err,
+                    "a row ends at index 29");
     assert_command_fails(test, "svm-train -t 4 kernel",
                          "row 1: a precomputed kernel's row must begin with 0:serial");
 }

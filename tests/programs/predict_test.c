@@ -55,6 +55,9 @@ TEST(text_labels_keep_their_spelling_from_training_to_prediction) {
         run_ok(test, "svm-train --use_strings_as_labels data m && svm-predict data m out"),
         "(2/2)");
     assert_string_equal(read_text(test, "out"), "007\n7\n");
+    write_text("m", "svm_type c_svc\n" LINEAR_MODEL "label +1 -1.0\nnr_sv 1 0\nSV\n1 1:1\n");
+    write_text("data", "1 1:1\n-1 1:-1\n");
+    assert_contains(run_ok(test, "svm-predict data m out"), "(2/2)");
 }
 
 TEST(a_novelty_model_takes_its_probabilities_from_its_marks) {

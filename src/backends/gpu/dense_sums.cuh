@@ -7,7 +7,7 @@
 
 #include "backends/gpu/tile.cuh"
 
-#include "backends/sparse_distance.h"
+#include "backends/distance.h"
 
 namespace gpu {
 
@@ -63,7 +63,8 @@ struct plain_sums {
     using real = Real;
     using staging = typename tile<Real>::staging;
 
-    static constexpr bool IN_HALVES = false; // the sums count in their rows' half_unit()s
+    static constexpr bool IN_HALVES = false;       // the sums count in their rows' half_unit()s
+    static constexpr int BLOCKS = RESIDENT_BLOCKS; // that a processor must have registers for
     static constexpr bool HAS_PANEL = false; // if so, blocks are few, and take task after task
 
     static ON_DEVICE void hold(const kernel_inputs & /*in*/, const row_set & /*rows*/) {
@@ -102,6 +103,8 @@ struct overlap_of {
 // The metrics share one kernel, which branches before its loops.
 template <class Real, template <kernel_metric> class Term>
 struct dense_metric_sums : plain_sums<Real> {
+    static constexpr int BLOCKS = 1;
+
     static ON_DEVICE void sum(const kernel_inputs &in, const row_set &rows, const row_set &columns,
                               typename tile<Real>::staging &staging, tile<Real> &sums) {
         if (in.kernel.metric == METRIC_CHI)

@@ -13,6 +13,7 @@ namespace gpu {
 template <class Sums, kernel_form KERNEL_FORM>
 struct formed_as : Sums {
     static constexpr kernel_form FORM = KERNEL_FORM;
+    static constexpr int BLOCKS = Sums::HAS_PANEL && FORM == KERNEL_POWER ? 1 : Sums::BLOCKS;
 };
 
 // What a tile needs in shared memory: first for its sums, and then to finish them. `Rest` is for

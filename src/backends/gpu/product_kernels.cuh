@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) multiply_stored(prod
 
 // For all the other tasks.
 template <class Sums>
-__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
+__global__ void __launch_bounds__(THREADS, Sums::BLOCKS)
     form_and_multiply(kernel_inputs in, product_job job) {
     using Real = typename Sums::real;
     __shared__ tile_workspace<Sums, term_workspace<Real>> shared;

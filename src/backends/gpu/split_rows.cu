@@ -19,7 +19,7 @@ __global__ void split_runs(device_rows rows) {
         packet high;
         packet low;
 #pragma unroll
-        for (int word = 0; word < 4; word++) {
+        for (int64_t word = 0; word < 4; word++) {
             const float first = factor * __uint_as_float(given[word / 2].words[word % 2 * 2]);
             const float second = factor * __uint_as_float(given[word / 2].words[word % 2 * 2 + 1]);
             high.words[word] = Unit::pack_halves(first, second);

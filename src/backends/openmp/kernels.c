@@ -1,8 +1,8 @@
 /* Compiled once for each instruction set and type; KERNELS names the table that a copy fills. */
 #include "backends/openmp/kernels.h"
 
+#include "backends/distance.h"
 #include "backends/openmp/simd.h"
-#include "backends/sparse_distance.h"
 
 #include "backends/openmp/passes.inc"
 #include "backends/openmp/tile.inc"

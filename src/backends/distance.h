@@ -1,6 +1,7 @@
-/* The distance of two sparse rows in double, by merging them: for CPUs and GPUs alike. */
-#ifndef PLSSVM_BACKENDS_SPARSE_DISTANCE_H
-#define PLSSVM_BACKENDS_SPARSE_DISTANCE_H
+/* Distances in double, for CPUs and GPUs alike: one feature's gap, and two sparse rows' by merging.
+ */
+#ifndef PLSSVM_BACKENDS_DISTANCE_H
+#define PLSSVM_BACKENDS_DISTANCE_H
 
 #include "backends/device.h"
 
