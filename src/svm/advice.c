@@ -42,11 +42,11 @@ static plssvm_status warn_of_uneven_features(const problem *problem, pool *pool,
 
 /* Adds to each probe's sum what its kernel values with the other rows tell: for a radial kernel
  * their size, and for a sigmoid how far they are from saturation. */
-static plssvm_status add_signal(problem *problem, const int64_t *probes, const int64_t *columns,
-                                const matrix *block, double *entries, double *signals) {
+static plssvm_status add_signal(const problem *problem, const int64_t *probes,
+                                const int64_t *columns, const matrix *block, double *entries,
+                                double *signals) {
     device *device = problem->device;
-    const embedded_rows *embedded;
-    TRY(problem_rows(problem, REAL_DOUBLE, &embedded));
+    const embedded_rows *embedded = &problem->in_double;
     TRY(device->ops->kernel_block(device, &embedded->embedding.kernel, &embedded->rows, probes,
                                   columns, block));
     TRY(matrix_download(device, block, entries));
@@ -64,6 +64,8 @@ static plssvm_status warn_of_large_gamma(problem *problem, pool *pool) {
     int64_t *columns = TAKE(pool, int64_t, width);
     double *entries = TAKE(pool, double, count *width);
     TRY(pool->status);
+    const embedded_rows *embedded;
+    TRY(problem_rows(problem, REAL_DOUBLE, &embedded));
     int64_t probes[PROBES];
     double signals[PROBES] = {0};
     for (int64_t i = 0; i < count; i++)

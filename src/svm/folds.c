@@ -67,7 +67,7 @@ static plssvm_status prepare(fold *fold, int64_t count) {
 plssvm_status for_each_fold(const recipe *whole, int64_t folds, bool pooled,
                             plssvm_status (*visit)(void *shared, const fold *fold), void *shared) {
     const int64_t rows = whole->dataset->rows.rows;
-    folds = smaller(folds, rows_taking_part(whole));
+    folds = smaller(folds, larger(rows_taking_part(whole), 2));
     pool pool = {.monitor = &whole->context->monitor};
     card *deck = TAKE(&pool, card, rows);
     int64_t *held_out = TAKE(&pool, int64_t, divide_up(rows, folds));

@@ -164,7 +164,7 @@ plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metric
         summary->rows++;
         summary->correct += predictions[row] == label;
         add_moments(&metrics->moments, (double)summary->rows, predictions[row], label);
-        if (summary->classes > 0)
+        if (model && summary->classes > 0)
             TRY(add_by_class(monitor, metrics, label, predictions[row],
                              scores + row * model->info.scores));
     }

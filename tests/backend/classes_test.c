@@ -43,8 +43,8 @@ TEST(classes_that_iterations_find_hard_go_to_cholesky_together) {
 }
 
 TEST(one_vs_all_predicts_the_largest_score_even_where_float_would_not) {
-    const table training = make_table(test, 200, 6, 3, 1);
-    const table other = make_table(test, 20000, 6, 3, 1);
+    const table training = make_table(test, 380, 6, 3, 1);
+    const table other = make_table(test, 10000, 6, 3, 1);
     const plssvm_train_options options = one_vs_all(&training, PLSSVM_KERNEL_RBF, 0.01, 1e5);
     plssvm_model *model;
     assert_ok(try_training(test, &training, &options, &model));

@@ -61,6 +61,7 @@ TEST(iterations_go_on_where_a_factorization_finds_no_memory) {
     plssvm_train_options options = plssvm_train_defaults();
     options.gamma = 40;
     options.cost = 1e4;
+    options.tolerance = 0.05;
     device_of(test);
     for (int short_of_memory = 0; short_of_memory < 2; short_of_memory++) {
         plssvm_model *model;

@@ -91,8 +91,8 @@ TEST(files_are_the_same_in_any_locale) {
         "@RELATION r\n@ATTRIBUTE a INTEGER\n@ATTRIBUTE class {1,2}\n@DATA\n1.5e-30,1\n2.5,2\n");
     for (int foreign = 0; foreign < 2; foreign++) {
         assert_non_null(setlocale(LC_ALL, foreign ? "tr_TR.UTF-8" : "C"));
-        plssvm_dataset *dataset;
-        plssvm_model *model;
+        plssvm_dataset *dataset = NULL;
+        plssvm_model *model = NULL;
         const bool failed = plssvm_dataset_read(test->context, "data", &dataset) ||
                             plssvm_train(test->context, dataset, NULL, &model) ||
                             plssvm_model_save(test->context, model, foreign ? "foreign" : "plain");

@@ -58,7 +58,7 @@ struct matrix_unit {
                      : "d"(a[0]), "d"(a[1]), "d"(b));
 #else
 #pragma unroll
-        for (int half = 0; half < 2; half++)
+        for (size_t half = 0; half < 2; half++)
             AMPERE_ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64"
                        " {%0, %1}, {%2}, {%3}, {%0, %1};"
                        : "+d"(c[2 * half]), "+d"(c[2 * half + 1])

@@ -164,21 +164,29 @@ INLINE void form_sparse(kernel_form form, kernel_metric metric, const kernel_fun
 INLINE void form_as(kernel_form form, kernel_metric metric, const kernel_function *kernel,
                     const panel *panel, const device_rows *stream, const int64_t *ids,
                     vector *slab) {
-    if (stream->sparse)
+    const bool only_sparse = REAL_BITS == 64 && form == KERNEL_EXP2_DOT && metric != METRIC_SQUARES;
+    if (only_sparse || stream->sparse)
         form_sparse(form, metric, kernel, panel, stream, ids, slab);
     else
         form_dense(form, metric, kernel, panel, stream, ids, slab);
 }
 
-INLINE void form_radial(kernel_form form, const kernel_function *kernel, const panel *panel,
-                        const device_rows *stream, const int64_t *ids, vector *slab) {
-    if (kernel->metric == METRIC_ABSOLUTE)
-        form_as(form, METRIC_ABSOLUTE, kernel, panel, stream, ids, slab);
-    else if (kernel->metric == METRIC_CHI)
-        form_as(form, METRIC_CHI, kernel, panel, stream, ids, slab);
-    else
-        form_as(form, METRIC_SQUARES, kernel, panel, stream, ids, slab);
-}
+/* Each of these is a copy of the loops. As one function they take far longer to compile. */
+#define FORMER(name, form, metric)                                                                 \
+    static __attribute__((noinline)) void name(const kernel_function *given, const panel *panel,   \
+                                               const device_rows *stream, const int64_t *ids,      \
+                                               vector *slab) {                                     \
+        const kernel_function kernel = *given; /* a copy, which no store to the slab can change */ \
+        form_as(form, metric, &kernel, panel, stream, ids, slab);                                  \
+    }
+
+FORMER(form_products, KERNEL_POWER, METRIC_SQUARES)
+FORMER(form_square_overlaps, KERNEL_EXP2_DOT, METRIC_SQUARES)
+FORMER(form_absolute_overlaps, KERNEL_EXP2_DOT, METRIC_ABSOLUTE)
+FORMER(form_chi_overlaps, KERNEL_EXP2_DOT, METRIC_CHI)
+FORMER(form_square_gaps, KERNEL_EXP2_DISTANCE, METRIC_SQUARES)
+FORMER(form_absolute_gaps, KERNEL_EXP2_DISTANCE, METRIC_ABSOLUTE)
+FORMER(form_chi_gaps, KERNEL_EXP2_DISTANCE, METRIC_CHI)
 
 static void look_up(const panel *panel, const int64_t *ids, vector *slab) {
     const device_rows *table = panel->rows;
@@ -212,27 +220,29 @@ static void raise_slab(vector *slab, int64_t width, int32_t degree) {
     }
 }
 
-static void form(const kernel_function *given, const panel *panel, const device_rows *stream,
+static void form(const kernel_function *kernel, const panel *panel, const device_rows *stream,
                  const int64_t *ids, int64_t diagonal, void *entries) {
-    const kernel_function kernel = *given; /* a copy, which no store to the slab can change */
     vector *slab = entries;
-    if (kernel.form == KERNEL_TABLE) {
+    if (kernel->form == KERNEL_TABLE) {
         look_up(panel, ids, slab);
         return;
     }
-    if (kernel.form == KERNEL_POWER || kernel.form == KERNEL_TANH) {
-        form_as(KERNEL_POWER, METRIC_SQUARES, &kernel, panel, stream, ids, slab);
-        if (kernel.form == KERNEL_TANH)
+    if (kernel->form == KERNEL_POWER || kernel->form == KERNEL_TANH) {
+        form_products(kernel, panel, stream, ids, slab);
+        if (kernel->form == KERNEL_TANH)
             for (int64_t i = 0; i < divide_up(panel->count, LANES) * SLAB_ROWS; i++)
                 slab[i] = vector_tanh(slab[i]);
-        else if (kernel.degree != 1)
-            raise_slab(slab, panel->count, kernel.degree);
+        else if (kernel->degree != 1)
+            raise_slab(slab, panel->count, kernel->degree);
         return;
     }
-    if (kernel.form == KERNEL_EXP2_DOT || REAL_BITS == 32)
-        form_radial(KERNEL_EXP2_DOT, &kernel, panel, stream, ids, slab);
+    const bool gaps = REAL_BITS == 64 && kernel->form == KERNEL_EXP2_DISTANCE;
+    if (kernel->metric == METRIC_ABSOLUTE)
+        (gaps ? form_absolute_gaps : form_absolute_overlaps)(kernel, panel, stream, ids, slab);
+    else if (kernel->metric == METRIC_CHI)
+        (gaps ? form_chi_gaps : form_chi_overlaps)(kernel, panel, stream, ids, slab);
     else
-        form_radial(KERNEL_EXP2_DISTANCE, &kernel, panel, stream, ids, slab);
+        (gaps ? form_square_gaps : form_square_overlaps)(kernel, panel, stream, ids, slab);
     for (int64_t row = 0; diagonal >= 0 && row < SLAB_ROWS && diagonal + row < panel->count; row++)
         slab[(diagonal + row) / LANES * SLAB_ROWS + row][(diagonal + row) % LANES] = 1;
 }
