@@ -286,6 +286,7 @@ static plssvm_status read_vectors(plssvm_context *context, text_source *source,
         row_reader_read(context, source, (row_format){.leading = model->width}, ALL_ROWS, &table);
     model->vectors = table.rows;
     model->coefficients = table.leading;
+    free(table.widths);
     TRY(status);
     if (table.rows.rows != model->info.vectors)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA,
