@@ -68,7 +68,7 @@ typedef enum kernel_metric {
 typedef struct kernel_function {
     kernel_form form;
     kernel_metric metric;
-    int32_t degree; /* 1 for a table */
+    int32_t degree; /* 1 for every form but a power */
     double shift;
     double scale;
 } kernel_function;

@@ -13,7 +13,9 @@ namespace gpu {
 template <class Sums, kernel_form KERNEL_FORM>
 struct formed_as : Sums {
     static constexpr kernel_form FORM = KERNEL_FORM;
-    static constexpr int BLOCKS = Sums::HAS_PANEL && FORM == KERNEL_POWER ? 1 : Sums::BLOCKS;
+    // A tanh in double needs more registers than two blocks leave.
+    static constexpr int BLOCKS =
+        FORM == KERNEL_POWER && sizeof(typename Sums::real) == sizeof(double) ? 1 : Sums::BLOCKS;
 };
 
 // What a tile needs in shared memory: first for its sums, and then to finish them. `Rest` is for
@@ -98,10 +100,9 @@ ON_DEVICE void form_tile(const kernel_inputs &in, const row_set &rows, const row
     if constexpr (Sums::FORM == KERNEL_POWER) {
         const auto shift = static_cast<Real>(in.kernel.shift);
         entries.for_each([&](Real &entry, int i, int j) { entry = sum_plus(shift, i, j); });
+        raise(entries, in.kernel.degree);
         if (in.kernel.form == KERNEL_TANH)
             entries.for_each([](Real &entry, int, int) { entry = tanh_of(entry); });
-        else
-            raise(entries, in.kernel.degree);
     } else {
         own_values<Real> x = shared.after.offsets.of_rows();
         own_values<Real> y = shared.after.offsets.of_columns();
