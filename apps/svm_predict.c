@@ -23,9 +23,8 @@ typedef struct predict_job {
     const plssvm_model *model;
     const plssvm_model_info *info;
     plssvm_reader *reader;
-    plssvm_output *output;
+    plssvm_output *output; /* NULL until the first piece is written */
     plssvm_metrics *metrics;
-    bool begun; /* the output */
 
     /* Of a piece. The last two are NULL unless they are needed. */
     double *predictions;
@@ -80,7 +79,7 @@ static void print_rows(FILE *stream, const predict_job *job, int64_t rows) {
     const double *values = shows_scores ? job->scores : job->probabilities;
     const int64_t width = shows_scores ? info->scores : info->classes;
     char room[LABEL_SIZE];
-    if (values && !job->begun)
+    if (values && !job->output)
         print_heading(stream, job);
     for (int64_t row = 0; row < rows; row++) {
         int64_t index = 0;
@@ -111,10 +110,9 @@ static bool write_piece(predict_job *job, const char *path, int64_t rows) {
     defer_signals();
     const bool written =
         (printed || complain(program, "out of memory while writing %s", path)) &&
-        (job->begun ||
+        (job->output ||
          succeeded(program, plssvm_output_open(program->context, path, &job->output))) &&
         succeeded(program, plssvm_output_write(program->context, job->output, text, size));
-    job->begun = true;
     free(text);
     return written;
 }
@@ -178,10 +176,10 @@ static bool print_results(const predict_job *job, FILE *stream) {
     if (!succeeded(program, plssvm_metrics_summarize(program->context, job->metrics, &summary)))
         return false;
     progress_bar_erase(&program->bar);
+    /* These are LIBSVM's lines, which scripts may look for. */
     if (program->probabilities && info->classes == 0 && !program->quiet)
         fprintf(stream,
-                "Prob. model for test data: target value = predicted value + z,\n" /* as scripts
-                                                                                      know it */
+                "Prob. model for test data: target value = predicted value + z,\n"
                 "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma=%g\n",
                 info->error_scale);
     if (summary->rows > 0 && (!program->quiet || job->by_class))

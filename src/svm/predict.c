@@ -99,16 +99,14 @@ static bool is_accurate(const prediction *job, int64_t row) {
 /* A row's class; or, when `doubting`, -1 if float does not settle it. */
 static int64_t class_of(const prediction *job, int64_t row, bool doubting) {
     const plssvm_model *model = job->model;
-    const int64_t voted =
-        decide_by_scores(model, job->own_scores, doubting ? job->own_errors : NULL, job->votes);
-    if (!job->request->probabilities)
-        return voted;
-    double *probabilities = job->request->probabilities + row * model->info.classes;
-    estimate_probabilities(model, job->own_scores, job->coupling, probabilities);
-    if (model->info.task == PLSSVM_TASK_NOVELTY)
-        return voted;
-    return decide_by_probability(model->info.classes, probabilities,
-                                 doubting ? PROBABILITY_MARGIN : 0);
+    if (job->request->probabilities) {
+        double *probabilities = job->request->probabilities + row * model->info.classes;
+        estimate_probabilities(model, job->own_scores, job->coupling, probabilities);
+        if (model->info.task != PLSSVM_TASK_NOVELTY)
+            return decide_by_probability(model->info.classes, probabilities,
+                                         doubting ? PROBABILITY_MARGIN : 0);
+    }
+    return decide_by_scores(model, job->own_scores, doubting ? job->own_errors : NULL, job->votes);
 }
 
 /* Writes the results for row i of the chunk, unless they are in doubt. */
