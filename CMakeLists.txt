@@ -6,7 +6,7 @@ project(plssvm_c VERSION ${version} DESCRIPTION "Least-squares support vector ma
 
 set(PLSSVM_BACKEND auto CACHE STRING "auto, openmp, cuda or hip; a GPU build holds OpenMP too")
 set(PLSSVM_HIP_PLATFORM amd CACHE STRING "Whose cards the hip backend is for: amd or nvidia")
-option(PLSSVM_BUILD_PROGRAMS "Build svm-train and svm-predict" ${PROJECT_IS_TOP_LEVEL})
+option(PLSSVM_BUILD_PROGRAMS "Build svm-train and the other programs" ${PROJECT_IS_TOP_LEVEL})
 option(PLSSVM_BUILD_TESTS "Build the tests and the benchmark programs" OFF)
 option(PLSSVM_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -39,6 +39,13 @@ bool read_integer(const argument *argument, int64_t lowest, int64_t highest, int
     return refuse_value(argument, needed);
 }
 
+bool read_seed(const argument *argument, uint64_t *seed) {
+    int64_t value = 0;
+    const bool valid = read_integer(argument, 0, (INT64_C(1) << 53) - 1, &value);
+    *seed = (uint64_t)value;
+    return valid;
+}
+
 /* The place of a word in a list, or -1. */
 static int find_word(const char *list, const char *separators, const char *word, size_t length) {
     for (int index = 0; *list; index++) {

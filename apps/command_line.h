@@ -48,6 +48,7 @@ bool refuse_value(const argument *argument, const char *needed);
 bool read_number(const argument *argument, double *value);
 bool read_positive(const argument *argument, double *value);
 bool read_integer(const argument *argument, int64_t lowest, int64_t highest, int64_t *value);
+bool read_seed(const argument *argument, uint64_t *seed);
 
 /* `choices` is "first|second|...", and `*index` counts from 0. */
 bool read_choice(const argument *argument, const char *choices, int *index);

@@ -2,10 +2,9 @@
 #include "scores.h"
 #include "train_flags.h"
 #include "train_report.h"
+#include "training_files.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const command TRAIN_COMMAND = {
     .usage = "[options] training_file [model_file]",
@@ -26,30 +25,11 @@ static bool check_outputs(program *program, const train_settings *settings, cons
            (!settings->report_path || check_output(program, settings->report_path, used));
 }
 
-static bool read_dataset(program *program, const char *path, plssvm_dataset **dataset) {
-    plssvm_reader_options options = plssvm_reader_defaults();
-    options.labels = program->labels;
-    plssvm_reader *reader = NULL;
-    const bool read =
-        succeeded(program, plssvm_reader_open(program->context, path, &options, &reader)) &&
-        succeeded(program, plssvm_reader_next(program->context, reader, dataset));
-    plssvm_reader_free(reader);
-    return read;
-}
-
-static bool read_data(program *program, const train_settings *settings, const char *path,
-                      plssvm_dataset **data) {
-    return read_dataset(program, path, data) &&
-           (!settings->weights_path ||
-            succeeded(program, plssvm_dataset_read_weights(program->context, *data,
-                                                           settings->weights_path)));
-}
-
 static bool read_and_train(program *program, const train_settings *settings, const char *data_path,
                            train_run *run, plssvm_model **model) {
     plssvm_dataset *data = NULL;
     const double began = seconds_now();
-    if (!read_data(program, settings, data_path, &data)) {
+    if (!read_training_data(program, data_path, settings->weights_path, &data)) {
         plssvm_dataset_free(data);
         return false;
     }
@@ -136,9 +116,9 @@ static bool run(program *program, train_settings *settings, const char *data_pat
         return false;
     if (settings->folds == 0) {
         char default_path[PATH_MAX];
-        const char *slash = strrchr(data_path, '/');
-        snprintf(default_path, sizeof default_path, "%s.model", slash ? slash + 1 : data_path);
-        return train(program, settings, data_path, model_path ? model_path : default_path);
+        return train(program, settings, data_path,
+                     model_path ? model_path
+                                : default_model_path(data_path, ".model", default_path));
     }
     if (model_path || settings->report_path)
         complain(program, "warning: -v writes no %s",
@@ -146,8 +126,8 @@ static bool run(program *program, train_settings *settings, const char *data_pat
                  : settings->report_path ? "model and no report"
                                          : "model");
     plssvm_dataset *data = NULL;
-    const bool success =
-        read_data(program, settings, data_path, &data) && cross_validate(program, settings, data);
+    const bool success = read_training_data(program, data_path, settings->weights_path, &data) &&
+                         cross_validate(program, settings, data);
     plssvm_dataset_free(data);
     return success;
 }

@@ -78,10 +78,7 @@ static bool set_max_iterations(const argument *argument, void *settings) {
 }
 
 static bool set_seed(const argument *argument, void *settings) {
-    int64_t seed = 0;
-    const bool valid = read_integer(argument, 0, (INT64_C(1) << 53) - 1, &seed);
-    options_of(settings)->seed = (uint64_t)seed;
-    return valid;
+    return read_seed(argument, &options_of(settings)->seed);
 }
 
 static bool set_report(const argument *argument, void *settings) {

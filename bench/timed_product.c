@@ -1,7 +1,7 @@
 #include "timed_product.h"
 
+#include "backends/device_matrix.h"
 #include "core/random.h"
-#include "svm/device_matrix.h"
 #include "svm/embedding.h"
 
 #include <math.h>

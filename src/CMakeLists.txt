@@ -6,24 +6,27 @@ function(plssvm_object_library name)
 endfunction()
 
 plssvm_object_library(plssvm_common
-  core/cholesky.c core/columns.c core/context.c core/csr.c core/dataset.c core/gpu_start.c
-  core/memory.c core/model.c core/monitor.c core/names.c core/options.c core/parallel.c
-  core/ranges.c core/symmetric.c
-  io/arff.c io/data_file.c io/line_writer.c io/model_reader.c io/model_writer.c io/number.c
-  io/number_lines.c io/output.c io/range_file.c io/row_parser.c io/row_reader.c io/row_table.c
- io/scaled_writer.c
-  io/text_source.c io/title.c io/tokens.c io/weight_file.c
-  svm/advice.c svm/batch.c svm/calibration.c svm/check.c svm/classes.c svm/conjugate_gradients.c
-  svm/decision.c svm/device_matrix.c svm/direct.c svm/domain.c svm/kernel_bounds.c
-  svm/embedding.c svm/factor.c svm/feature_space.c
-  svm/fit.c svm/folds.c svm/iterative.c svm/kernel_operator.c svm/krylov.c svm/least_squares.c
+  core/cholesky.c core/classes.c core/columns.c core/context.c core/csr.c core/dataset.c
+  core/gpu_start.c core/memory.c core/model.c core/monitor.c core/names.c core/options.c
+  core/parallel.c core/ranges.c core/symmetric.c
+  io/arff.c io/data_file.c io/data_writer.c io/line_writer.c io/model_reader.c io/model_writer.c
+  io/number.c io/number_lines.c io/output.c io/range_file.c io/row_parser.c io/row_reader.c
+  io/row_table.c io/text_source.c io/title.c io/tokens.c io/weight_file.c
+  nn/encoding.c nn/engine.c nn/evaluate.c nn/examples.c nn/file_reader.c nn/file_writer.c nn/fit.c
+  nn/initializer.c nn/kinds.c nn/layer_check.c nn/layer_text.c nn/matrix.c nn/network.c
+  nn/optimizer.c nn/predict.c nn/runner.c nn/store.c nn/train.c
+  nn/layers/activations.c nn/layers/delays.c nn/layers/dense.c nn/layers/dropout.c nn/layers/lstm.c
+  nn/layers/pooling.c nn/layers/recurrent.c
+  svm/advice.c svm/batch.c svm/calibration.c svm/check.c svm/conjugate_gradients.c svm/decision.c
+  svm/direct.c svm/domain.c svm/embedding.c svm/factor.c svm/feature_space.c svm/fit.c svm/folds.c
+  svm/iterative.c svm/kernel_bounds.c svm/kernel_operator.c svm/krylov.c svm/least_squares.c
   svm/linear.c svm/low_rank_inverse.c svm/metrics.c svm/minres.c svm/normal_equations.c
   svm/partition.c svm/precomputed.c svm/preconditioner.c svm/predict.c svm/problem.c svm/rank.c
   svm/recipe.c svm/sampled_factor.c svm/score_error.c svm/scorer.c svm/sigmoid_fit.c svm/solver.c
   svm/train.c
-  backends/backends.c backends/tasks.c
+  backends/backends.c backends/device_matrix.c backends/tasks.c
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
-  backends/openmp/product.c backends/openmp/vector_products.c)
+  backends/openmp/product.c backends/openmp/queue.c backends/openmp/vector_products.c)
 set(host_objects $<TARGET_OBJECTS:plssvm_common>)
 
 # One copy of the inner loops for each instruction set and type.
@@ -51,7 +54,7 @@ endforeach()
 
 set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB m)
 set(gpu_sources backend.cu buffers.cu fixed_sums.cu kernel_block.cu matrix_products.cu operation.cu
-  product.cu split_rows.cu unit_check.cu vector_products.cu)
+  product.cu queue.cu small_product.cu split_rows.cu unit_check.cu vector_products.cu)
 list(TRANSFORM gpu_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)
 if(PLSSVM_GPU)
   plssvm_object_library(plssvm_gpu ${gpu_sources})

@@ -36,6 +36,7 @@ typedef enum plssvm_phase {
     PLSSVM_PHASE_CHECKING,
     PLSSVM_PHASE_PREDICTING,
     PLSSVM_PHASE_WRITING,
+    PLSSVM_PHASE_TRAINING, /* of a network */
 } plssvm_phase;
 
 typedef struct plssvm_progress {

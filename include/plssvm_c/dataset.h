@@ -5,7 +5,7 @@
 #ifndef PLSSVM_C_DATASET_H
 #define PLSSVM_C_DATASET_H
 
-#include <plssvm_c/base.h>
+#include <plssvm_c/output.h>
 
 /* Reads a LIBSVM or ARFF file, plain or gzipped; "-" is standard input. See reader.h for more. */
 PLSSVM_API plssvm_status plssvm_dataset_read(plssvm_context *context, const char *path,
@@ -45,6 +45,12 @@ PLSSVM_API const double *plssvm_dataset_labels(const plssvm_dataset *dataset);
 /* If a file's labels were text, they are numbered from 0, and this is the text of one; or NULL.
  * Another data set or a model may give the same text another number. */
 PLSSVM_API const char *plssvm_dataset_label_name(const plssvm_dataset *dataset, double label);
+
+/* Writes the rows as a LIBSVM file, which the caller commits. Features read back to the same bits,
+ * or unless `exact`, have six digits. */
+PLSSVM_API plssvm_status plssvm_dataset_print(plssvm_context *context,
+                                              const plssvm_dataset *dataset, bool exact,
+                                              plssvm_output *output);
 
 PLSSVM_API void plssvm_dataset_free(plssvm_dataset *dataset);
 

@@ -4,8 +4,10 @@
 
 #include <plssvm_c/context.h>
 #include <plssvm_c/dataset.h>
+#include <plssvm_c/matrix.h>
 #include <plssvm_c/metrics.h>
 #include <plssvm_c/model.h>
+#include <plssvm_c/nn.h>
 #include <plssvm_c/output.h>
 #include <plssvm_c/predict.h>
 #include <plssvm_c/reader.h>

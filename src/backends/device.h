@@ -1,4 +1,4 @@
-/* The one interface that the solver computes through.
+/* The one interface that the solver and the networks compute through.
  *
  * Rows and matrices live on the device; vectors and index lists live on the host, in double and
  * int64_t. An operation's results are complete before any later operation reads them. Several
@@ -7,6 +7,7 @@
 #ifndef PLSSVM_BACKENDS_DEVICE_H
 #define PLSSVM_BACKENDS_DEVICE_H
 
+#include "backends/formulas.h"
 #include "core/monitor.h"
 
 #ifdef __cplusplus
@@ -24,6 +25,25 @@ typedef struct matrix {
     int64_t stride;
     void *data;
 } matrix;
+
+/* c = alpha op(a) op(b) + beta c. With beta = 0, c is not read. */
+typedef struct multiplication {
+    double alpha;
+    matrix a;
+    bool transpose_a;
+    matrix b;
+    bool transpose_b;
+    double beta;
+    matrix c;
+} multiplication;
+
+/* The sum along each row of `terms`, times `factors` entry by entry unless its data is NULL. */
+typedef struct row_sums {
+    matrix terms;
+    matrix factors;
+    bool add; /* to what `sums` holds */
+    matrix sums;
+} row_sums;
 
 enum { ROW_ALIGNMENT = 8 };
 
@@ -116,6 +136,7 @@ static inline bool is_triangle(const product_plan *plan, const product_block *bl
 }
 
 typedef struct kernel_product kernel_product;
+typedef struct device_queue device_queue;
 
 /* What work costs, in operations of a float matrix product. The solver plans by these and never by
  * a clock, so that runs repeat. */
@@ -208,6 +229,15 @@ typedef struct device_ops {
     plssvm_status (*product_apply)(kernel_product *product, const bool *active, const double *in,
                                    double *out);
     void (*product_free)(kernel_product *product);
+
+    /* A queue takes many small pieces of work from one thread, and does them in order, with no
+     * allocation and no wait. Its matrices may be empty. Nothing else may touch them until
+     * queue_finish(), which waits, reports the first failure, and ends the queue. */
+    plssvm_status (*queue_open)(device *device, device_queue **queue);
+    void (*queue_multiply)(device_queue *queue, const multiplication *job);
+    void (*queue_sweep)(device_queue *queue, real_type type, const sweep *job);
+    void (*queue_sum)(device_queue *queue, const row_sums *job);
+    plssvm_status (*queue_finish)(device_queue *queue);
 } device_ops;
 
 enum { DEVICE_NAME_SIZE = 320 };

@@ -110,3 +110,11 @@ void csr_free(csr *matrix) {
     free(matrix->values);
     *matrix = (csr){0};
 }
+
+bool csr_uses_index_zero(const csr *matrix) {
+    for (int64_t row = 0; row < matrix->rows; row++)
+        if (matrix->starts[row + 1] > matrix->starts[row] &&
+            matrix->indices[matrix->starts[row]] == 0)
+            return true;
+    return false;
+}

@@ -26,6 +26,8 @@ plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const
 /* A row's value at an index. It is quickest where the row is full. */
 double csr_entry(const csr *matrix, int64_t row, int32_t index);
 
+bool csr_uses_index_zero(const csr *matrix);
+
 /* Brings one row's entries, which may be in any order, repeated or zero, into the form above, and
  * updates `*count`. An index may come again only with `repeats`, and with the same value.
  * Returns -1, or an index that did otherwise. */

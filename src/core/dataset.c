@@ -79,6 +79,13 @@ static plssvm_status copy_rows(monitor *monitor, const array_rows *array, csr *c
     return PLSSVM_OK;
 }
 
+plssvm_status dataset_set_dense(monitor *monitor, plssvm_dataset *dataset, int64_t rows,
+                                int64_t columns, const double *values) {
+    dataset->features = dataset->shortest = columns;
+    return copy_rows(monitor, &(array_rows){.rows = rows, .columns = columns, .values = values},
+                     &dataset->rows);
+}
+
 void dataset_note_label(plssvm_dataset *dataset, int64_t row) {
     if (!dataset->odd_label[0] && !is_class_label(dataset->labels[row]))
         snprintf(dataset->odd_label, sizeof dataset->odd_label, "row %" PRId64 ": %.15g",

@@ -27,6 +27,10 @@ struct plssvm_dataset {
 plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const int64_t *list,
                            int64_t count, plssvm_dataset **dataset);
 
+/* Gives such a data set the features of a row-major array. */
+plssvm_status dataset_set_dense(monitor *monitor, plssvm_dataset *dataset, int64_t rows,
+                                int64_t columns, const double *values);
+
 /* Keeps `odd_label` true of a label that was just set. */
 void dataset_note_label(plssvm_dataset *dataset, int64_t row);
 

@@ -85,7 +85,8 @@ plssvm_status monitor_check(monitor *monitor) {
 
 const char *plssvm_phase_name(plssvm_phase phase) {
     static const char *const names[PHASE_COUNT] = {
-        "reading", "preparing", "preconditioning", "solving", "checking", "predicting", "writing",
+        "reading",  "preparing",  "preconditioning", "solving",
+        "checking", "predicting", "writing",         "training",
     };
     return (unsigned)phase < PHASE_COUNT ? names[phase] : "unknown";
 }

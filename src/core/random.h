@@ -28,4 +28,14 @@ static inline double random_uniform(random_stream *stream) {
     return (double)(random_bits(stream) >> 11) * 0x1p-53;
 }
 
+/* Fisher and Yates's. */
+static inline void random_shuffle(random_stream *stream, int64_t count, int64_t *items) {
+    for (int64_t last = count - 1; last > 0; last--) {
+        const uint64_t chosen = random_bits(stream) % (uint64_t)(last + 1);
+        const int64_t item = items[chosen];
+        items[chosen] = items[last];
+        items[last] = item;
+    }
+}
+
 #endif

@@ -2,6 +2,8 @@
 #ifndef PLSSVM_CORE_VECTOR_H
 #define PLSSVM_CORE_VECTOR_H
 
+#include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -49,6 +51,13 @@ static inline double remove_mean(int64_t length, const double *weights, double *
     for (int64_t i = 0; i < length; i++)
         x[i] -= mean;
     return mean;
+}
+
+static inline bool all_finite(int64_t length, const double *x) {
+    for (int64_t i = 0; i < length; i++)
+        if (!isfinite(x[i]))
+            return false;
+    return true;
 }
 
 #endif

@@ -105,8 +105,9 @@ static plssvm_status read_field(header *header, text name) {
         key++;
     if (key == KEYS)
         return refuse_token(header->source, name,
-                            header->fields[SVM_TYPE].line
-                                ? "this header line is not supported"
+                            header->fields[SVM_TYPE].line ? "this header line is not supported"
+                            : text_equals(name, "plssvm_network")
+                                ? "this is not a model file, but a network for nn-predict"
                                 : "this is not a model file, which would begin with svm_type");
     field *field = &header->fields[key];
     if (field->line > 0)

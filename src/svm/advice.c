@@ -1,7 +1,7 @@
 #include "svm/advice.h"
 
+#include "backends/device_matrix.h"
 #include "core/vector.h"
-#include "svm/device_matrix.h"
 
 #include <stdlib.h>
 

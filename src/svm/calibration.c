@@ -1,7 +1,6 @@
 #include "svm/calibration.h"
 
 #include "core/parallel.h"
-#include "svm/classes.h"
 #include "svm/folds.h"
 #include "svm/predict.h"
 #include "svm/sigmoid_fit.h"
@@ -140,7 +139,7 @@ static plssvm_status run(calibration *job) {
     job->held_out = TAKE(&job->pool, double, rows * model->width);
     job->in_fold = TAKE(&job->pool, int64_t, model->info.classes);
     TRY(job->pool.status);
-    TRY(group_rows(job->recipe, job->order, &job->grouping));
+    TRY(recipe_group_rows(job->recipe, job->order, &job->grouping));
     start_at_targets(job);
     if (model->info.scores > 0 && job->grouping->info.vectors > 1)
         TRY(for_each_fold(job->recipe, FOLDS, true, score_fold, job));

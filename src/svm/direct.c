@@ -1,9 +1,9 @@
 #include "svm/direct.h"
 
+#include "backends/device_matrix.h"
 #include "core/cholesky.h"
 #include "core/symmetric.h"
 #include "core/vector.h"
-#include "svm/device_matrix.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "svm/embedding.h"
 
-#include "svm/device_matrix.h"
+#include "backends/device_matrix.h"
 
 #include <math.h>
 #include <stdlib.h>

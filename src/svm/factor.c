@@ -1,8 +1,8 @@
 #include "svm/factor.h"
 
+#include "backends/device_matrix.h"
 #include "core/cholesky.h"
 #include "core/vector.h"
-#include "svm/device_matrix.h"
 
 #include <math.h>
 

@@ -1,7 +1,6 @@
 #include "svm/fit.h"
 
 #include "svm/advice.h"
-#include "svm/classes.h"
 #include "svm/linear.h"
 #include "svm/precomputed.h"
 #include "svm/solver.h"
@@ -90,7 +89,7 @@ static plssvm_status solve(const recipe *recipe, problem *problem, pool *pool) {
     int64_t *order = TAKE(pool, int64_t, recipe->dataset->rows.rows);
     problem->order = order;
     TRY(pool->status);
-    TRY(group_rows(recipe, order, &problem->model));
+    TRY(recipe_group_rows(recipe, order, &problem->model));
     plssvm_model *model = problem->model;
     model->report = (plssvm_train_report){.strategy = "none", .precision = PLSSVM_PRECISION_FLOAT};
     set_kernel(&problem->options, &model->info);

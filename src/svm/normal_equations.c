@@ -1,8 +1,8 @@
 #include "svm/normal_equations.h"
 
+#include "backends/device_matrix.h"
 #include "core/cholesky.h"
 #include "core/vector.h"
-#include "svm/device_matrix.h"
 #include "svm/least_squares.h"
 
 #include <math.h>

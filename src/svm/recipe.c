@@ -1,5 +1,7 @@
 #include "svm/recipe.h"
 
+#include "core/classes.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -76,13 +78,6 @@ static double entry_variance(const plssvm_dataset *dataset, double features) {
     return all_equal ? 0 : squares / weight;
 }
 
-static bool uses_index_zero(const csr *rows) {
-    for (int64_t row = 0; row < rows->rows; row++)
-        if (rows->starts[row + 1] > rows->starts[row] && rows->indices[rows->starts[row]] == 0)
-            return true;
-    return false;
-}
-
 static plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *dataset,
                                    plssvm_train_options *options) {
     if (!kernel_has_gamma(options->kernel) || options->gamma > 0)
@@ -90,7 +85,8 @@ static plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *datas
     options->gamma = 1 / (double)larger(dataset->features, 1);
     if (options->gamma_rule == PLSSVM_GAMMA_AUTO)
         return PLSSVM_OK;
-    const double features = (double)larger(dataset->features + uses_index_zero(&dataset->rows), 1);
+    const double features =
+        (double)larger(dataset->features + csr_uses_index_zero(&dataset->rows), 1);
     const double variance = entry_variance(dataset, features);
     options->gamma = variance == 0 ? 1 : 1 / (features * variance);
     if (!(options->gamma > 0 && options->gamma <= 1e300))
@@ -150,32 +146,6 @@ static plssvm_status weigh_rows(const recipe *recipe) {
                       dataset->name);
 }
 
-static plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset,
-                                  plssvm_task task) {
-    if (!dataset->labels)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no labels, and training needs them%s",
-                    dataset->name,
-                    dataset->from_file ? " (in ARFF, name their attribute 'class')" : "");
-    if (task == PLSSVM_TASK_REGRESSION && dataset->names.count > 0)
-        return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "%s: the labels are text, such as '%.40s', and regression needs numbers",
-                    dataset->name, dataset->names.names[0]);
-    if (task == PLSSVM_TASK_CLASSIFICATION && dataset->odd_label[0])
-        return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "%s: %s: a class label must be one whole number, of at most 32 bits; "
-                    "regression is another task (svm-train -s 3)",
-                    dataset->name, dataset->odd_label);
-    bool lone_word = dataset->names.count > 2 && dataset->rows.starts[1] == 0;
-    for (int64_t row = 1; lone_word && row < dataset->rows.rows; row++)
-        lone_word = dataset->labels[row] != dataset->labels[0];
-    if (lone_word)
-        monitor_warn(monitor,
-                     "%s: the first row, '%.40s', is a class of its own without features; if it is "
-                     "a title, remove it",
-                     dataset->name, plssvm_dataset_label_name(dataset, dataset->labels[0]));
-    return PLSSVM_OK;
-}
-
 plssvm_status recipe_create(plssvm_context *context, const plssvm_dataset *dataset,
                             const plssvm_train_options *given, recipe *recipe) {
     monitor *monitor = &context->monitor;
@@ -193,4 +163,9 @@ plssvm_status recipe_create(plssvm_context *context, const plssvm_dataset *datas
         return PLSSVM_ERROR_MEMORY;
     TRY(weigh_rows(recipe));
     return resolve_gamma(monitor, dataset, options);
+}
+
+plssvm_status recipe_group_rows(const recipe *recipe, int64_t *order, plssvm_model **model) {
+    return group_rows(&recipe->context->monitor, recipe->dataset, recipe->weights,
+                      recipe->options.task, recipe->options.multiclass, order, model);
 }

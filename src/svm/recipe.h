@@ -20,4 +20,7 @@ typedef struct recipe {
 plssvm_status recipe_create(plssvm_context *context, const plssvm_dataset *dataset,
                             const plssvm_train_options *options, recipe *recipe);
 
+/* As group_rows(), by the recipe's weights and options. */
+plssvm_status recipe_group_rows(const recipe *recipe, int64_t *order, plssvm_model **model);
+
 #endif

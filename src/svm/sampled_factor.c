@@ -1,8 +1,8 @@
 #include "svm/sampled_factor.h"
 
+#include "backends/device_matrix.h"
 #include "core/symmetric.h"
 #include "core/vector.h"
-#include "svm/device_matrix.h"
 
 /* An eigenvalue below the first of these hides under the ridge. Below the second, as a share of the
  * largest, it is lost in the rounding of C' C. */

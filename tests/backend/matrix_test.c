@@ -1,7 +1,7 @@
 /* The device's matrix operations, against plain loops, at sizes around the edges of its tiles. */
 #include "backends/device.h"
+#include "backends/device_matrix.h"
 #include "oracle.h"
-#include "svm/device_matrix.h"
 
 #include <math.h>
 #include <string.h>

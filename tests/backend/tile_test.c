@@ -1,7 +1,7 @@
 /* Kernel tiles, as blocks and in products, in every form, type and layout, against plain loops. */
+#include "backends/device_matrix.h"
 #include "core/dataset.h"
 #include "oracle.h"
-#include "svm/device_matrix.h"
 #include "svm/embedding.h"
 
 #include <math.h>

@@ -83,6 +83,11 @@ constexpr device_ops OPS = [] {
     ops.product_store = product_store;
     ops.product_apply = product_apply;
     ops.product_free = product_free;
+    ops.queue_open = queue_open;
+    ops.queue_multiply = queue_multiply;
+    ops.queue_sweep = queue_sweep;
+    ops.queue_sum = queue_sum;
+    ops.queue_finish = queue_finish;
     return ops;
 }();
 

@@ -134,6 +134,21 @@ ON_DEVICE int64_t at_most(int64_t value, int64_t limit) {
 // Sets `float_on_units` and `double_on_units` for the tiles that pass, and warns of the others.
 plssvm_status try_out_units(gpu_device *card);
 
+// The first takes the tile that suits the result's size.
+void launch_multiply(operation &run, const multiplication &job);
+void launch_small_multiply(operation &run, const multiplication &job);
+
+// Finishes an entry of a product from its sum, if the result has that entry.
+template <class Real>
+ON_DEVICE void store_product(const multiplication &job, int64_t row, int64_t column, Real sum) {
+    if (row >= job.c.rows || column >= job.c.columns)
+        return;
+    const auto alpha = static_cast<Real>(job.alpha);
+    const auto beta = static_cast<Real>(job.beta);
+    Real &entry = static_cast<Real *>(job.c.data)[row + column * job.c.stride];
+    entry = beta == 0 ? alpha * sum : alpha * sum + beta * entry;
+}
+
 plssvm_status adopt_rows(device *base, const kernel_function *kernel, device_rows *rows);
 plssvm_status multiply(device *base, double alpha, const matrix *a, bool transpose_a,
                        const matrix *b, bool transpose_b, double beta, const matrix *c);
@@ -153,6 +168,12 @@ void product_store(kernel_product *handle, int64_t *bytes, double *fraction);
 plssvm_status product_apply(kernel_product *handle, const bool *active, const double *in,
                             double *out);
 void product_free(kernel_product *handle);
+
+plssvm_status queue_open(device *base, device_queue **queue);
+void queue_multiply(device_queue *queue, const multiplication *job);
+void queue_sweep(device_queue *queue, real_type type, const sweep *job);
+void queue_sum(device_queue *queue, const row_sums *job);
+plssvm_status queue_finish(device_queue *queue);
 
 } // namespace gpu
 

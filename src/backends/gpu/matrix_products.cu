@@ -61,26 +61,20 @@ void with_layout(bool columns_are_lines, Function function) {
 }
 
 template <class Real, class LayoutA, class LayoutB>
-__global__ void __launch_bounds__(THREADS, 1)
-    multiply_tiles(Real alpha, matrix a, matrix b, Real beta, matrix c) {
+__global__ void __launch_bounds__(THREADS, 1) multiply_tiles(const multiplication job) {
     using shape = tile<Real>;
     __shared__ typename shape::staging staging;
-    const int64_t strips = (c.rows + shape::SIDE - 1) / shape::SIDE;
+    const int64_t strips = (job.c.rows + shape::SIDE - 1) / shape::SIDE;
     const int64_t first_row = blockIdx.x % strips * shape::SIDE;
     const int64_t first_column = blockIdx.x / strips * shape::SIDE;
-    const auto steps = static_cast<int>(LayoutA::STEPS ? a.rows : a.columns);
+    const auto steps = static_cast<int>(LayoutA::STEPS ? job.a.rows : job.a.columns);
     shape sums;
     sums.clear();
-    accumulate<product_of>(sums, matrix_operand<Real, Real, LayoutA>(a, first_row, 0, nullptr),
-                           matrix_operand<Real, Real, LayoutB>(b, first_column, 0, nullptr), steps,
-                           staging);
+    accumulate<product_of>(sums, matrix_operand<Real, Real, LayoutA>(job.a, first_row, 0, nullptr),
+                           matrix_operand<Real, Real, LayoutB>(job.b, first_column, 0, nullptr),
+                           steps, staging);
     sums.for_each([&](Real &sum, int i, int j) {
-        const int64_t row = first_row + shape::row(i);
-        const int64_t column = first_column + shape::column(j);
-        if (row >= c.rows || column >= c.columns)
-            return;
-        Real &entry = static_cast<Real *>(c.data)[row + column * c.stride];
-        entry = beta == 0 ? alpha * sum : alpha * sum + beta * entry;
+        store_product(job, first_row + shape::row(i), first_column + shape::column(j), sum);
     });
 }
 
@@ -147,28 +141,28 @@ void run_gram(operation &run, gram_job job, bool transpose, double *out) {
     run.download(out, job.squares, entries * int64_t{sizeof(double)});
 }
 
-template <class Real>
-void run_multiply(operation &run, double alpha, const matrix &a, bool transpose_a, const matrix &b,
-                  bool transpose_b, double beta, const matrix &c) {
-    const int64_t blocks =
-        divide_up(c.rows, tile<Real>::SIDE) * divide_up(c.columns, tile<Real>::SIDE);
-    with_layout<Real>(transpose_a, [&](auto layout_a) {
-        using LayoutA = decltype(layout_a);
-        with_layout<Real>(!transpose_b, [&](auto layout_b) {
-            run.launch(multiply_tiles<Real, LayoutA, decltype(layout_b)>, blocks,
-                       static_cast<Real>(alpha), a, b, static_cast<Real>(beta), c);
+} // namespace
+
+void launch_multiply(operation &run, const multiplication &job) {
+    const int64_t side = tile_side(job.c.type);
+    const int64_t blocks = divide_up(job.c.rows, side) * divide_up(job.c.columns, side);
+    if (2 * blocks <= run.card->processors)
+        return launch_small_multiply(run, job);
+    with_type(job.c.type, [&](auto real) {
+        using Real = decltype(real);
+        with_layout<Real>(job.transpose_a, [&](auto layout_a) {
+            using LayoutA = decltype(layout_a);
+            with_layout<Real>(!job.transpose_b, [&](auto layout_b) {
+                run.launch(multiply_tiles<Real, LayoutA, decltype(layout_b)>, blocks, job);
+            });
         });
     });
 }
 
-} // namespace
-
 plssvm_status multiply(device *base, double alpha, const matrix *a, bool transpose_a,
                        const matrix *b, bool transpose_b, double beta, const matrix *c) {
     operation run(base);
-    with_type(c->type, [&](auto real) {
-        run_multiply<decltype(real)>(run, alpha, *a, transpose_a, *b, transpose_b, beta, *c);
-    });
+    launch_multiply(run, {alpha, *a, transpose_a, *b, transpose_b, beta, *c});
     return run.finish();
 }
 

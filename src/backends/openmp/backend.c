@@ -89,6 +89,11 @@ static const device_ops CPU_OPS = {
     .product_store = cpu_product_store,
     .product_apply = cpu_product_apply,
     .product_free = cpu_product_free,
+    .queue_open = cpu_queue_open,
+    .queue_multiply = cpu_queue_multiply,
+    .queue_sweep = cpu_queue_sweep,
+    .queue_sum = cpu_queue_sum,
+    .queue_finish = cpu_queue_finish,
 };
 
 static int32_t device_count(void) {

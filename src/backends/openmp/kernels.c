@@ -7,6 +7,9 @@
 #include "backends/openmp/passes.inc"
 #include "backends/openmp/tile.inc"
 
+#include "backends/openmp/small_product.inc"
+#include "backends/openmp/sweep.inc"
+
 const cpu_kernels KERNELS = {
     .slab_rows = SLAB_ROWS,
     .dense_unit = DENSE_UNIT,
@@ -23,4 +26,7 @@ const cpu_kernels KERNELS = {
     .sparse_vector = sparse_vector,
     .vector_sparse = vector_sparse,
     .scale = scale,
+    .small_product = small_product,
+    .sweep_part = sweep_part,
+    .sum_rows = sum_rows,
 };

@@ -67,6 +67,11 @@ typedef struct cpu_kernels {
 
     /* Copies `a`, with each row, or each column, times its factor, into a matrix of either type. */
     void (*scale)(const matrix *a, const double *factors, bool by_column, const matrix *out);
+
+    /* One thread's part of the work in a queue. `factors` may be NULL. */
+    void (*small_product)(const multiplication *job);
+    void (*sweep_part)(const sweep *job, span rows, span columns);
+    void (*sum_rows)(const matrix *terms, const matrix *factors, bool add, void *sums);
 } cpu_kernels;
 
 extern const cpu_kernels kernels_baseline_float, kernels_baseline_double;

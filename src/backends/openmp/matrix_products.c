@@ -8,19 +8,18 @@
 /* Measured with OpenBLAS on Skylake: pieces this large run within a tenth of its best rate. */
 enum { MULTIPLY_PIECE = 2048, GRAM_TILE = 512, GRAM_RUN = 384 };
 
-typedef struct multiplication {
-    double alpha;
-    matrix a;
-    bool transpose_a;
-    matrix b;
-    bool transpose_b;
-    double beta;
-    matrix c;
-} multiplication;
-
 /* Rows and columns of op(a). */
 static matrix op_part(const matrix *a, bool transpose, span rows, span columns) {
     return transpose ? matrix_part(a, columns, rows) : matrix_part(a, rows, columns);
+}
+
+multiplication multiplication_part(const multiplication *whole, span rows, span columns) {
+    const span depth = {0, whole->transpose_a ? whole->a.rows : whole->a.columns};
+    multiplication part = *whole;
+    part.a = op_part(&whole->a, whole->transpose_a, rows, depth);
+    part.b = op_part(&whole->b, whole->transpose_b, depth, columns);
+    part.c = matrix_part(&whole->c, rows, columns);
+    return part;
 }
 
 static void gemm(const multiplication *job) {
@@ -61,15 +60,11 @@ typedef struct multiply_job {
 static plssvm_status multiply_piece(void *shared, int64_t index, int thread) {
     (void)thread;
     const multiply_job *job = shared;
-    multiplication part = job->whole;
-    span rows = {0, part.c.rows};
-    span columns = {0, part.c.columns};
-    const span depth = {0, part.transpose_a ? part.a.rows : part.a.columns};
+    span rows = {0, job->whole.c.rows};
+    span columns = {0, job->whole.c.columns};
     span *longer = rows.count > columns.count ? &rows : &columns;
     *longer = piece_of(longer->count, job->piece, index);
-    part.a = op_part(&part.a, part.transpose_a, rows, depth);
-    part.b = op_part(&part.b, part.transpose_b, depth, columns);
-    part.c = matrix_part(&part.c, rows, columns);
+    const multiplication part = multiplication_part(&job->whole, rows, columns);
     gemm(&part);
     return PLSSVM_OK;
 }

@@ -31,6 +31,9 @@ task_shape cpu_task_shape(const device *device, const device_rows *rows);
 workbench *workbenches_take(pool *pool, const device_rows *rows, const task_shape *shape,
                             int count);
 
+/* What makes these rows and columns of the result. */
+multiplication multiplication_part(const multiplication *whole, span rows, span columns);
+
 plssvm_status cpu_multiply(device *device, double alpha, const matrix *a, bool transpose_a,
                            const matrix *b, bool transpose_b, double beta, const matrix *c);
 plssvm_status cpu_gram(device *device, const matrix *a, bool transpose, const double *weights,
@@ -51,5 +54,11 @@ void cpu_product_store(kernel_product *handle, int64_t *bytes, double *fraction)
 plssvm_status cpu_product_apply(kernel_product *handle, const bool *active, const double *in,
                                 double *out);
 void cpu_product_free(kernel_product *handle);
+
+plssvm_status cpu_queue_open(device *device, device_queue **queue);
+void cpu_queue_multiply(device_queue *queue, const multiplication *job);
+void cpu_queue_sweep(device_queue *queue, real_type type, const sweep *job);
+void cpu_queue_sum(device_queue *queue, const row_sums *job);
+plssvm_status cpu_queue_finish(device_queue *queue);
 
 #endif

@@ -17,12 +17,14 @@
 #if REAL_BITS == 32
 typedef float real;
 typedef uint32_t real_bits;
+typedef uint16_t lane_mask;
 #define X86(name) name##_ps
 #define REAL_MIN FLT_MIN
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
 #else
 typedef double real;
 typedef uint64_t real_bits;
+typedef uint8_t lane_mask;
 #define X86(name) name##_pd
 #define REAL_MIN DBL_MIN
 enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
@@ -42,11 +44,25 @@ enum { VECTOR_BYTES = 16, SLAB_ROWS = 4, DENSE_VECTORS = 2 };
 enum { LANES = VECTOR_BYTES / sizeof(real), WIDE_LANES = VECTOR_BYTES / sizeof(double) };
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef real loose_vector
+    __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real)), may_alias));
 typedef real_bits bit_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef double wide_vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
 
 INLINE vector splat(real value) {
     return value - (vector){0};
+}
+
+INLINE vector choose(bit_vector first, vector a, vector b) {
+    return (vector)((first & (bit_vector)a) | (~first & (bit_vector)b));
+}
+
+INLINE vector where_less(vector a, vector b, vector then, vector otherwise) {
+    return choose((bit_vector)(a < b), then, otherwise);
+}
+
+INLINE vector where_nan(vector a, vector then, vector otherwise) {
+    return choose((bit_vector)(a != a), then, otherwise); /* NOLINT(misc-redundant-expression) */
 }
 
 INLINE vector vector_min(vector a, vector b) {
@@ -55,8 +71,54 @@ INLINE vector vector_min(vector a, vector b) {
 #elif defined(__AVX2__)
     return X86(_mm256_min)(a, b);
 #else
-    const bit_vector first = (bit_vector)(a < b);
-    return (vector)((first & (bit_vector)a) | (~first & (bit_vector)b));
+    return where_less(a, b, a, b);
+#endif
+}
+
+INLINE vector vector_sqrt(vector a) {
+#if defined(__AVX512F__)
+    return X86(_mm512_sqrt)(a);
+#elif defined(__AVX2__)
+    return X86(_mm256_sqrt)(a);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        a[lane] = REAL_BITS == 32 ? (real)sqrtf((float)a[lane]) : (real)sqrt(a[lane]);
+    return a;
+#endif
+}
+
+#if defined(__AVX2__) && !defined(__AVX512F__)
+INLINE __m256i first_lanes(int lanes) {
+    const __m256i words = _mm256_set1_epi32(lanes * (REAL_BITS / 32));
+    return _mm256_cmpgt_epi32(words, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+#endif
+
+/* The first lanes from any address, and zeros after them. No other memory is touched. */
+INLINE vector load_first(const real *from, int lanes) {
+    if (lanes == LANES)
+        return *(const loose_vector *)from;
+#if defined(__AVX512F__)
+    return X86(_mm512_maskz_loadu)((lane_mask)((1U << lanes) - 1), from);
+#elif defined(__AVX2__)
+    return X86(_mm256_maskload)(from, first_lanes(lanes));
+#else
+    vector loaded = {0};
+    memcpy(&loaded, from, (size_t)lanes * sizeof(real));
+    return loaded;
+#endif
+}
+
+INLINE void store_first(real *to, vector value, int lanes) {
+    if (lanes == LANES)
+        *(loose_vector *)to = value;
+    else
+#if defined(__AVX512F__)
+        X86(_mm512_mask_storeu)(to, (lane_mask)((1U << lanes) - 1), value);
+#elif defined(__AVX2__)
+        X86(_mm256_maskstore)(to, first_lanes(lanes), value);
+#else
+        memcpy(to, &value, (size_t)lanes * sizeof(real));
 #endif
 }
 
@@ -159,6 +221,12 @@ INLINE vector exp2_negative(vector x) {
 INLINE vector vector_tanh(vector x) {
     const vector decay = exp2_negative((real)(-2 * M_LOG2E) * vector_abs(x));
     return (vector)((bit_vector)((1 - decay) / (1 + decay)) | sign_of(x));
+}
+
+/* 1 / (1 + exp(-x)), to within a few roundings of the result. */
+INLINE vector vector_sigmoid(vector x) {
+    const vector decay = exp2_negative((real)-M_LOG2E * vector_abs(x));
+    return where_less(x, splat(0), decay, splat(1)) / (1 + decay);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "svm/classes.h"
+#include "core/classes.h"
 
 #include <string.h>
 
@@ -13,6 +13,35 @@ typedef struct class_table {
     int32_t slots[SLOTS]; /* class + 1, or 0 */
 } class_table;
 
+plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset, plssvm_task task) {
+    if (!dataset->labels)
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no labels, and training needs them%s",
+                    dataset->name,
+                    dataset->from_file ? " (in ARFF, name their attribute 'class')" : "");
+    if (task == PLSSVM_TASK_REGRESSION && dataset->names.count > 0)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s: the labels are text, such as '%.40s', and regression needs numbers",
+                    dataset->name, dataset->names.names[0]);
+    if (task == PLSSVM_TASK_CLASSIFICATION && dataset->odd_label[0])
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s: %s: a class label must be one whole number, of at most 32 bits; "
+                    "regression is another task (-s 3)",
+                    dataset->name, dataset->odd_label);
+    bool lone_word = dataset->names.count > 2 && dataset->rows.starts[1] == 0;
+    for (int64_t row = 1; lone_word && row < dataset->rows.rows; row++)
+        lone_word = dataset->labels[row] != dataset->labels[0];
+    if (lone_word)
+        monitor_warn(monitor,
+                     "%s: the first row, '%.40s', is a class of its own without features; if it is "
+                     "a title, remove it",
+                     dataset->name, plssvm_dataset_label_name(dataset, dataset->labels[0]));
+    return PLSSVM_OK;
+}
+
+static bool is_kept(const double *weights, int64_t row) {
+    return !weights || weights[row] > 0;
+}
+
 static int32_t *slot_of(class_table *table, int32_t label) {
     uint32_t slot = (uint32_t)label * 2654435761U >> (32 - SLOT_BITS);
     while (table->slots[slot] && table->labels[table->slots[slot] - 1] != label)
@@ -20,10 +49,10 @@ static int32_t *slot_of(class_table *table, int32_t label) {
     return &table->slots[slot];
 }
 
-static plssvm_status count_classes(monitor *monitor, const recipe *recipe, class_table *table) {
-    const plssvm_dataset *dataset = recipe->dataset;
+static plssvm_status count_classes(monitor *monitor, const plssvm_dataset *dataset,
+                                   const double *weights, class_table *table) {
     for (int64_t row = 0; row < dataset->rows.rows; row++) {
-        if (recipe->weights[row] == 0)
+        if (!is_kept(weights, row))
             continue;
         const int32_t label = (int32_t)dataset->labels[row];
         int32_t *slot = slot_of(table, label);
@@ -31,7 +60,7 @@ static plssvm_status count_classes(monitor *monitor, const recipe *recipe, class
             if (table->count == MAX_CLASSES)
                 return FAIL(monitor, PLSSVM_ERROR_DATA,
                             "%s has more than the limit of %d classes; regression is another task "
-                            "(svm-train -s 3)",
+                            "(-s 3)",
                             dataset->name, MAX_CLASSES);
             table->labels[table->count++] = label;
             *slot = (int32_t)table->count;
@@ -41,9 +70,8 @@ static plssvm_status count_classes(monitor *monitor, const recipe *recipe, class
     return PLSSVM_OK;
 }
 
-static void sort_by_class(const recipe *recipe, class_table *table, int64_t *order,
-                          plssvm_model *model) {
-    const plssvm_dataset *dataset = recipe->dataset;
+static void sort_by_class(const plssvm_dataset *dataset, const double *weights, class_table *table,
+                          int64_t *order, plssvm_model *model) {
     const bool swap = table->count == 2 && table->labels[0] == -1 && table->labels[1] == 1;
     int64_t first = 0;
     for (int64_t group = 0; group < table->count; group++) {
@@ -52,7 +80,7 @@ static void sort_by_class(const recipe *recipe, class_table *table, int64_t *ord
         first += table->sizes[group ^ swap];
     }
     for (int64_t row = 0; row < dataset->rows.rows; row++)
-        if (recipe->weights[row] > 0) {
+        if (is_kept(weights, row)) {
             span *group =
                 &model->groups[(*slot_of(table, (int32_t)dataset->labels[row]) - 1) ^ swap];
             order[group->first + group->count++] = row;
@@ -69,13 +97,12 @@ static plssvm_status name_classes(monitor *monitor, const plssvm_dataset *datase
     return PLSSVM_OK;
 }
 
-plssvm_status group_rows(const recipe *recipe, int64_t *order, plssvm_model **model) {
-    monitor *monitor = &recipe->context->monitor;
-    const plssvm_dataset *dataset = recipe->dataset;
-    const plssvm_task task = recipe->options.task;
+plssvm_status group_rows(monitor *monitor, const plssvm_dataset *dataset, const double *weights,
+                         plssvm_task task, plssvm_scheme multiclass, int64_t *order,
+                         plssvm_model **model) {
     int64_t count = 0;
     for (int64_t row = 0; row < dataset->rows.rows; row++)
-        if (recipe->weights[row] > 0)
+        if (is_kept(weights, row))
             order[count++] = row;
 
     pool pool = {.monitor = monitor};
@@ -83,10 +110,10 @@ plssvm_status group_rows(const recipe *recipe, int64_t *order, plssvm_model **mo
     plssvm_status status;
     TRY_OR_CLEAN(pool.status);
     if (task == PLSSVM_TASK_CLASSIFICATION)
-        TRY_OR_CLEAN(count_classes(monitor, recipe, table));
-    TRY_OR_CLEAN(model_create(monitor, table->count, recipe->options.multiclass, model));
+        TRY_OR_CLEAN(count_classes(monitor, dataset, weights, table));
+    TRY_OR_CLEAN(model_create(monitor, table->count, multiclass, model));
     if (task == PLSSVM_TASK_CLASSIFICATION)
-        sort_by_class(recipe, table, order, *model);
+        sort_by_class(dataset, weights, table, order, *model);
     else
         (*model)->groups[0].count = count;
     (*model)->info.vectors = count;

@@ -1,0 +1,16 @@
+/* The files of a program that trains. */
+#ifndef PLSSVM_APPS_TRAINING_FILES_H
+#define PLSSVM_APPS_TRAINING_FILES_H
+
+#include "program.h"
+
+#include <limits.h>
+
+/* `weights_path` may be NULL. Free the data after a failure too. */
+bool read_training_data(program *program, const char *path, const char *weights_path,
+                        plssvm_dataset **data);
+
+/* As in LIBSVM: the data file's name, without its folder, plus an ending. Returns `room`. */
+const char *default_model_path(const char *data_path, const char *ending, char room[PATH_MAX]);
+
+#endif

@@ -1,0 +1,80 @@
+/* Element-wise work, as data that a backend can sweep over a matrix. formulas.inc says what each
+ * formula computes from its operands. */
+#ifndef PLSSVM_BACKENDS_FORMULAS_H
+#define PLSSVM_BACKENDS_FORMULAS_H
+
+#include <stdint.h>
+
+/* clang-format off */
+#define FOR_EACH_FORMULA(X)                                                                        \
+    X(fill) X(add) X(clip) X(replace_nan) X(diagonalize) X(transpose) X(gather)                    \
+    X(tanh) X(tanh_slope) X(sigmoid) X(sigmoid_slope) X(relu) X(relu_slope)                        \
+    X(softmax) X(softmax_slope) X(dropout) X(pool) X(pool_slope) X(lstm) X(lstm_slope)             \
+    X(squared_loss) X(logistic_loss) X(softmax_loss)                                               \
+    X(descent) X(momentum) X(lookahead) X(adaptive)
+/* clang-format on */
+
+typedef enum formula {
+#define ENUMERATOR(name) FORMULA_##name,
+    FOR_EACH_FORMULA(ENUMERATOR)
+#undef ENUMERATOR
+} formula;
+
+/* A column-major matrix. With a stride of 0, one column stands for all. Where a formula says that
+ * an operand is optional, NULL data reads as zeros. */
+typedef struct operand {
+    void *data;
+    int64_t stride;
+} operand;
+
+enum { MAX_OPERANDS = 8, MAX_CONSTANTS = 8 };
+
+/* The operands of the formulas that have many. */
+enum {
+    LSTM_GATES, /* four blocks of rows */
+    LSTM_CELL,
+    LSTM_CELL_BEFORE,    /* optional */
+    LSTM_PEEPHOLES,      /* optional; three blocks of rows */
+    LSTM_OUTPUT,         /* going back, its slope */
+    LSTM_BIASES,         /* going forward only */
+    LSTM_OUTPUT_CARRIED, /* going back only */
+    LSTM_CELL_CARRIED,
+};
+enum { GATE_I, GATE_F, GATE_G, GATE_O, GATES };
+enum { PEEPHOLE_I, PEEPHOLE_F, PEEPHOLE_O, PEEPHOLES };
+
+enum {
+    LOSS_RESULT, /* one row */
+    LOSS_SLOPES, /* optional */
+    LOSS_OUTPUTS,
+    LOSS_TARGETS,
+    LOSS_WEIGHTS,
+    LOSS_TRAINS, /* one row: where it is 0, so are the slopes */
+};
+
+enum { UPDATE_PARAMETERS, UPDATE_GRADIENT, UPDATE_VELOCITY, UPDATE_SQUARES };
+
+/* An update's constants. */
+enum {
+    UPDATE_SHARE, /* turns the gradient of a sum into that of a mean */
+    UPDATE_WEIGHT_DECAY,
+    UPDATE_RATE,
+    UPDATE_EPSILON,
+    UPDATE_VELOCITY_DECAY,
+    UPDATE_VELOCITY_GAIN,
+    UPDATE_SQUARES_DECAY,
+    UPDATE_SQUARES_GAIN,
+};
+
+typedef struct sweep {
+    enum formula formula;
+    int64_t rows; /* the formula runs once for each of rows * columns entries, in any order */
+    int64_t columns;
+    int64_t depth; /* of the loop that each entry runs, if the formula has one */
+    operand operands[MAX_OPERANDS];
+    double constants[MAX_CONSTANTS];
+    const int64_t *list; /* on the device */
+    uint64_t seed;
+} sweep;
+
+#endif

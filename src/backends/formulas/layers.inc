@@ -1,0 +1,116 @@
+/* The formulas of layers without memory: part of formulas.inc.
+ *
+ * An activation's slope takes the activation's result, and the slope of that result. */
+
+FORMULA(tanh) {
+    put(job, 0, at, squash(get(job, 1, at)));
+}
+
+/* An optional further slope is added, once it is clipped to within the constant. */
+FORMULA(tanh_slope) {
+    const vector y = get(job, 1, at);
+    const vector further = clamp(get_optional(job, 3, at), -constant(job, 0), constant(job, 0));
+    put(job, 0, at, (get(job, 2, at) + further) * (1 - y * y));
+}
+
+FORMULA(sigmoid) {
+    put(job, 0, at, gate(get(job, 1, at)));
+}
+
+FORMULA(sigmoid_slope) {
+    const vector y = get(job, 1, at);
+    put(job, 0, at, get(job, 2, at) * y * (1 - y));
+}
+
+FORMULA(relu) {
+    const vector x = get(job, 1, at);
+    put(job, 0, at, where_less(x, splat(0), splat(0), x));
+}
+
+FORMULA(relu_slope) {
+    put(job, 0, at, where_less(splat(0), get(job, 1, at), get(job, 2, at), splat(0)));
+}
+
+/* log(sum(exp(x))) = largest + rest, over the `depth` rows of a column. Apart, the two keep their
+ * digits however large x is. */
+typedef struct log_sum {
+    double largest;
+    double rest;
+} log_sum;
+
+INLINE log_sum log_sum_of(const sweep *job, const real *x) {
+    log_sum sum = {x[0], 0};
+    for (int64_t row = 1; row < job->depth; row++)
+        sum.largest = x[row] > sum.largest ? x[row] : sum.largest;
+    for (int64_t row = 0; row < job->depth; row++)
+        sum.rest += exp(x[row] - sum.largest);
+    sum.rest = log(sum.rest);
+    return sum;
+}
+
+/* These two sweep one row, and each entry sees to a column of `depth` rows. */
+FORMULA(softmax) {
+    const real *x = entry(job, 1, 0, at.column);
+    const log_sum sum = log_sum_of(job, x);
+    for (int64_t row = 0; row < job->depth; row++)
+        *entry(job, 0, row, at.column) = (real)exp(x[row] - sum.largest - sum.rest);
+}
+
+FORMULA(softmax_slope) {
+    const real *y = entry(job, 1, 0, at.column);
+    const real *slope = entry(job, 2, 0, at.column);
+    real mean = 0;
+    for (int64_t row = 0; row < job->depth; row++)
+        mean += y[row] * slope[row];
+    for (int64_t row = 0; row < job->depth; row++)
+        *entry(job, 0, row, at.column) = y[row] * (slope[row] - mean);
+}
+
+/* A bijection in which each bit of the input flips half of the output's: MurmurHash3's constants.
+ */
+INLINE uint32_t scramble(uint32_t bits) {
+    bits = (bits ^ bits >> 16) * 0x85ebca6bU;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35U;
+    return bits ^ bits >> 16;
+}
+
+/* Zeroes the constant's share of the entries, and scales up the rest. The choice depends only on
+ * the seed and the place, so it is the same on every backend, and serves the slope again. */
+FORMULA(dropout) {
+    const uint32_t dropped = (uint32_t)(job->constants[0] * 0x1p32);
+    const real scale = (real)(1 / (1 - job->constants[0]));
+    const uint32_t key =
+        scramble((uint32_t)at.column + (uint32_t)job->seed) ^ (uint32_t)(job->seed >> 32);
+    const real *in = entry(job, 1, at.row, at.column);
+    real *out = entry(job, 0, at.row, at.column);
+    for (int lane = 0; lane < at.lanes; lane++) {
+        const uint32_t draw = scramble(key + (uint32_t)(at.row + lane) * 0x9e3779b9U);
+        out[lane] = in[lane] * (draw < dropped ? 0 : scale);
+    }
+}
+
+/* The steps that a pool takes of a sequence: with a constant of 1 its last, and otherwise all. The
+ * list holds the lengths. */
+INLINE int64_t first_pooled(const sweep *job, int64_t sequence) {
+    return job->constants[0] == 1 ? job->list[sequence] - 1 : 0;
+}
+
+/* The mean of those steps. Step t of sequence s is column s + t * columns of the input. */
+FORMULA(pool) {
+    const int64_t first = first_pooled(job, at.column);
+    const int64_t end = job->list[at.column];
+    vector sum = splat(0);
+    for (int64_t step = first; step < end; step++)
+        sum += get(job, 1, in_column(at, at.column + step * job->columns));
+    put(job, 0, at, sum / (real)(end - first));
+}
+
+/* Also sweeps the sequences, and writes all `depth` steps of each. */
+FORMULA(pool_slope) {
+    const int64_t first = first_pooled(job, at.column);
+    const int64_t end = job->list[at.column];
+    const vector share = get(job, 1, at) / (real)(end - first);
+    for (int64_t step = 0; step < job->depth; step++)
+        put(job, 0, in_column(at, at.column + step * job->columns),
+            step >= first && step < end ? share : splat(0));
+}

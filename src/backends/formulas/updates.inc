@@ -1,0 +1,49 @@
+/* Optimizers' steps, with the operands and constants that formulas.h names: part of formulas.inc.
+ */
+
+INLINE vector mean_gradient(const sweep *job, spot at) {
+    return constant(job, UPDATE_SHARE) * get(job, UPDATE_GRADIENT, at) +
+           constant(job, UPDATE_WEIGHT_DECAY) * get(job, UPDATE_PARAMETERS, at);
+}
+
+INLINE void descend(const sweep *job, spot at, vector direction) {
+    put(job, UPDATE_PARAMETERS, at,
+        get(job, UPDATE_PARAMETERS, at) - constant(job, UPDATE_RATE) * direction);
+}
+
+/* Decays a running sum, adds to it, and returns it. The gain is the constant after the decay. */
+INLINE vector advance(const sweep *job, spot at, int sum, int decay, vector term) {
+    const vector next = constant(job, decay) * get(job, sum, at) + constant(job, decay + 1) * term;
+    put(job, sum, at, next);
+    return next;
+}
+
+FORMULA(descent) {
+    descend(job, at, mean_gradient(job, at));
+}
+
+FORMULA(momentum) {
+    const vector gradient = mean_gradient(job, at);
+    const vector velocity = advance(job, at, UPDATE_VELOCITY, UPDATE_VELOCITY_DECAY, gradient);
+    descend(job, at, velocity);
+}
+
+/* Nesterov's: the step that the velocity would take next if the gradient stayed. */
+FORMULA(lookahead) {
+    const vector gradient = mean_gradient(job, at);
+    const vector velocity = advance(job, at, UPDATE_VELOCITY, UPDATE_VELOCITY_DECAY, gradient);
+    descend(job, at, gradient + constant(job, UPDATE_VELOCITY_DECAY) * velocity);
+}
+
+/* Divides by the root of the running sum of squares. The velocity is optional. Squares that have
+ * overflowed would stop all steps unnoticed, so the last factor turns them into NaN. */
+FORMULA(adaptive) {
+    const vector gradient = mean_gradient(job, at);
+    const vector squares =
+        advance(job, at, UPDATE_SQUARES, UPDATE_SQUARES_DECAY, gradient * gradient);
+    const vector velocity = job->operands[UPDATE_VELOCITY].data
+                                ? advance(job, at, UPDATE_VELOCITY, UPDATE_VELOCITY_DECAY, gradient)
+                                : gradient;
+    descend(job, at,
+            velocity / (vector_sqrt(squares) + constant(job, UPDATE_EPSILON)) * (1 + 0 * squares));
+}

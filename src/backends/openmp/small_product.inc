@@ -1,0 +1,140 @@
+/* Matrix products of the sizes that networks have: part of kernels.c.
+ *
+ * A BLAS copies both operands into its own layout for every call, which a batch of a few dozen
+ * columns does not repay. Here B is always read in place, one broadcast at a time, and so is A
+ * where its columns are contiguous and serve few tiles. */
+
+enum {
+    PRODUCT_DEPTH = 768 / sizeof(real), /* a copied strip of A stays in the first cache */
+    PRODUCT_COLUMNS = 512,              /* and its share of B in the second */
+    REPAYING_COLUMNS = 4 * SLAB_ROWS,
+};
+
+/* Up to DENSE_VECTORS vectors of op(A)'s rows, over some steps of the sum. */
+typedef struct strip {
+    const real *values;
+    int64_t stride; /* from step to step */
+    int64_t rows;
+    int64_t steps;
+} strip;
+
+/* Columns of op(B), and where their products go. */
+typedef struct strip_job {
+    const real *b;
+    int64_t b_step;
+    int64_t b_column;
+    int64_t columns;
+    real *c;
+    int64_t c_stride;
+    real alpha;
+    real beta;
+} strip_job;
+
+INLINE void store_sums(const strip_job *job, real *to, vector sums, int lanes) {
+    sums *= job->alpha;
+    if (job->beta != 0)
+        sums += job->beta * load_first(to, lanes);
+    store_first(to, sums, lanes);
+}
+
+INLINE void multiply_tile(int vectors, const strip *a, const strip_job *job, int64_t first) {
+    const real *columns[SLAB_ROWS];
+    vector sums[SLAB_ROWS][DENSE_VECTORS];
+    UNROLL
+    for (int j = 0; j < SLAB_ROWS; j++) {
+        columns[j] = job->b + smaller(first + j, job->columns - 1) * job->b_column;
+        UNROLL
+        for (int part = 0; part < vectors; part++)
+            sums[j][part] = splat(0);
+    }
+    const real *lanes = a->values;
+    for (int64_t step = 0, at = 0; step < a->steps; step++, at += job->b_step, lanes += a->stride) {
+        vector x[DENSE_VECTORS];
+        UNROLL
+        for (int64_t part = 0; part < vectors; part++)
+            x[part] = load_first(lanes + part * LANES, LANES);
+        UNROLL
+        for (int j = 0; j < SLAB_ROWS; j++) {
+            UNROLL
+            for (int part = 0; part < vectors; part++)
+                sums[j][part] += x[part] * columns[j][at];
+        }
+    }
+    const int last = (int)(a->rows - (int64_t)(vectors - 1) * LANES);
+    UNROLL
+    for (int j = 0; j < SLAB_ROWS; j++) {
+        UNROLL
+        for (int64_t part = 0; part < vectors; part++)
+            if (first + j < job->columns)
+                store_sums(job, job->c + (first + j) * job->c_stride + part * LANES, sums[j][part],
+                           part == vectors - 1 ? last : LANES);
+    }
+}
+
+static void multiply_strip(strip a, strip_job job) {
+    for (int64_t first = 0; first < job.columns; first += SLAB_ROWS)
+        if (a.rows <= LANES)
+            multiply_tile(1, &a, &job, first);
+        else if (a.rows <= 2 * (int64_t)LANES)
+            multiply_tile(2, &a, &job, first);
+        else
+            multiply_tile(DENSE_VECTORS, &a, &job, first);
+}
+
+/* Copies a strip, with zeros up to a whole vector. Its rows are `row_stride` apart. */
+static strip copy_strip(strip a, int64_t row_stride, real *restrict room) {
+    const int64_t width = round_up(a.rows, LANES);
+    for (int64_t step = 0; step < a.steps; step++) {
+        const real *from = a.values + step * a.stride;
+        real *to = room + step * width;
+        for (int64_t row = 0; row < a.rows; row += LANES)
+            *(vector *)(to + row) = row_stride == 1
+                                        ? load_first(from + row, (int)smaller(a.rows - row, LANES))
+                                        : splat(0);
+        for (int64_t row = 0; row_stride != 1 && row < a.rows; row++)
+            to[row] = from[row * row_stride];
+    }
+    return (strip){room, width, a.rows, a.steps};
+}
+
+/* One block of the sum, for at most PRODUCT_COLUMNS columns. */
+static void multiply_block(const multiplication *whole, span steps, strip_job job) {
+    vector room[PRODUCT_DEPTH * DENSE_VECTORS];
+    const int64_t rows = whole->c.rows;
+    const int64_t row_stride = whole->transpose_a ? whole->a.stride : 1;
+    const int64_t step_stride = whole->transpose_a ? 1 : whole->a.stride;
+    for (int64_t row = 0; row < rows;) {
+        /* Strips of equal height: a last one of a single vector would run at half the rate. */
+        const int64_t vectors = divide_up(rows - row, LANES);
+        const int64_t height = divide_up(vectors, divide_up(vectors, DENSE_VECTORS)) * LANES;
+        strip a = {(const real *)whole->a.data + row * row_stride + steps.first * step_stride,
+                   step_stride, smaller(height, rows - row), steps.count};
+        if (row_stride != 1 || a.rows < height || job.columns >= REPAYING_COLUMNS)
+            a = copy_strip(a, row_stride, (real *)room);
+        multiply_strip(a, job);
+        row += a.rows;
+        job.c += a.rows;
+    }
+}
+
+static void small_product(const multiplication *whole) {
+    const int64_t depth = whole->transpose_a ? whole->a.rows : whole->a.columns;
+    const int64_t blocks = larger(divide_up(depth, PRODUCT_DEPTH), 1);
+    const int64_t b_step = whole->transpose_b ? whole->b.stride : 1;
+    const int64_t b_column = whole->transpose_b ? 1 : whole->b.stride;
+    for (int64_t first = 0; first < whole->c.columns; first += PRODUCT_COLUMNS)
+        for (int64_t block = 0; block < blocks; block++) {
+            const span steps = piece_of(depth, divide_up(depth, blocks), block);
+            const strip_job job = {
+                .b = (const real *)whole->b.data + steps.first * b_step + first * b_column,
+                .b_step = b_step,
+                .b_column = b_column,
+                .columns = smaller(whole->c.columns - first, PRODUCT_COLUMNS),
+                .c = (real *)whole->c.data + first * whole->c.stride,
+                .c_stride = whole->c.stride,
+                .alpha = (real)whole->alpha,
+                .beta = block == 0 ? (real)whole->beta : 1,
+            };
+            multiply_block(whole, steps, job);
+        }
+}

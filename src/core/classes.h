@@ -1,0 +1,19 @@
+/* Sorts training rows by class, in LIBSVM's order: that of first appearance, except that +1 comes
+ * before -1 when those are the only two. */
+#ifndef PLSSVM_CORE_CLASSES_H
+#define PLSSVM_CORE_CLASSES_H
+
+#include "core/dataset.h"
+#include "core/model.h"
+
+/* Fails unless the data set has labels that suit the task. */
+plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset, plssvm_task task);
+
+/* Makes a model with its labels and groups, but no vectors yet, and lists in `order` the rows that
+ * will be its vectors: all but those of weight zero. `weights` may be NULL. Free the model after a
+ * failure too. */
+plssvm_status group_rows(monitor *monitor, const plssvm_dataset *dataset, const double *weights,
+                         plssvm_task task, plssvm_scheme multiclass, int64_t *order,
+                         plssvm_model **model);
+
+#endif

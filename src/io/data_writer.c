@@ -1,0 +1,75 @@
+/* Rows to LIBSVM data files. Scaled ones have the bytes of LIBSVM's svm-scale. */
+#include "core/ranges.h"
+#include "io/line_writer.h"
+
+#include <string.h>
+
+typedef struct row_printer {
+    const plssvm_dataset *dataset;
+    const plssvm_ranges *ranges; /* or NULL */
+    char *(*write_value)(char *text, double value, locale_t c_locale);
+} row_printer;
+
+static const char *name_of(const plssvm_dataset *dataset, int64_t row) {
+    return dataset->labels ? plssvm_dataset_label_name(dataset, dataset->labels[row]) : NULL;
+}
+
+static int64_t row_bytes(const void *content, int64_t row) {
+    const row_printer *job = content;
+    const int64_t *starts = job->dataset->rows.starts;
+    const int64_t filled = job->ranges ? job->ranges->filled_count : 0;
+    const char *name = name_of(job->dataset, row);
+    return (starts[row + 1] - starts[row] + filled + 1) * ENTRY_SIZE +
+           (name ? (int64_t)strlen(name) : 0);
+}
+
+static char *print_label(const row_printer *job, int64_t row, char *text, locale_t c_locale) {
+    const char *name = name_of(job->dataset, row);
+    const double label = job->dataset->labels[row];
+    text = name          ? stpcpy(text, name)
+           : job->ranges ? number_write_17(text, scaled_label(job->ranges, label), c_locale)
+                         : number_write(text, label, c_locale);
+    return stpcpy(text, " ");
+}
+
+static char *print_feature(const row_printer *job, int32_t index, double value, char *text,
+                           locale_t c_locale) {
+    text = integer_write(text, (uint64_t)index);
+    *text++ = ':';
+    text = job->write_value(text, value, c_locale);
+    *text++ = ' ';
+    return text;
+}
+
+static char *print_row(const void *content, int64_t row, char *start, locale_t c_locale) {
+    const row_printer *job = content;
+    const csr *rows = &job->dataset->rows;
+    char *text = job->dataset->labels ? print_label(job, row, start, c_locale) : start;
+    if (job->ranges)
+        for (scaled_row own = scaled_row_of(job->ranges, rows, row); scaled_row_next(&own);)
+            text = print_feature(job, own.index, own.value, text, c_locale);
+    else
+        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+            text = print_feature(job, rows->indices[entry], rows->values[entry], text, c_locale);
+    return stpcpy(text, text == start ? "1:0 \n" : "\n"); /* a blank line would be no row */
+}
+
+static plssvm_status print_rows(plssvm_context *context, row_printer job, plssvm_output *output) {
+    monitor_phase(&context->monitor, PLSSVM_PHASE_WRITING);
+    return write_lines(context, &(line_source){&job, job.dataset->rows.rows, row_bytes, print_row},
+                       output);
+}
+
+plssvm_status plssvm_dataset_print(plssvm_context *context, const plssvm_dataset *dataset,
+                                   bool exact, plssvm_output *output) {
+    BEGIN_CALL(context, dataset && output);
+    return print_rows(context, (row_printer){dataset, NULL, exact ? number_write : number_write_6},
+                      output);
+}
+
+plssvm_status plssvm_ranges_print(plssvm_context *context, const plssvm_ranges *ranges,
+                                  const plssvm_dataset *dataset, plssvm_output *output) {
+    BEGIN_CALL(context, ranges && dataset && output);
+    TRY(ranges_check(&context->monitor, ranges, dataset));
+    return print_rows(context, (row_printer){dataset, ranges, number_write_6}, output);
+}

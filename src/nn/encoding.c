@@ -1,0 +1,170 @@
+#include "nn/encoding.h"
+
+#include "nn/layer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+plssvm_status encoding_create(monitor *monitor, int64_t steps, encoding **encoding) {
+    *encoding = calloc(1, sizeof **encoding);
+    if (!*encoding)
+        return OUT_OF_MEMORY(monitor, sizeof **encoding);
+    (*encoding)->steps = steps;
+    (*encoding)->label.gain = 1;
+    return PLSSVM_OK;
+}
+
+void encoding_free(encoding *encoding) {
+    if (!encoding)
+        return;
+    plssvm_model_free(encoding->head);
+    pool_free(&encoding->pool);
+    free(encoding);
+}
+
+plssvm_status encoding_set_inputs(monitor *monitor, encoding *encoding, const int32_t *indices,
+                                  int64_t count) {
+    encoding->pool.monitor = monitor;
+    const plssvm_status status = columns_list(&encoding->pool, indices, count, &encoding->columns);
+    encoding->scalings = TAKE(&encoding->pool, scaling, encoding->columns.count);
+    encoding->pool.monitor = NULL; /* the network may outlive the context */
+    TRY(status);
+    TRY(encoding->pool.status);
+    for (int64_t input = 0; input < encoding->columns.count; input++)
+        encoding->scalings[input].gain = 1;
+    return PLSSVM_OK;
+}
+
+int64_t encoding_place(const encoding *encoding, int32_t index) {
+    if (encoding->steps == 0)
+        return column_of(&encoding->columns, index);
+    const int64_t place = (int64_t)index - encoding->columns.indices[0];
+    return place >= 0 && place < encoding->steps * encoding->columns.count ? place : -1;
+}
+
+static int64_t input_at(const encoding *encoding, int64_t place) {
+    return encoding->steps ? place % encoding->columns.count : place;
+}
+
+void encode_row(const encoding *encoding, const csr *rows, int64_t row, double *inputs) {
+    const int64_t width = encoding->columns.count;
+    for (int64_t step = 0; step < larger(encoding->steps, 1); step++)
+        for (int64_t i = 0; i < width; i++)
+            inputs[step * width + i] = -encoding->scalings[i].centre * encoding->scalings[i].gain;
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
+        const int64_t place = encoding_place(encoding, rows->indices[entry]);
+        if (place < 0)
+            continue;
+        const scaling own = encoding->scalings[input_at(encoding, place)];
+        inputs[place] = (rows->values[entry] - own.centre) * own.gain;
+    }
+}
+
+static plssvm_status cut_into_steps(monitor *monitor, encoding *encoding,
+                                    const plssvm_dataset *dataset, int64_t width) {
+    const int64_t first = !csr_uses_index_zero(&dataset->rows);
+    const int64_t features = dataset->features + 1 - first;
+    const int64_t steps = encoding->steps;
+    if (width == 0 && features % steps != 0)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s has %" PRId64 " features, which do not divide into %" PRId64
+                    " steps; if the last ones are zero in every row, say how many a step has "
+                    "(--step-features)",
+                    dataset->name, features, steps);
+    width = width ? width : features / steps;
+    if (width * steps < features || width > MAX_WIDTH)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s has %" PRId64 " features, which is more than %" PRId64 " steps of %" PRId64,
+                    dataset->name, features, steps, smaller(width, MAX_WIDTH));
+    int32_t *indices = memory_resize(monitor, NULL, width, sizeof *indices);
+    if (!indices)
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; i < width; i++)
+        indices[i] = (int32_t)(first + i);
+    const plssvm_status status = encoding_set_inputs(monitor, encoding, indices, width);
+    free(indices);
+    return status;
+}
+
+/* Of the values that are not zero. The sums are in units of the largest, so none overflows. */
+typedef struct tally {
+    double count;
+    double low;
+    double high;
+    double sum;
+    double squares; /* about the centre */
+} tally;
+
+typedef enum tally_pass { FIND_RANGE, FIND_CENTRE, FIND_SPREAD, TALLY_PASSES } tally_pass;
+
+static double unit_of(const tally *tally) {
+    return tally->high > -tally->low ? tally->high : -tally->low;
+}
+
+static void count_value(tally *tally, tally_pass pass, double value, double all) {
+    if (pass == FIND_RANGE) {
+        tally->low = tally->count > 0 && tally->low < value ? tally->low : value;
+        tally->high = tally->count > 0 && tally->high > value ? tally->high : value;
+        tally->count++;
+    } else if (pass == FIND_CENTRE) {
+        tally->sum += value / unit_of(tally);
+    } else {
+        const double deviation = value / unit_of(tally) - tally->sum / all;
+        tally->squares += deviation * deviation;
+    }
+}
+
+/* Centres `all` values, zeros included. The squared deviations are shared among the non-zeros
+ * alone: a full column gets the variance 1, and a rare feature is not blown up. A constant one is
+ * silenced, since no weight could be learnt for it. */
+static scaling scaling_of(const tally *tally, double all) {
+    if (tally->count == 0 || (tally->count == all && tally->low == tally->high))
+        return (scaling){tally->high, 0};
+    const double mean = tally->sum / all;
+    const double squares = tally->squares + (all - tally->count) * mean * mean;
+    const double gain = sqrt(tally->count / squares) / unit_of(tally);
+    return (scaling){mean * unit_of(tally), isfinite(gain) ? gain : 0};
+}
+
+static plssvm_status standardize(monitor *monitor, encoding *encoding, const csr *matrix,
+                                 const int64_t *rows) {
+    const int64_t count = encoding->head->info.vectors;
+    const double all = (double)count * (double)larger(encoding->steps, 1);
+    pool pool = {.monitor = monitor};
+    tally *tallies = TAKE(&pool, tally, encoding->columns.count);
+    TRY(pool.status);
+    for (tally_pass pass = 0; pass < TALLY_PASSES; pass++)
+        for (const int64_t *row = rows; row < rows + count; row++)
+            for (int64_t entry = matrix->starts[*row]; entry < matrix->starts[*row + 1]; entry++) {
+                const int64_t place = encoding_place(encoding, matrix->indices[entry]);
+                count_value(&tallies[input_at(encoding, place)], pass, matrix->values[entry], all);
+            }
+    for (int64_t input = 0; input < encoding->columns.count; input++)
+        encoding->scalings[input] = scaling_of(&tallies[input], all);
+    pool_free(&pool);
+    return PLSSVM_OK;
+}
+
+static scaling label_scaling(const double *labels, const int64_t *rows, int64_t count) {
+    tally tally = {0};
+    for (tally_pass pass = 0; pass < TALLY_PASSES; pass++)
+        for (int64_t i = 0; i < count; i++)
+            if (labels[rows[i]] != 0)
+                count_value(&tally, pass, labels[rows[i]], (double)count);
+    return scaling_of(&tally, (double)count);
+}
+
+plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_dataset *dataset,
+                           const int64_t *rows, const plssvm_nn_fit_options *options) {
+    const csr *matrix = &dataset->rows;
+    if (csr_nonzeros(matrix) == 0)
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no feature that is not zero",
+                    dataset->name);
+    TRY(encoding->steps
+            ? cut_into_steps(monitor, encoding, dataset, options->step_features)
+            : encoding_set_inputs(monitor, encoding, matrix->indices, csr_nonzeros(matrix)));
+    if (options->task == PLSSVM_TASK_REGRESSION)
+        encoding->label = label_scaling(dataset->labels, rows, encoding->head->info.vectors);
+    return options->standardize ? standardize(monitor, encoding, matrix, rows) : PLSSVM_OK;
+}

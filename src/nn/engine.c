@@ -1,0 +1,256 @@
+#include "nn/engine.h"
+
+#include "backends/device_matrix.h"
+#include "core/random.h"
+#include "core/vector.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* A round is at most so many multiply-adds going forward, which two cores do in 30 ms, and so many
+ * results. Where the engine may choose, a batch has so many columns, and the store so many bytes.
+ */
+static const double ROUND_OPERATIONS = 2e9;
+enum { ROUND_RESULTS = 1 << 18, BATCH_COLUMNS = 1024, STORE_BYTES = 64 << 20 };
+
+/* An estimate: what a CPU thread does while a GPU's kernels for one layer and step are started. */
+static const double LAUNCH_OPERATIONS = 3e5;
+
+static plssvm_status choose_device(plssvm_context *context, const examples *examples,
+                                   engine_plan plan, device **device) {
+    const double count = (double)examples->data.examples;
+    const double steps = (double)examples->total_steps / count;
+    const double batches = plan.batch ? count / (double)plan.batch : count * steps / BATCH_COLUMNS;
+    const double work =
+        count * network_operations(examples->network, steps) * (plan.use >= USE_GRADIENT ? 6 : 2);
+    const double launches = ceil(batches) * ((double)examples->layers + steps);
+    return context_device(context,
+                          (double)plan.passes *
+                              (work - launches * LAUNCH_OPERATIONS * context->options.threads),
+                          device);
+}
+
+/* How many things of a size fit, from 1 to `most`. */
+static int64_t fitting(double room, double size, int64_t most) {
+    return (int64_t)fmax(1, fmin(room / size, (double)most));
+}
+
+static plssvm_status choose_sizes(plssvm_context *context, engine_plan plan, engine *engine) {
+    runner *runner = &engine->runner;
+    const examples *examples = runner->examples;
+    const int64_t count = examples->data.examples;
+    engine->capacity =
+        plan.batch ? count : fitting(STORE_BYTES, store_bytes(examples, runner->type, 1), count);
+    runner->batch = plan.batch
+                        ? smaller(plan.batch, count)
+                        : fitting(BATCH_COLUMNS, (double)examples->longest, engine->capacity);
+    int64_t budget;
+    TRY(context_memory_budget(
+        context, engine->device,
+        (int64_t)fmin(store_bytes(examples, runner->type, engine->capacity), 0x1p62), &budget));
+    while (!plan.batch && runner->batch > 1 && runner_bytes(runner) > (double)budget)
+        runner->batch /= 2;
+    if (runner_bytes(runner) > (double)budget)
+        return FAIL(&context->monitor, PLSSVM_ERROR_MEMORY,
+                    "the network needs %.0f bytes on %s for batches of %" PRId64 ", and %" PRId64
+                    " are free or allowed",
+                    runner_bytes(runner), engine->device->name, runner->batch, budget);
+    return PLSSVM_OK;
+}
+
+static plssvm_status make_room_for_rounds(engine *engine) {
+    const examples *examples = engine->runner.examples;
+    const int64_t batch = engine->runner.batch;
+    const int64_t steps = examples->longest;
+    const int64_t width = examples->scored ? 1 : examples->outputs;
+    const double operations = (double)batch * network_operations(examples->network, (double)steps);
+    const int64_t batches = fitting(ROUND_OPERATIONS, operations,
+                                    fitting(ROUND_RESULTS, (double)(batch * steps) * (double)width,
+                                            divide_up(engine->capacity, batch)));
+    engine->round_examples = batches * batch;
+    const int64_t listed = engine->round_examples * (steps + 2);
+    const int64_t columns = engine->round_examples * (examples->rows_are_steps ? steps : 1);
+    engine->list = TAKE(&engine->pool, int64_t, listed);
+    engine->results = TAKE(&engine->pool, double, width *columns);
+    TRY(engine->pool.status);
+    TRY(buffer_create(engine->device, listed * (int64_t)sizeof(int64_t), &engine->device_list));
+    return matrix_create(engine->device, engine->runner.type, width, columns,
+                         &engine->device_results);
+}
+
+plssvm_status engine_open(plssvm_context *context, const examples *examples, engine_plan plan,
+                          engine *engine) {
+    *engine = (struct engine){.pool = {.monitor = &context->monitor}};
+    if ((unsigned)plan.precision > PLSSVM_PRECISION_DOUBLE)
+        return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT,
+                    "precision is not one of its enumerators");
+    const real_type type = plan.precision == PLSSVM_PRECISION_DOUBLE ? REAL_DOUBLE : REAL_FLOAT;
+    TRY(choose_device(context, examples, plan, &engine->device));
+    engine->runner = (runner){engine->device, examples, type, .use = plan.use};
+    TRY(choose_sizes(context, plan, engine));
+    TRY(store_create(engine->device, examples, type, engine->capacity, &engine->store));
+    TRY(runner_create(&engine->runner));
+    return make_room_for_rounds(engine);
+}
+
+void engine_close(engine *engine) {
+    if (engine->device) {
+        engine->device->ops->release(engine->device, engine->device_list);
+        engine->device->ops->release(engine->device, engine->device_results.data);
+    }
+    runner_free(&engine->runner);
+    store_free(&engine->store);
+    pool_free(&engine->pool);
+}
+
+/* A round's place in one of its batches. Each of the round's three loops walks them alike. */
+typedef struct cursor {
+    const int64_t *members; /* of the batch */
+    const int64_t *end;     /* of the round */
+    int64_t examples;
+    int64_t steps;
+    int64_t listed; /* before the batch. Its list is its columns, its lengths, and its targets */
+    span results;   /* its columns of them */
+} cursor;
+
+static bool next_batch(const engine *engine, cursor *at) {
+    const examples *examples = engine->runner.examples;
+    at->members += at->examples;
+    at->listed += at->examples * (at->steps + 2);
+    at->examples = smaller(engine->runner.batch, at->end - at->members);
+    at->steps = 0;
+    for (int64_t i = 0; i < at->examples; i++)
+        at->steps = larger(at->steps, length_of(examples, at->members[i]));
+    at->results = (span){at->results.first + at->results.count,
+                         at->examples * (examples->rows_are_steps ? at->steps : 1)};
+    return at->examples > 0;
+}
+
+static plssvm_status send_lists(engine *engine, cursor at) {
+    while (next_batch(engine, &at)) {
+        int64_t *columns = engine->list + at.listed;
+        int64_t *lengths = columns + at.examples * at.steps;
+        for (int64_t i = 0; i < at.examples; i++) {
+            const int64_t first = input_column(&engine->store, at.members[i]);
+            lengths[i] = length_of(engine->runner.examples, at.members[i]);
+            lengths[at.examples + i] = target_column(&engine->store, at.members[i]);
+            for (int64_t step = 0; step < at.steps; step++)
+                columns[i + step * at.examples] = step < lengths[i] ? first + step : -1;
+        }
+    }
+    return engine->device->ops->upload(engine->device, engine->device_list, engine->list,
+                                       at.listed * (int64_t)sizeof(int64_t));
+}
+
+/* Where in the round's list the columns of a batch's targets begin. */
+static int64_t targets_listed(const engine *engine, const cursor *at) {
+    return at->listed +
+           (engine->runner.examples->rows_are_steps ? 0 : at->examples * (at->steps + 1));
+}
+
+static row_role role_of(const engine *engine, const cursor *at, int64_t column) {
+    const int64_t stored = engine->list[targets_listed(engine, at) + column];
+    return stored < 0 ? (row_role){0} : engine->store.roles[stored];
+}
+
+static void queue_batch(engine *engine, device_queue *queue, const cursor *at, const pass *pass) {
+    runner *runner = &engine->runner;
+    const int64_t *list = engine->device_list;
+    const batch batch = {
+        .queue = queue,
+        .examples = at->examples,
+        .steps = at->steps,
+        .input_list = list + at->listed,
+        .target_list = list + targets_listed(engine, at),
+        .lengths = list + at->listed + at->examples * at->steps,
+        .drops = pass->drops,
+        .seed = random_stream_of(~pass->seed, (uint64_t)engine->batches++).state,
+    };
+    const matrix results = columns_of(engine->device_results, at->results.first, at->results.count);
+    const matrix outputs = runner_forward(runner, &batch, engine->store.inputs);
+    if (runner->examples->scored)
+        runner_loss(runner, &batch, outputs, engine->store.targets, pass->learns, results);
+    else
+        queue_sweep(engine->device, queue, results,
+                    (sweep){.formula = FORMULA_add, FROM(each(outputs))});
+    if (pass->learns)
+        runner_backward(runner, !pass->optimizer);
+    if (!pass->optimizer)
+        return;
+    int64_t count = 0;
+    for (int64_t column = 0; column < results.columns; column++) {
+        const row_role role = role_of(engine, at, column);
+        count += role.masks >> PLSSVM_NN_TRAINING & 1 ? role.count : 0;
+    }
+    runner_update(runner, queue, pass->optimizer, ++engine->updates, count);
+}
+
+static plssvm_status refuse_result(const engine *engine, int64_t example) {
+    return FAIL(engine->device->monitor, PLSSVM_ERROR_NUMERICAL,
+                "%s: the network's %s not finite; its inputs or its parameters are too large%s",
+                name_example(engine->runner.examples, example).text,
+                engine->runner.examples->scored ? "loss is" : "outputs are",
+                engine->runner.type == REAL_FLOAT ? " for float" : "");
+}
+
+static plssvm_status collect_scores(const engine *engine, const cursor *at, const pass *pass) {
+    for (int64_t column = 0; column < at->results.count; column++) {
+        const row_role role = role_of(engine, at, column);
+        const double loss = engine->results[at->results.first + column];
+        if (role.masks && !isfinite(loss))
+            return refuse_result(engine, at->members[column % at->examples]);
+        for (unsigned mask = 0; mask < PLSSVM_NN_MASKS; mask++)
+            if (role.masks >> mask & 1) {
+                pass->scores[mask].sum += loss;
+                pass->scores[mask].count += role.count;
+            }
+    }
+    return PLSSVM_OK;
+}
+
+static plssvm_status collect_outputs(const engine *engine, const cursor *at, const pass *pass) {
+    const examples *examples = engine->runner.examples;
+    const int64_t width = examples->outputs;
+    for (int64_t i = 0; i < at->examples; i++) {
+        const span rows = rows_of_example(examples, at->members[i]);
+        double *outputs = pass->outputs + rows.first * width;
+        for (int64_t step = 0; step < rows.count; step++)
+            copy_vector(width,
+                        engine->results + (at->results.first + i + step * at->examples) * width,
+                        outputs + step * width);
+        for (int64_t own = 0; own < rows.count * width; own++)
+            if (!isfinite(outputs[own]))
+                return refuse_result(engine, at->members[i]);
+        for (int64_t own = rows.count * width;
+             examples->rows_are_steps && own < examples->data.steps * width; own++)
+            outputs[own] = 0;
+    }
+    return PLSSVM_OK;
+}
+
+static plssvm_status run_round(engine *engine, const cursor start, const pass *pass) {
+    device *device = engine->device;
+    device_queue *queue;
+    cursor at = start;
+    TRY(send_lists(engine, start));
+    TRY(device->ops->queue_open(device, &queue));
+    while (next_batch(engine, &at))
+        queue_batch(engine, queue, &at, pass);
+    TRY(device->ops->queue_finish(queue));
+    const matrix results = columns_of(engine->device_results, 0, at.results.first);
+    TRY(matrix_download(device, &results, engine->results));
+    for (at = start; next_batch(engine, &at);)
+        TRY(engine->runner.examples->scored ? collect_scores(engine, &at, pass)
+                                            : collect_outputs(engine, &at, pass));
+    return PLSSVM_OK;
+}
+
+plssvm_status engine_run(engine *engine, const int64_t *order, int64_t count, const pass *pass) {
+    for (int64_t done = 0; done < count;) {
+        const int64_t end = smaller(done + engine->round_examples, count);
+        TRY(run_round(engine, (cursor){.members = order + done, .end = order + end}, pass));
+        done = end;
+        TRY(monitor_poll(engine->device->monitor, (double)done / (double)count));
+    }
+    return PLSSVM_OK;
+}

@@ -1,0 +1,53 @@
+/* Takes examples through a network, in rounds of many batches.
+ *
+ * A round sends one list of which columns make each batch, queues all its work, waits once, and
+ * fetches one array of losses or outputs. Between rounds the caller can cancel. */
+#ifndef PLSSVM_NN_ENGINE_H
+#define PLSSVM_NN_ENGINE_H
+
+#include "nn/runner.h"
+#include "nn/store.h"
+
+typedef struct engine_plan {
+    plssvm_precision precision;
+    runner_use use;
+    int64_t batch;  /* 0: whatever suits, and the store holds a part of the examples at a time */
+    int64_t passes; /* over the examples, for the choice of a device */
+} engine_plan;
+
+typedef struct engine {
+    device *device;
+    runner runner;
+    store store;
+    int64_t capacity;       /* examples in the store */
+    int64_t round_examples; /* a whole number of batches */
+    int64_t batches;        /* so far */
+    int64_t updates;
+
+    int64_t *list;
+    void *device_list;
+    double *results;
+    matrix device_results;
+    pool pool;
+} engine;
+
+/* The store is still to be loaded. Close the engine after a failure too. */
+plssvm_status engine_open(plssvm_context *context, const examples *examples, engine_plan plan,
+                          engine *engine);
+void engine_close(engine *engine);
+
+typedef struct pass {
+    bool drops;
+    uint64_t seed;
+    bool learns;
+    const plssvm_nn_optimizer *optimizer; /* steps after each batch; without it, gradients add up */
+
+    /* Examples that are scored add to the first, and others fill their part of the second. */
+    plssvm_nn_score *scores;
+    double *outputs;
+} pass;
+
+/* `order` lists examples that the store holds. A result that is not finite is a failure. */
+plssvm_status engine_run(engine *engine, const int64_t *order, int64_t count, const pass *pass);
+
+#endif

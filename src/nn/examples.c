@@ -1,0 +1,143 @@
+#include "nn/examples.h"
+
+#include "core/vector.h"
+#include "nn/encoding.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+void plssvm_nn_data_init(plssvm_nn_data *data, size_t size) {
+    const plssvm_nn_data defaults = {.steps = 1};
+    options_export(data, size, &defaults, sizeof defaults);
+}
+
+static const char *fault_of(const examples *examples) {
+    const plssvm_nn_data *data = &examples->data;
+    if (data->examples < 1 || data->examples > MAX_ROWS || data->steps < 1 ||
+        data->steps > MAX_WIDTH)
+        return "examples must be from 1 to 2147483647, and steps from 1 to 16777216";
+    if (!examples->network->info.takes_sequences && (data->steps != 1 || data->lengths))
+        return "the data has steps or lengths, and the network takes no sequences";
+    if (!data->inputs && !examples->dataset)
+        return "the data has no inputs";
+    if (examples->scored && !data->targets == !data->classes)
+        return "a loss needs either targets or classes";
+    if (examples->scored && data->classes && examples->outputs == 1 &&
+        examples->network->info.loss != PLSSVM_NN_LOSS_SOFTMAX)
+        return "classes need an output each; for a single output, give targets";
+    return NULL;
+}
+
+plssvm_status examples_complete(monitor *monitor, const plssvm_nn_data *given, examples *examples) {
+    const plssvm_nn *network = examples->network;
+    const plssvm_nn_layer_info *last = plssvm_nn_describe_layer(network, examples->layers - 1);
+    plssvm_nn_data *data = &examples->data;
+    *data = plssvm_nn_data_of(0, NULL);
+    TRY(options_import(monitor, given, data, sizeof *data));
+    examples->outputs = last ? last->outputs : network->info.inputs;
+    examples->rows_are_steps = last ? last->gives_sequences : network->info.takes_sequences;
+    examples->target_width = data->classes ? 1 : examples->outputs;
+    const char *fault = fault_of(examples);
+    if (fault)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
+    for (int64_t example = 0; example < data->examples; example++) {
+        const int64_t length = length_of(examples, example);
+        if (length < 1 || length > data->steps)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "example %" PRId64 ": its length is %" PRId64
+                        "; it must be from 1 to the %" PRId64 " steps",
+                        example, length, data->steps);
+        examples->longest = larger(examples->longest, length);
+        examples->total_steps += length;
+    }
+    return PLSSVM_OK;
+}
+
+example_name name_example(const examples *examples, int64_t example) {
+    example_name name;
+    if (examples->dataset)
+        snprintf(name.text, sizeof name.text, "%s: row %" PRId64, examples->dataset->name,
+                 row_number(examples->dataset, example));
+    else
+        snprintf(name.text, sizeof name.text, "example %" PRId64, example);
+    return name;
+}
+
+static bool fits(double value, real_type type) {
+    return fabs(value) <= (type == REAL_FLOAT ? FLT_MAX : DBL_MAX);
+}
+
+static const char *why_unfit(double value) {
+    return isfinite(value) ? "is too large for float; scale it, or compute in double"
+                           : "is not finite";
+}
+
+plssvm_status write_inputs(monitor *monitor, const examples *examples, int64_t example,
+                           real_type type, double *columns) {
+    const int64_t width = examples->network->info.inputs;
+    const int64_t count = length_of(examples, example) * width;
+    if (examples->dataset)
+        encode_row(examples->network->encoding, &examples->dataset->rows, example, columns);
+    else
+        copy_vector(count, examples->data.inputs + example * examples->data.steps * width, columns);
+    for (int64_t i = 0; i < count; i++)
+        if (!fits(columns[i], type))
+            return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: input %" PRId64 " of step %" PRId64 " %s",
+                        name_example(examples, example).text, i % width, i / width,
+                        why_unfit(columns[i]));
+    return PLSSVM_OK;
+}
+
+static uint8_t masks_of(const plssvm_nn_data *data, int64_t row) {
+    unsigned masks = 0;
+    for (unsigned mask = 0; mask < PLSSVM_NN_MASKS; mask++)
+        masks |= (unsigned)(data->masks[mask] && data->masks[mask][row]) << mask;
+    return (uint8_t)(masks || data->masks[PLSSVM_NN_TRAINING] ? masks : 1U << PLSSVM_NN_TRAINING);
+}
+
+static plssvm_status check_target(monitor *monitor, const examples *examples, int64_t row,
+                                  real_type type, double target, double weight) {
+    const char *subject = examples->data.classes ? "class" : "target";
+    const char *fault = NULL;
+    if (examples->data.classes) {
+        if (target < 0 || target >= (double)examples->outputs)
+            fault = "is neither -1 nor the number of an output, counted from 0";
+    } else if (!fits(target, type)) {
+        fault = why_unfit(target);
+    } else if (examples->network->info.loss != PLSSVM_NN_LOSS_SQUARED &&
+               (target < 0 || target > 1)) {
+        fault = "is not a probability, as this loss needs";
+    }
+    if (!fault && (weight < 0 || !fits(weight, type))) {
+        subject = "weight";
+        fault = weight < 0 ? "is negative" : why_unfit(weight);
+        target = weight;
+    }
+    const int64_t example = examples->rows_are_steps ? row / examples->data.steps : row;
+    return fault ? FAIL(monitor, PLSSVM_ERROR_DATA, "%s: the %s %g %s",
+                        name_example(examples, example).text, subject, target, fault)
+                 : PLSSVM_OK;
+}
+
+plssvm_status write_targets(monitor *monitor, const examples *examples, int64_t row, real_type type,
+                            double *column, row_role *role) {
+    const plssvm_nn_data *data = &examples->data;
+    const int64_t width = examples->target_width;
+    const uint8_t masks = masks_of(data, row);
+    int64_t count = 0;
+    for (int64_t i = 0, at = row * width; i < width; i++, at++) {
+        const double target = data->classes ? data->classes[at] : data->targets[at];
+        const bool counts = masks && (data->classes ? target != -1 : !isnan(target));
+        column[i] = counts ? target : 0;
+        column[width + i] = !counts ? 0 : data->weights ? data->weights[at] : 1;
+        TRY(check_target(monitor, examples, row, type, column[i], column[width + i]));
+        count += counts * (data->classes ? examples->outputs : 1);
+    }
+    if (examples->network->info.loss == PLSSVM_NN_LOSS_SOFTMAX)
+        count = count > 0;
+    *role = (row_role){(int32_t)count, count > 0 ? masks : 0};
+    column[2 * width] = role->masks >> PLSSVM_NN_TRAINING & 1;
+    return PLSSVM_OK;
+}

@@ -1,0 +1,59 @@
+/* Examples on the host, checked against the network that they are for. */
+#ifndef PLSSVM_NN_EXAMPLES_H
+#define PLSSVM_NN_EXAMPLES_H
+
+#include "nn/network.h"
+
+typedef struct examples {
+    plssvm_nn_data data;
+    const plssvm_nn *network;
+    const plssvm_dataset *dataset; /* if not NULL, its rows stand for `data.inputs` */
+    bool scored;                   /* targets are needed */
+    int64_t layers;                /* of the network, that are to run */
+
+    int64_t outputs;
+    bool rows_are_steps;  /* those layers give sequences */
+    int64_t target_width; /* 1 for classes */
+    int64_t longest;
+    int64_t total_steps;
+} examples;
+
+/* The caller sets the first five fields; `data` is imported from `given`. */
+plssvm_status examples_complete(monitor *monitor, const plssvm_nn_data *given, examples *examples);
+
+static inline int64_t length_of(const examples *examples, int64_t example) {
+    return examples->data.lengths ? examples->data.lengths[example] : examples->data.steps;
+}
+
+/* An example's rows in the caller's outputs, targets and masks. */
+static inline span rows_of_example(const examples *examples, int64_t example) {
+    return examples->rows_are_steps
+               ? (span){example * examples->data.steps, length_of(examples, example)}
+               : (span){example, 1};
+}
+
+/* How a row is scored. */
+typedef struct row_role {
+    int32_t count;
+    uint8_t masks; /* a bit for each; none if the count is 0 */
+} row_role;
+
+/* These write an example's steps, or a row's targets, weights and whether it trains, as columns for
+ * the device. They fail on a value that is out of range for `type`. */
+plssvm_status write_inputs(monitor *monitor, const examples *examples, int64_t example,
+                           real_type type, double *columns);
+plssvm_status write_targets(monitor *monitor, const examples *examples, int64_t row, real_type type,
+                            double *column, row_role *role);
+
+static inline int64_t target_column_height(const examples *examples) {
+    return examples->scored ? 2 * examples->target_width + 1 : 0;
+}
+
+/* "example 3", or "a.txt: row 4". */
+typedef struct example_name {
+    char text[MESSAGE_SIZE / 2 + 32];
+} example_name;
+
+example_name name_example(const examples *examples, int64_t example);
+
+#endif

@@ -1,0 +1,73 @@
+/* What layers share whose sums are a(t) = W x(t) + U h(t - 1) + b, where h is their output.
+ *
+ * Only the products with U go step by step. Those with W, and all the gradients, are one product
+ * each for the whole sequence. */
+#ifndef PLSSVM_NN_LAYERS_RECURRENCE_H
+#define PLSSVM_NN_LAYERS_RECURRENCE_H
+
+#include "nn/layer.h"
+
+#include <math.h>
+
+enum { INPUT_WEIGHTS, RECURRENT_WEIGHTS, BIASES, FURTHER_BLOCK };
+
+/* SUMS holds a, and on the way back its slopes. CARRIED is the slope that a step sends to the
+ * output before it. */
+enum { SUMS, CARRIED, TRANSPOSED, FURTHER_SCRATCH };
+
+static inline void lay_out_recurrence(layer *layer, int64_t sums) {
+    const int64_t units = layer->options.units;
+    layer->info.outputs = units;
+    layer->blocks[INPUT_WEIGHTS] = (block){{sums, layer->info.inputs}, .drawn = true};
+    layer->blocks[RECURRENT_WEIGHTS] = (block){{sums, units}, .drawn = true};
+    layer->blocks[BIASES].shape = (shape){sums, 1};
+    layer->scratch[SUMS] = (shape){sums, EACH_STEP};
+    layer->scratch[CARRIED] = (shape){units, EACH_EXAMPLE};
+    layer->scratch[TRANSPOSED] = (shape){units, sums};
+}
+
+static inline matrix step_of(const stage *stage, matrix a, int64_t step) {
+    return steps_of(stage, a, step, 1);
+}
+
+static inline void sum_inputs(const stage *stage) {
+    apply_weights(stage, stage->parameters[INPUT_WEIGHTS], false, stage->in, false,
+                  stage->scratch[SUMS]);
+}
+
+/* Adds U h(t - 1), and returns the step's sums. */
+static inline matrix sum_step(const stage *stage, int64_t step) {
+    const matrix sums = step_of(stage, stage->scratch[SUMS], step);
+    if (step > 0)
+        apply_weights(stage, stage->parameters[RECURRENT_WEIGHTS], false,
+                      step_of(stage, stage->out, step - 1), true, sums);
+    return sums;
+}
+
+static inline double clip_limit(const stage *stage) {
+    return stage->layer->options.clip > 0 ? stage->layer->options.clip : INFINITY;
+}
+
+/* U is transposed once, where each step's product would do it again. */
+static inline void begin_going_back(const stage *stage) {
+    SWEEP(stage, stage->scratch[TRANSPOSED], transpose,
+          FROM(each(stage->parameters[RECURRENT_WEIGHTS])));
+    SWEEP(stage, stage->scratch[CARRIED], fill, .constants = {0});
+}
+
+static inline void carry_back(const stage *stage, int64_t step) {
+    if (step > 0)
+        apply_weights(stage, stage->scratch[TRANSPOSED], false,
+                      step_of(stage, stage->scratch[SUMS], step), false, stage->scratch[CARRIED]);
+}
+
+static inline void end_going_back(const stage *stage) {
+    const matrix slopes = stage->scratch[SUMS];
+    back_through_weights(stage, slopes);
+    learn_weights(stage, steps_of(stage, slopes, 1, stage->steps - 1),
+                  steps_of(stage, stage->out, 0, stage->steps - 1),
+                  stage->gradients[RECURRENT_WEIGHTS]);
+    learn_bias(stage, slopes, stage->gradients[BIASES]);
+}
+
+#endif

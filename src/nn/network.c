@@ -1,0 +1,234 @@
+/* Building networks, and looking into them. */
+#include "nn/network.h"
+
+#include "core/memory.h"
+#include "nn/encoding.h"
+#include "nn/layer_check.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void plssvm_nn_options_init(plssvm_nn_options *options, size_t size) {
+    const plssvm_nn_options defaults = {0};
+    options_export(options, size, &defaults, sizeof defaults);
+}
+
+void plssvm_nn_layer_init(plssvm_nn_layer *layer, size_t size) {
+    const plssvm_nn_layer defaults = {0};
+    options_export(layer, size, &defaults, sizeof defaults);
+}
+
+plssvm_status network_create(monitor *monitor, const plssvm_nn_options *options,
+                             plssvm_nn **network) {
+    if (options->inputs < 1 || options->inputs > MAX_WIDTH)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "a network has from 1 to %d inputs, not %" PRId64, MAX_WIDTH, options->inputs);
+    if ((unsigned)options->sequences > 1 || (unsigned)options->loss > PLSSVM_NN_LOSS_SOFTMAX)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "sequences is not 0 or 1, or loss is not one of its enumerators");
+    *network = calloc(1, sizeof **network);
+    if (!*network)
+        return OUT_OF_MEMORY(monitor, sizeof **network);
+    (*network)->seed = options->seed;
+    (*network)->info = (plssvm_nn_info){
+        .inputs = options->inputs, .loss = options->loss, .takes_sequences = options->sequences};
+    network_truncate(*network, 0);
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_nn_create(plssvm_context *context, const plssvm_nn_options *given,
+                               plssvm_nn **network) {
+    CLEAR_RESULT(network);
+    BEGIN_CALL(context, given && network);
+    plssvm_nn_options options = plssvm_nn_defaults();
+    TRY(options_import(&context->monitor, given, &options, sizeof options));
+    return network_create(&context->monitor, &options, network);
+}
+
+/* It also brings `info` up to date with the last layer. */
+void network_truncate(plssvm_nn *network, int64_t layers) {
+    plssvm_nn_info *info = &network->info;
+    while (info->layers > layers) {
+        free(network->layers[--info->layers]->delays);
+        free(network->layers[info->layers]);
+    }
+    const plssvm_nn_layer_info *last = layers ? &network->layers[layers - 1]->info : NULL;
+    info->outputs = last ? last->outputs : info->inputs;
+    info->gives_sequences = last ? last->gives_sequences : info->takes_sequences;
+    info->parameters = last ? last->first_parameter + last->parameters : 0;
+}
+
+void network_adopt(plssvm_nn *network, encoding **encoding) {
+    plssvm_model_info *head = &(*encoding)->head->info;
+    head->vectors = 0;
+    head->probabilities = head->classes > 0;
+    head->scheme = head->classes > 0 ? PLSSVM_SCHEME_ONE_VS_ALL : PLSSVM_SCHEME_SINGLE;
+    head->scores = network->info.outputs;
+    network->info.predicts = head;
+    network->info.steps = (*encoding)->steps;
+    network->encoding = *encoding;
+    *encoding = NULL;
+}
+
+void plssvm_nn_free(plssvm_nn *network) {
+    if (!network)
+        return;
+    network_truncate(network, 0);
+    encoding_free(network->encoding);
+    free(network->parameters);
+    free(network);
+}
+
+static void infer_shape(const plssvm_nn *network, layer *layer) {
+    const plssvm_nn_info *before = &network->info;
+    layer->takes_sequences = before->gives_sequences;
+    layer->info = (plssvm_nn_layer_info){.kind = layer->options.kind,
+                                         .frozen = layer->options.frozen,
+                                         .gives_sequences = before->gives_sequences,
+                                         .inputs = before->outputs,
+                                         .outputs = before->outputs,
+                                         .first_parameter = before->parameters};
+    if (layer->kind->lay_out)
+        layer->kind->lay_out(layer);
+    for (const block *block = layer->blocks; block < layer->blocks + MAX_BLOCKS; block++)
+        layer->info.parameters += block->shape.rows * block->shape.columns;
+}
+
+/* Gives the layer its own copies of what its options point to. */
+static plssvm_status keep(monitor *monitor, const layer *checked, layer **result) {
+    const plssvm_nn_layer *given = &checked->options;
+    layer *kept = malloc(sizeof *kept);
+    int64_t *delays = memory_resize(monitor, NULL, given->delay_count, sizeof *delays);
+    if (!kept || !delays) {
+        free(kept);
+        free(delays);
+        return OUT_OF_MEMORY(monitor, sizeof *kept);
+    }
+    *kept = *checked;
+    for (int64_t tap = 0; tap < given->delay_count; tap++)
+        delays[tap] = given->delays[tap];
+    snprintf(kept->name, sizeof kept->name, "%s", given->name ? given->name : "");
+    kept->options.delays = kept->delays = delays;
+    kept->options.name = kept->info.name = kept->name;
+    kept->options.optimizer = given->optimizer ? &kept->optimizer : NULL;
+    kept->options.values = NULL;
+    *result = kept;
+    return PLSSVM_OK;
+}
+
+plssvm_status network_append(monitor *monitor, plssvm_nn *network, const plssvm_nn_layer *options) {
+    layer layer = {.kind = kind_of(options->kind), .options = *options};
+    TRY(check_layer_options(monitor, network, &layer));
+    infer_shape(network, &layer);
+    TRY(check_layer_shape(monitor, network, &layer));
+    TRY(keep(monitor, &layer, &network->layers[network->info.layers]));
+    network_truncate(network, ++network->info.layers);
+    return PLSSVM_OK;
+}
+
+plssvm_status network_initialize(monitor *monitor, plssvm_nn *network, int64_t first,
+                                 const double *values) {
+    const int64_t count = network->info.parameters;
+    const bool fits = count * REAL_DOUBLE <= memory_available() / 2; /* training needs copies */
+    double *parameters =
+        fits ? memory_resize(monitor, network->parameters, count, sizeof *parameters) : NULL;
+    if (!parameters) {
+        network_truncate(network, first);
+        return FAIL(monitor, PLSSVM_ERROR_MEMORY,
+                    "out of memory: the network would have %" PRId64 " parameters", count);
+    }
+    network->parameters = parameters;
+    for (int64_t index = first; index < network->info.layers; index++) {
+        const layer *layer = network->layers[index];
+        initialize_layer(layer, network->seed, index, values,
+                         parameters + layer->info.first_parameter);
+    }
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_nn_add(plssvm_context *context, plssvm_nn *network,
+                            const plssvm_nn_layer *layer) {
+    BEGIN_CALL(context, network && layer);
+    plssvm_nn_layer options = plssvm_nn_layer_of(0, 0);
+    TRY(options_import(&context->monitor, layer, &options, sizeof options));
+    TRY(network_append(&context->monitor, network, &options));
+    return network_initialize(&context->monitor, network, network->info.layers - 1, options.values);
+}
+
+plssvm_status plssvm_nn_freeze(plssvm_context *context, plssvm_nn *network, int64_t index,
+                               bool frozen) {
+    BEGIN_CALL(context, network);
+    const plssvm_nn_layer_info *info = plssvm_nn_describe_layer(network, index);
+    if (!info || info->parameters == 0)
+        return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT,
+                    "there is no layer with parameters at index %" PRId64, index);
+    network->layers[index]->options.frozen = network->layers[index]->info.frozen = frozen;
+    return PLSSVM_OK;
+}
+
+static plssvm_status refuse_name(monitor *monitor, const plssvm_nn *network, const char *name) {
+    char list[MESSAGE_SIZE] = "";
+    size_t used = 0;
+    for (int64_t index = 0; index < network->info.layers && used < sizeof list; index++) {
+        const layer *layer = network->layers[index];
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s %" PRId64 " %s%s%s",
+                                 index ? "," : "", index + 1, layer->kind->name,
+                                 layer->name[0] ? " named " : "", layer->name);
+    }
+    return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                "'%.64s' is not the name, number or kind of exactly one layer; the layers are%s",
+                name, used ? list : " none");
+}
+
+plssvm_status plssvm_nn_find(plssvm_context *context, const plssvm_nn *network, const char *name,
+                             int64_t *found) {
+    BEGIN_CALL(context, network && name && found);
+    int64_t of_kind = 0;
+    for (int64_t index = 0; index < network->info.layers; index++) {
+        const layer *layer = network->layers[index];
+        char number[24];
+        snprintf(number, sizeof number, "%" PRId64, index + 1);
+        if ((name[0] && strcmp(name, layer->name) == 0) || strcmp(name, number) == 0) {
+            *found = index;
+            return PLSSVM_OK;
+        }
+        if (strcmp(name, layer->kind->name) == 0 && of_kind++ == 0)
+            *found = index;
+    }
+    return of_kind == 1 ? PLSSVM_OK : refuse_name(&context->monitor, network, name);
+}
+
+int64_t layers_before_loss(const plssvm_nn *network) {
+    const plssvm_nn_info *info = &network->info;
+    const layer_kind *last = info->layers ? network->layers[info->layers - 1]->kind : NULL;
+    return info->layers - ((info->loss == PLSSVM_NN_LOSS_SOFTMAX && last == &softmax_kind) ||
+                           (info->loss == PLSSVM_NN_LOSS_LOGISTIC && last == &sigmoid_kind));
+}
+
+double network_operations(const plssvm_nn *network, double steps) {
+    double operations = (double)network->info.inputs * steps;
+    for (int64_t index = 0; index < network->info.layers; index++) {
+        const layer *layer = network->layers[index];
+        operations += (double)(layer->info.parameters + layer->info.outputs) *
+                      (layer->takes_sequences ? steps : 1);
+    }
+    return operations;
+}
+
+const plssvm_nn_info *plssvm_nn_describe(const plssvm_nn *network) {
+    return &network->info;
+}
+
+const plssvm_nn_layer_info *plssvm_nn_describe_layer(const plssvm_nn *network, int64_t layer) {
+    return layer >= 0 && layer < network->info.layers ? &network->layers[layer]->info : NULL;
+}
+
+double *plssvm_nn_parameters(plssvm_nn *network) {
+    return network->parameters;
+}
+
+const plssvm_nn_report *plssvm_nn_last_report(const plssvm_nn *network) {
+    return network->report.epochs > 0 ? &network->report : NULL;
+}

@@ -1,0 +1,132 @@
+/* A fitted network's predictions and features for a data set. */
+#include "core/vector.h"
+#include "nn/encoding.h"
+#include "nn/evaluate.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static plssvm_status require_fitted(monitor *monitor, const plssvm_nn *network) {
+    return network->encoding ? PLSSVM_OK
+                             : FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                                    "the network was built for arrays, and not fitted to a data "
+                                    "set, so it knows no features and no labels");
+}
+
+/* In a table, a feature that training never saw is only rare. In a sequence it shows another shape.
+ */
+static void warn_of_longer_rows(monitor *monitor, const encoding *encoding,
+                                const plssvm_dataset *dataset) {
+    const int64_t first = encoding->columns.indices[0];
+    const int64_t last = first + encoding->steps * encoding->columns.count - 1;
+    if (encoding->steps > 0 &&
+        (dataset->features > last || (first > 0 && csr_uses_index_zero(&dataset->rows))))
+        monitor_warn(monitor,
+                     "%s has indices outside the network's steps, which run from %" PRId64
+                     " to %" PRId64 "; they are ignored",
+                     dataset->name, first, last);
+}
+
+/* Makes an array of `*width` outputs for each row. Free it after a failure too. */
+static plssvm_status run_rows(plssvm_context *context, const plssvm_nn *network,
+                              const plssvm_dataset *dataset, const plssvm_nn_pass_options *options,
+                              double **outputs, int64_t *width) {
+    monitor *monitor = &context->monitor;
+    warn_of_longer_rows(monitor, network->encoding, dataset);
+    plssvm_nn_data data = plssvm_nn_data_of(dataset->rows.rows, NULL);
+    data.steps = larger(network->encoding->steps, 1);
+    examples examples = {.network = network, .dataset = dataset, .layers = options->layers};
+    TRY(examples_complete(monitor, &data, &examples));
+    *width = examples.outputs * (examples.rows_are_steps ? data.steps : 1);
+    if (*width > MAX_INDEX)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "the layer has %" PRId64 " outputs for a row, and the limit is %d", *width,
+                    MAX_INDEX);
+    *outputs = memory_resize(monitor, NULL, data.examples * *width, sizeof(double));
+    return *outputs ? find_outputs(context, &examples, options, *outputs) : PLSSVM_ERROR_MEMORY;
+}
+
+static int64_t place_of_largest(int64_t count, const double *values) {
+    int64_t best = 0;
+    for (int64_t i = 1; i < count; i++)
+        best = values[i] > values[best] ? i : best;
+    return best;
+}
+
+static void softmax(int64_t count, const double *scores, double *probabilities) {
+    const double largest = scores[place_of_largest(count, scores)];
+    for (int64_t i = 0; i < count; i++)
+        probabilities[i] = exp(scores[i] - largest);
+    scale_vector(count, 1 / sum(count, probabilities), probabilities);
+}
+
+/* A regression's output becomes its value. */
+static double prediction_of(const encoding *encoding, double *outputs) {
+    const plssvm_model_info *head = &encoding->head->info;
+    const scaling label = encoding->label;
+    if (head->classes > 0)
+        return head->labels[place_of_largest(head->classes, outputs)];
+    return *outputs = label.centre + (label.gain > 0 ? *outputs / label.gain : 0);
+}
+
+plssvm_status plssvm_nn_predict(plssvm_context *context, const plssvm_nn *network,
+                                const plssvm_dataset *dataset, const plssvm_nn_pass_options *given,
+                                double *predictions, double *scores, double *probabilities) {
+    BEGIN_CALL(context, network && dataset);
+    monitor *monitor = &context->monitor;
+    plssvm_nn_pass_options options;
+    TRY(import_pass_options(monitor, network, given, &options));
+    TRY(require_fitted(monitor, network));
+    if (options.layers != network->info.layers)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "a prediction is that of all the layers");
+    if (probabilities && !network->info.predicts->probabilities)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "a regression network has no probabilities");
+    double *outputs = NULL;
+    int64_t width = 0;
+    const plssvm_status status = run_rows(context, network, dataset, &options, &outputs, &width);
+    for (int64_t row = 0; status == PLSSVM_OK && row < dataset->rows.rows; row++) {
+        double *own = outputs + row * width;
+        const double prediction = prediction_of(network->encoding, own);
+        if (predictions)
+            predictions[row] = prediction;
+        if (scores)
+            copy_vector(width, own, scores + row * width);
+        if (probabilities)
+            softmax(width, own, probabilities + row * width);
+    }
+    free(outputs);
+    return status;
+}
+
+plssvm_status plssvm_nn_metrics_create(plssvm_context *context, const plssvm_nn *network,
+                                       plssvm_detail detail, plssvm_metrics **metrics) {
+    CLEAR_RESULT(metrics);
+    BEGIN_CALL(context, network && metrics);
+    TRY(require_fitted(&context->monitor, network));
+    return plssvm_metrics_create(context, network->encoding->head, detail, metrics);
+}
+
+plssvm_status plssvm_nn_features(plssvm_context *context, const plssvm_nn *network,
+                                 const plssvm_dataset *dataset, const plssvm_nn_pass_options *given,
+                                 plssvm_dataset **features) {
+    CLEAR_RESULT(features);
+    BEGIN_CALL(context, network && dataset && features);
+    monitor *monitor = &context->monitor;
+    plssvm_nn_pass_options options;
+    TRY(import_pass_options(monitor, network, given, &options));
+    TRY(require_fitted(monitor, network));
+    double *outputs = NULL;
+    int64_t width = 0;
+    plssvm_status status;
+    TRY_OR_CLEAN(run_rows(context, network, dataset, &options, &outputs, &width));
+    TRY_OR_CLEAN(dataset_like(monitor, dataset, NULL, dataset->rows.rows, features));
+    TRY_OR_CLEAN(dataset_set_dense(monitor, *features, dataset->rows.rows, width, outputs));
+cleanup:
+    if (status != PLSSVM_OK) {
+        plssvm_dataset_free(*features);
+        *features = NULL;
+    }
+    free(outputs);
+    return status;
+}

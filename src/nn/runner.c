@@ -1,0 +1,203 @@
+#include "nn/runner.h"
+
+#include "backends/device_matrix.h"
+#include "core/memory.h"
+#include "core/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Of each matrix: a whole number of cache lines on any device. */
+enum { ALIGNMENT = 128 };
+
+/* Without `base`, it only measures. A double counts any size without overflow. */
+typedef struct arena {
+    char *base;
+    real_type type;
+    double used;
+} arena;
+
+static matrix carve(arena *arena, int64_t rows, int64_t columns) {
+    const matrix made = {arena->type, rows, columns, rows,
+                         arena->base ? arena->base + (int64_t)arena->used : NULL};
+    arena->used += ALIGNMENT * ceil((double)rows * (double)columns * arena->type / ALIGNMENT);
+    return made;
+}
+
+static bool learns(const layer *layer) {
+    return layer->info.parameters > 0 && !layer->info.frozen;
+}
+
+static int64_t columns_for(bool sequences, int64_t examples, int64_t steps) {
+    return sequences ? examples * steps : examples;
+}
+
+static int64_t scratch_columns(shape shape, int64_t examples, int64_t steps) {
+    return shape.columns >= 0 ? shape.columns
+                              : columns_for(shape.columns == EACH_STEP, examples, steps);
+}
+
+/* A packed matrix in a flat array. */
+static matrix reshape(matrix flat, int64_t first, int64_t rows, int64_t columns) {
+    return (matrix){flat.type, rows, columns, rows, rows_of(flat, first, 0).data};
+}
+
+/* Gives a stage its own memory, and its views of what the stages share. */
+static void lay_out_stage(runner *runner, arena *arena, int64_t index) {
+    const layer *layer = runner->examples->network->layers[index];
+    const int64_t steps = runner->examples->longest;
+    stage stage = {layer, runner->device, .learns = learns(layer)};
+    stage.out = carve(arena, layer->info.outputs,
+                      columns_for(layer->info.gives_sequences, runner->batch, steps));
+    for (int i = 0; i < MAX_SCRATCH; i++)
+        stage.scratch[i] = carve(arena, layer->scratch[i].rows,
+                                 scratch_columns(layer->scratch[i], runner->batch, steps));
+    if (!arena->base)
+        return;
+    stage.in = index > 0 ? runner->stages[index - 1].out : runner->inputs;
+    stage.out_slope = reshape(runner->slopes[index % 2], 0, stage.out.rows, 0);
+    if (index > runner->first_learner)
+        stage.in_slope = runner->stages[index - 1].out_slope;
+    for (int64_t i = 0, first = layer->info.first_parameter; i < MAX_BLOCKS; i++) {
+        const shape own = layer->blocks[i].shape;
+        stage.parameters[i] = reshape(runner->state.parameters, first, own.rows, own.columns);
+        if (runner->use >= USE_GRADIENT)
+            stage.gradients[i] = reshape(runner->state.gradient, first, own.rows, own.columns);
+        first += own.rows * own.columns;
+    }
+    runner->stages[index] = stage;
+}
+
+static void lay_out(runner *runner, arena *arena) {
+    const examples *examples = runner->examples;
+    const plssvm_nn *network = examples->network;
+    const int64_t count = network->info.parameters;
+    const int64_t columns = runner->batch * examples->longest;
+    runner->state.parameters = carve(arena, count, 1);
+    runner->state.gradient = carve(arena, count, runner->use >= USE_GRADIENT);
+    runner->state.velocity = carve(arena, count, runner->use >= USE_TRAINING);
+    runner->state.squares = carve(arena, count, runner->use >= USE_TRAINING);
+    runner->best = carve(arena, count, runner->use >= USE_TRAINING);
+    runner->inputs = carve(arena, network->info.inputs, columns);
+    runner->targets = carve(arena, target_column_height(examples),
+                            examples->rows_are_steps ? columns : runner->batch);
+    int64_t widest = 0;
+    runner->first_learner = examples->layers;
+    for (int64_t index = examples->layers - 1; index >= 0; index--) {
+        widest = larger(widest, network->layers[index]->info.outputs);
+        if (runner->use >= USE_GRADIENT && learns(network->layers[index]))
+            runner->first_learner = index;
+    }
+    for (int i = 0; i < 2; i++)
+        runner->slopes[i] = carve(arena, widest, runner->use >= USE_GRADIENT ? columns : 0);
+    for (int64_t index = 0; index < examples->layers; index++)
+        lay_out_stage(runner, arena, index);
+}
+
+double runner_bytes(const runner *runner) {
+    struct runner copy = *runner;
+    arena arena = {NULL, runner->type, ALIGNMENT};
+    lay_out(&copy, &arena);
+    return arena.used;
+}
+
+plssvm_status runner_create(runner *runner) {
+    device *device = runner->device;
+    runner->stages = memory_resize(device->monitor, NULL, runner->examples->layers, sizeof(stage));
+    if (!runner->stages)
+        return PLSSVM_ERROR_MEMORY;
+    TRY(buffer_create(device, (int64_t)runner_bytes(runner), &runner->memory));
+    char *base = runner->memory;
+    lay_out(runner, &(arena){base + -(uintptr_t)base % ALIGNMENT, runner->type, 0});
+
+    const optimizer_state *state = &runner->state;
+    TRY(matrix_write(device, &state->parameters, runner->examples->network->parameters,
+                     state->parameters.rows));
+    const matrix zeroed[] = {state->gradient, state->velocity, state->squares};
+    for (int64_t i = 0; i < LENGTH(zeroed); i++)
+        TRY(sweep_now(device, zeroed[i], (sweep){.formula = FORMULA_fill}));
+    return PLSSVM_OK;
+}
+
+void runner_free(runner *runner) {
+    if (runner->memory)
+        runner->device->ops->release(runner->device, runner->memory);
+    free(runner->stages);
+}
+
+static void begin_batch(stage *stage, const batch *batch, int64_t index) {
+    const layer *layer = stage->layer;
+    stage->queue = batch->queue;
+    stage->examples = batch->examples;
+    stage->steps = batch->steps;
+    stage->lengths = batch->lengths;
+    stage->drops = batch->drops;
+    stage->seed = random_stream_of(batch->seed, (uint64_t)index).state;
+    stage->in.columns = stage->in_slope.columns =
+        columns_for(layer->takes_sequences, batch->examples, batch->steps);
+    stage->out.columns = stage->out_slope.columns =
+        columns_for(layer->info.gives_sequences, batch->examples, batch->steps);
+    for (int i = 0; i < MAX_SCRATCH; i++)
+        stage->scratch[i].columns =
+            scratch_columns(layer->scratch[i], batch->examples, batch->steps);
+}
+
+static matrix gather(const runner *runner, const batch *batch, matrix all, const int64_t *list,
+                     matrix room) {
+    queue_sweep(runner->device, batch->queue, room,
+                (sweep){.formula = FORMULA_gather, FROM(each(all)), .list = list});
+    return room;
+}
+
+matrix runner_forward(runner *runner, const batch *batch, matrix all_inputs) {
+    matrix values = gather(runner, batch, all_inputs, batch->input_list,
+                           columns_of(runner->inputs, 0, batch->examples * batch->steps));
+    for (int64_t index = 0; index < runner->examples->layers; index++) {
+        stage *stage = &runner->stages[index];
+        begin_batch(stage, batch, index);
+        stage->layer->kind->forward(stage);
+        values = stage->out;
+    }
+    return values;
+}
+
+void runner_loss(runner *runner, const batch *batch, matrix outputs, matrix all_targets,
+                 bool learns, matrix losses) {
+    static const formula formulas[] = {[PLSSVM_NN_LOSS_SQUARED] = FORMULA_squared_loss,
+                                       [PLSSVM_NN_LOSS_LOGISTIC] = FORMULA_logistic_loss,
+                                       [PLSSVM_NN_LOSS_SOFTMAX] = FORMULA_softmax_loss};
+    const examples *examples = runner->examples;
+    const int64_t width = examples->target_width;
+    const matrix targets = gather(runner, batch, all_targets, batch->target_list,
+                                  columns_of(runner->targets, 0, outputs.columns));
+    sweep job = {.formula = formulas[examples->network->info.loss],
+                 .depth = outputs.rows,
+                 .constants = {examples->data.classes != NULL}};
+    if (learns && runner->first_learner < examples->layers)
+        job.operands[LOSS_SLOPES] = each(runner->stages[examples->layers - 1].out_slope);
+    job.operands[LOSS_OUTPUTS] = each(outputs);
+    job.operands[LOSS_TARGETS] = each(targets);
+    job.operands[LOSS_WEIGHTS] = each(rows_of(targets, width, width));
+    job.operands[LOSS_TRAINS] = each(rows_of(targets, 2 * width, 1));
+    queue_sweep(runner->device, batch->queue, losses, job);
+}
+
+void runner_backward(runner *runner, bool accumulates) {
+    for (int64_t index = runner->examples->layers - 1; index >= runner->first_learner; index--) {
+        stage *stage = &runner->stages[index];
+        stage->accumulates = accumulates;
+        stage->layer->kind->backward(stage);
+    }
+}
+
+void runner_update(runner *runner, device_queue *queue, const plssvm_nn_optimizer *optimizer,
+                   int64_t step, int64_t count) {
+    for (int64_t index = runner->first_learner; index < runner->examples->layers; index++) {
+        const layer *layer = runner->stages[index].layer;
+        if (learns(layer))
+            optimizer_step(
+                runner->device, queue,
+                layer->options.optimizer ? layer->options.optimizer : optimizer, &runner->state,
+                (span){layer->info.first_parameter, layer->info.parameters}, step, count);
+    }
+}

@@ -1,0 +1,61 @@
+/* A network on the device: its parameters, and room for one batch to go forward and back. All of it
+ * is one allocation. */
+#ifndef PLSSVM_NN_RUNNER_H
+#define PLSSVM_NN_RUNNER_H
+
+#include "nn/examples.h"
+#include "nn/optimizer.h"
+
+/* Each needs the room of those before it too. */
+typedef enum runner_use { USE_FORWARD, USE_GRADIENT, USE_TRAINING } runner_use;
+
+typedef struct runner {
+    /* The caller sets these. */
+    device *device;
+    const examples *examples;
+    real_type type;
+    runner_use use;
+    int64_t batch; /* the most examples */
+
+    void *memory;
+    stage *stages;
+    int64_t first_learner; /* the first layer whose parameters have a gradient */
+    optimizer_state state;
+    matrix best; /* parameters */
+    matrix inputs;
+    matrix targets;
+    matrix slopes[2]; /* a layer reads one, and writes the other */
+} runner;
+
+double runner_bytes(const runner *runner);
+
+/* Sends the parameters. All else that lasts between batches starts as zeros. Free the runner after
+ * a failure too. */
+plssvm_status runner_create(runner *runner);
+void runner_free(runner *runner);
+
+typedef struct batch {
+    device_queue *queue;
+    int64_t examples;
+    int64_t steps;
+    /* On the device. The first two say where each column comes from, or -1 for padding. */
+    const int64_t *input_list;
+    const int64_t *target_list;
+    const int64_t *lengths;
+    bool drops;
+    uint64_t seed;
+} batch;
+
+/* These only queue work. The first gathers its inputs from all, and returns the outputs. */
+matrix runner_forward(runner *runner, const batch *batch, matrix all_inputs);
+
+/* Writes each column's loss; with `learns`, also the slopes that runner_backward() starts from. */
+void runner_loss(runner *runner, const batch *batch, matrix outputs, matrix all_targets,
+                 bool learns, matrix losses);
+void runner_backward(runner *runner, bool accumulates);
+
+/* `optimizer` serves the layers without their own; the rest is as for optimizer_step(). */
+void runner_update(runner *runner, device_queue *queue, const plssvm_nn_optimizer *optimizer,
+                   int64_t step, int64_t count);
+
+#endif

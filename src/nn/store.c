@@ -1,0 +1,95 @@
+#include "nn/store.h"
+
+#include "backends/device_matrix.h"
+
+/* Numbers that are sent at once. They stay in the second cache while they are narrowed. */
+enum { STAGING_SIZE = 1 << 16 };
+
+static int64_t input_columns(const examples *examples, int64_t capacity) {
+    return smaller(examples->total_steps, capacity * examples->longest);
+}
+
+static int64_t target_columns(const examples *examples, int64_t capacity) {
+    return examples->rows_are_steps ? input_columns(examples, capacity) : capacity;
+}
+
+double store_bytes(const examples *examples, real_type type, int64_t capacity) {
+    return type *
+           ((double)examples->network->info.inputs * (double)input_columns(examples, capacity) +
+            (double)target_column_height(examples) * (double)target_columns(examples, capacity));
+}
+
+plssvm_status store_create(device *device, const examples *examples, real_type type,
+                           int64_t capacity, store *store) {
+    const int64_t inputs = examples->network->info.inputs;
+    const int64_t targets = target_column_height(examples);
+    const int64_t rows = target_columns(examples, capacity);
+    *store = (struct store){device, examples, .pool = {.monitor = device->monitor}};
+    store->staging_size = larger(STAGING_SIZE, larger(inputs * examples->longest, targets));
+    store->staging = TAKE(&store->pool, double, store->staging_size);
+    store->starts = TAKE(&store->pool, int64_t, capacity);
+    store->roles = TAKE(&store->pool, row_role, examples->scored ? rows : 0);
+    TRY(store->pool.status);
+    TRY(matrix_create(device, type, inputs, input_columns(examples, capacity), &store->inputs));
+    return matrix_create(device, type, targets, rows, &store->targets);
+}
+
+void store_free(store *store) {
+    if (store->device) {
+        store->device->ops->release(store->device, store->inputs.data);
+        store->device->ops->release(store->device, store->targets.data);
+    }
+    pool_free(&store->pool);
+}
+
+/* Sends the staged columns, and leaves `staged` empty after them. */
+static plssvm_status send(store *store, const matrix *to, span *staged) {
+    const matrix part = columns_of(*to, staged->first, staged->count);
+    *staged = (span){staged->first + staged->count, 0};
+    TRY(matrix_upload(store->device, &part, store->staging));
+    return monitor_check(store->device->monitor);
+}
+
+/* Finds room for more columns after those that are staged. */
+static plssvm_status stage_more(store *store, const matrix *to, int64_t columns, span *staged,
+                                double **room) {
+    if ((staged->count + columns) * to->rows > store->staging_size)
+        TRY(send(store, to, staged));
+    *room = store->staging + staged->count * to->rows;
+    staged->count += columns;
+    return PLSSVM_OK;
+}
+
+static plssvm_status load_inputs(store *store) {
+    span staged = {0, 0};
+    for (int64_t own = 0; own < store->held.count; own++) {
+        const int64_t example = store->held.first + own;
+        double *room;
+        store->starts[own] = staged.first + staged.count;
+        TRY(stage_more(store, &store->inputs, length_of(store->examples, example), &staged, &room));
+        TRY(write_inputs(store->device->monitor, store->examples, example, store->inputs.type,
+                         room));
+    }
+    return send(store, &store->inputs, &staged);
+}
+
+static plssvm_status load_targets(store *store) {
+    span staged = {0, 0};
+    row_role *role = store->roles;
+    for (int64_t own = 0; own < store->held.count; own++) {
+        const span rows = rows_of_example(store->examples, store->held.first + own);
+        for (int64_t row = rows.first; row < rows.first + rows.count; row++) {
+            double *room;
+            TRY(stage_more(store, &store->targets, 1, &staged, &room));
+            TRY(write_targets(store->device->monitor, store->examples, row, store->targets.type,
+                              room, role++));
+        }
+    }
+    return send(store, &store->targets, &staged);
+}
+
+plssvm_status store_load(store *store, span examples) {
+    store->held = examples;
+    TRY(load_inputs(store));
+    return store->examples->scored ? load_targets(store) : PLSSVM_OK;
+}

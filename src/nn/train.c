@@ -1,0 +1,191 @@
+#include "nn/train.h"
+
+#include "backends/device_matrix.h"
+#include "core/random.h"
+#include "core/vector.h"
+#include "nn/engine.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+void plssvm_nn_train_options_init(plssvm_nn_train_options *options, size_t size) {
+    const plssvm_nn_train_options defaults = {
+        .shuffle = 1, .epochs = 60, .batch = 32, .patience = 10};
+    options_export(options, size, &defaults, sizeof defaults);
+}
+
+plssvm_status import_training_options(monitor *monitor, const plssvm_nn_train_options *given,
+                                      training_options *options) {
+    plssvm_nn_train_options *own = &options->given;
+    *options = (training_options){plssvm_nn_train_defaults(), plssvm_nn_optimizer_of(0)};
+    TRY(options_import(monitor, given, own, sizeof *own));
+    TRY(options_import(monitor, own->optimizer, &options->optimizer, sizeof options->optimizer));
+    const char *fault = optimizer_settle(&options->optimizer);
+    if (own->epochs < 1 || own->batch < 1 || own->patience < 0 || (unsigned)own->shuffle > 1)
+        fault = "epochs and batch must be positive, patience not negative, and shuffle 0 or 1";
+    return fault ? FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
+}
+
+typedef struct example_list {
+    int64_t *examples;
+    int64_t count;
+} example_list;
+
+typedef struct trainer {
+    monitor *monitor;
+    const training_options *options;
+    engine engine;
+    example_list learnt;  /* those with a row in the training mask */
+    example_list watched; /* and in one of the others */
+    plssvm_nn_report report;
+} trainer;
+
+static plssvm_status list_examples(trainer *trainer) {
+    const store *store = &trainer->engine.store;
+    const int64_t count = store->held.count;
+    trainer->learnt.examples = TAKE(&trainer->engine.pool, int64_t, count);
+    trainer->watched.examples = TAKE(&trainer->engine.pool, int64_t, count);
+    TRY(trainer->engine.pool.status);
+    for (int64_t example = 0; example < count; example++) {
+        const row_role *roles = store->roles + target_column(store, example);
+        unsigned masks = 0;
+        for (int64_t row = 0; row < rows_of_example(store->examples, example).count; row++)
+            masks |= roles[row].masks;
+        if (masks & 1U << PLSSVM_NN_TRAINING)
+            trainer->learnt.examples[trainer->learnt.count++] = example;
+        if (masks & ~(1U << PLSSVM_NN_TRAINING))
+            trainer->watched.examples[trainer->watched.count++] = example;
+    }
+    if (trainer->learnt.count == 0)
+        return FAIL(trainer->monitor, PLSSVM_ERROR_DATA,
+                    "there is nothing to learn from: no target counts in the training mask");
+    return PLSSVM_OK;
+}
+
+static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
+    const plssvm_nn_train_options *options = &trainer->options->given;
+    plssvm_nn_report *report = &trainer->report;
+    const double begin = (double)report->epochs++ / (double)options->epochs;
+    const double end = (double)report->epochs / (double)options->epochs;
+    plssvm_nn_score learning[PLSSVM_NN_MASKS] = {0};
+    memset(report->latest, 0, sizeof report->latest);
+    if (options->shuffle)
+        random_shuffle(random, trainer->learnt.count, trainer->learnt.examples);
+    monitor_step(trainer->monitor, begin, end);
+    TRY(engine_run(&trainer->engine, trainer->learnt.examples, trainer->learnt.count,
+                   &(pass){.drops = true,
+                           .seed = options->seed,
+                           .learns = true,
+                           .optimizer = &trainer->options->optimizer,
+                           .scores = learning}));
+    monitor_step(trainer->monitor, end, end);
+    TRY(engine_run(&trainer->engine, trainer->watched.examples, trainer->watched.count,
+                   &(pass){.scores = report->latest}));
+    report->latest[PLSSVM_NN_TRAINING] = learning[PLSSVM_NN_TRAINING];
+    return PLSSVM_OK;
+}
+
+static plssvm_status keep_if_best(trainer *trainer) {
+    plssvm_nn_report *report = &trainer->report;
+    const plssvm_nn_score *latest = &report->latest[PLSSVM_NN_VALIDATION];
+    if (report->epochs > 1 && latest->count > 0 &&
+        latest->sum >= report->best[PLSSVM_NN_VALIDATION].sum)
+        return PLSSVM_OK;
+    const runner *runner = &trainer->engine.runner;
+    report->best_epoch = report->epochs;
+    memcpy(report->best, report->latest, sizeof report->best);
+    return sweep_now(runner->device, runner->best,
+                     (sweep){.formula = FORMULA_add, FROM(each(runner->state.parameters))});
+}
+
+static plssvm_status advise(const trainer *trainer) {
+    monitor_recover(trainer->monitor);
+    return FAIL(trainer->monitor, PLSSVM_ERROR_NUMERICAL,
+                "the loss became NaN or infinite in epoch %" PRId64
+                "; lower the learning rate, scale the inputs and targets, or clip a recurrent "
+                "layer's gradient",
+                trainer->report.epochs);
+}
+
+static plssvm_status run_epochs(trainer *trainer) {
+    enum { STREAM = 0x62617463 }; /* any that no layer uses */
+    const plssvm_nn_train_options *options = &trainer->options->given;
+    plssvm_nn_report *report = &trainer->report;
+    random_stream random = random_stream_of(options->seed, STREAM);
+    monitor_phase(trainer->monitor, PLSSVM_PHASE_TRAINING);
+    for (bool more = true; more && report->epochs < options->epochs;) {
+        const double began = omp_get_wtime();
+        const plssvm_status status = run_epoch(trainer, &random);
+        TRY(status == PLSSVM_ERROR_NUMERICAL ? advise(trainer) : status);
+        TRY(keep_if_best(trainer));
+        report->seconds += omp_get_wtime() - began;
+        more = (!options->on_epoch || options->on_epoch(report, options->user_data)) &&
+               (options->patience == 0 || report->epochs - report->best_epoch < options->patience);
+    }
+    return PLSSVM_OK;
+}
+
+/* Frozen parameters keep the digits that a float would drop. */
+static plssvm_status bring_home(trainer *trainer, plssvm_nn *network) {
+    const runner *runner = &trainer->engine.runner;
+    double *best = TAKE(&trainer->engine.pool, double, network->info.parameters);
+    TRY(trainer->engine.pool.status);
+    TRY(matrix_download(runner->device, &runner->best, best));
+    if (!all_finite(network->info.parameters, best))
+        return advise(trainer);
+    for (int64_t index = 0; index < network->info.layers; index++) {
+        const plssvm_nn_layer_info *own = &network->layers[index]->info;
+        if (!own->frozen)
+            copy_vector(own->parameters, best + own->first_parameter,
+                        network->parameters + own->first_parameter);
+    }
+    network->report = trainer->report;
+    snprintf(network->device_name, sizeof network->device_name, "%s", runner->device->name);
+    network->report.device = network->device_name;
+    return PLSSVM_OK;
+}
+
+static plssvm_status train(trainer *trainer, plssvm_nn *network) {
+    engine *engine = &trainer->engine;
+    if (engine->runner.first_learner == engine->runner.examples->layers)
+        return FAIL(trainer->monitor, PLSSVM_ERROR_ARGUMENT,
+                    "there is nothing to train: every layer is frozen, or has no parameters");
+    trainer->report = (plssvm_nn_report){
+        .backend = engine->device->backend,
+        .precision =
+            engine->runner.type == REAL_FLOAT ? PLSSVM_PRECISION_FLOAT : PLSSVM_PRECISION_DOUBLE,
+        .device = engine->device->name,
+    };
+    TRY(store_load(&engine->store, (span){0, engine->capacity}));
+    TRY(list_examples(trainer));
+    TRY(run_epochs(trainer));
+    return bring_home(trainer, network);
+}
+
+plssvm_status train_network(plssvm_context *context, plssvm_nn *network, const plssvm_nn_data *data,
+                            const plssvm_dataset *dataset, const training_options *options) {
+    examples examples = {.network = network,
+                         .dataset = dataset,
+                         .scored = true,
+                         .layers = layers_before_loss(network)};
+    TRY(examples_complete(&context->monitor, data, &examples));
+    const plssvm_nn_train_options *given = &options->given;
+    const engine_plan plan = {given->precision, USE_TRAINING, given->batch, given->epochs};
+    trainer trainer = {&context->monitor, .options = options};
+    plssvm_status status = engine_open(context, &examples, plan, &trainer.engine);
+    if (status == PLSSVM_OK)
+        status = train(&trainer, network);
+    engine_close(&trainer.engine);
+    return status;
+}
+
+plssvm_status plssvm_nn_train(plssvm_context *context, plssvm_nn *network,
+                              const plssvm_nn_data *data, const plssvm_nn_train_options *given) {
+    BEGIN_CALL(context, network && data);
+    training_options options;
+    TRY(import_training_options(&context->monitor, given, &options));
+    return train_network(context, network, data, NULL, &options);
+}
