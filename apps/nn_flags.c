@@ -62,6 +62,10 @@ static bool set_patience(const argument *argument, void *settings) {
     return read_integer(argument, 0, INT32_MAX, &training_of(settings)->patience);
 }
 
+static bool set_average(const argument *argument, void *settings) {
+    return read_choice(argument, "0|1", &training_of(settings)->average);
+}
+
 static bool set_seed(const argument *argument, void *settings) {
     return read_seed(argument, &training_of(settings)->seed);
 }
@@ -111,6 +115,7 @@ const flag NN_FLAGS[] = {
      "of the rows, held out to choose the best epoch; 0 keeps the last (0.1)", set_validation},
     {"--patience", "N", "stop after so many epochs that were no better; 0 never does (10)",
      set_patience},
+    {"--average", "0|1", "validate and keep a running average of the parameters (1)", set_average},
     {"--optimizer", "NAME", "adam, sgd, momentum, nesterov, adagrad or rmsprop (adam)", set_method},
     {"--rate, --learning-rate", "R", "0.001 for adam and rmsprop, 0.1 for sgd, otherwise 0.01",
      set_rate},

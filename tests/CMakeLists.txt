@@ -19,9 +19,10 @@ function(add_suite name)
     SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-test_objects(harness harness.c oracle.c)
+test_objects(harness harness.c networks.c oracle.c)
 test_objects(backend_tests
-  backend/classes_test.c backend/kernels_test.c backend/matrix_test.c backend/predict_test.c
+  backend/classes_test.c backend/gradient_test.c backend/kernels_test.c backend/learning_test.c
+  backend/matrix_api_test.c backend/matrix_test.c backend/predict_test.c backend/pytorch_test.c
   backend/tile_test.c backend/train_test.c backend/training.c)
 
 # One suite for every backend and instruction set. What this machine lacks is skipped.
@@ -66,8 +67,9 @@ if(NOT PLSSVM_GPU)
 endif()
 
 test_objects(host_tests
-  host/api_test.c host/data_file_test.c host/model_file_test.c host/number_test.c
-  host/partition_test.c host/reader_test.c host/scale_test.c host/validation_test.c)
+  host/api_test.c host/data_file_test.c host/model_file_test.c host/network_file_test.c
+  host/network_test.c host/number_test.c host/partition_test.c host/reader_test.c host/scale_test.c
+  host/validation_test.c)
 add_executable(host_suite)
 target_link_libraries(host_suite PRIVATE harness host_tests plssvm_gpu)
 add_suite(host host_suite openmp)
@@ -75,8 +77,8 @@ add_suite(host host_suite openmp)
 # LIBSVM's programs share their names with ours, so its folder is found by one that we lack.
 find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH)
 test_objects(program_tests
-  programs/command_test.c programs/libsvm_test.c programs/predict_test.c programs/reference_test.c
-  programs/scale_test.c programs/shell.c programs/terminal_test.c)
+  programs/command_test.c programs/libsvm_test.c programs/network_test.c programs/predict_test.c
+  programs/reference_test.c programs/scale_test.c programs/shell.c programs/terminal_test.c)
 target_compile_definitions(program_tests PRIVATE LIBSVM_FOLDER="${LIBSVM_FOLDER}")
 add_executable(program_suite)
 target_link_libraries(program_suite PRIVATE harness program_tests plssvm_gpu PkgConfig::JANSSON util)

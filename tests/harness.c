@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_TESTS = 128, EXIT_SKIPPED = 77 };
+enum { MAX_TESTS = 256, EXIT_SKIPPED = 77 };
 
 static struct CMUnitTest tests[MAX_TESTS];
 static void (*bodies[MAX_TESTS])(fixture *);
@@ -62,6 +62,7 @@ static int remove_entry(const char *path, const struct stat *file, int kind, str
 
 static int tear_down(void **state) {
     (void)state;
+    plssvm_nn_free(current.network);
     plssvm_context_free(current.context);
     pool_free(&current.pool);
     return chdir("/") != 0 || nftw(current.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) != 0;

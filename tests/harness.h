@@ -17,6 +17,7 @@ typedef struct fixture {
     plssvm_context_options options;
     plssvm_context *context;
     pool pool;
+    plssvm_nn *network; /* freed with the rest */
     char warnings[4096];
     char folder[64];
 } fixture;

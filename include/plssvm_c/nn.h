@@ -295,6 +295,10 @@ typedef struct plssvm_nn_train_options {
     const plssvm_nn_optimizer *optimizer; /* for layers without their own; NULL is Adam */
     plssvm_nn_epoch_callback on_epoch;
     void *user_data;
+    /* 1: what is validated and kept is an average of the parameters over about the last tenth of
+     * the updates, which evens out their noise. 0: it is the parameters as they are. */
+    int32_t average;
+    int32_t reserved; /* must stay 0 */
 } plssvm_nn_train_options;
 
 PLSSVM_API void plssvm_nn_train_options_init(plssvm_nn_train_options *options, size_t size);

@@ -11,7 +11,7 @@
     X(tanh) X(tanh_slope) X(sigmoid) X(sigmoid_slope) X(relu) X(relu_slope)                        \
     X(softmax) X(softmax_slope) X(dropout) X(pool) X(pool_slope) X(lstm) X(lstm_slope)             \
     X(squared_loss) X(logistic_loss) X(softmax_loss)                                               \
-    X(descent) X(momentum) X(lookahead) X(adaptive)
+    X(descent) X(momentum) X(lookahead) X(adaptive) X(blend) X(exchange)
 /* clang-format on */
 
 typedef enum formula {

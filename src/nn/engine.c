@@ -13,6 +13,9 @@
 static const double ROUND_OPERATIONS = 2e9;
 enum { ROUND_RESULTS = 1 << 18, BATCH_COLUMNS = 1024, STORE_BYTES = 64 << 20 };
 
+/* Neighbouring updates differ little, so the average skips most. */
+enum { UPDATES_PER_SAMPLE = 8 };
+
 /* An estimate: what a CPU thread does while a GPU's kernels for one layer and step are started. */
 static const double LAUNCH_OPERATIONS = 3e5;
 
@@ -107,6 +110,7 @@ void engine_close(engine *engine) {
 typedef struct cursor {
     const int64_t *members; /* of the batch */
     const int64_t *end;     /* of the round */
+    bool ends_pass;
     int64_t examples;
     int64_t steps;
     int64_t listed; /* before the batch. Its list is its columns, its lengths, and its targets */
@@ -183,6 +187,9 @@ static void queue_batch(engine *engine, device_queue *queue, const cursor *at, c
         count += role.masks >> PLSSVM_NN_TRAINING & 1 ? role.count : 0;
     }
     runner_update(runner, queue, pass->optimizer, ++engine->updates, count);
+    const bool last = at->ends_pass && at->members + at->examples == at->end;
+    if (pass->averages && (last || engine->updates % UPDATES_PER_SAMPLE == 0))
+        runner_sample(runner, queue);
 }
 
 static plssvm_status refuse_result(const engine *engine, int64_t example) {
@@ -248,7 +255,10 @@ static plssvm_status run_round(engine *engine, const cursor start, const pass *p
 plssvm_status engine_run(engine *engine, const int64_t *order, int64_t count, const pass *pass) {
     for (int64_t done = 0; done < count;) {
         const int64_t end = smaller(done + engine->round_examples, count);
-        TRY(run_round(engine, (cursor){.members = order + done, .end = order + end}, pass));
+        TRY(run_round(
+            engine,
+            (cursor){.members = order + done, .end = order + end, .ends_pass = end == count},
+            pass));
         done = end;
         TRY(monitor_poll(engine->device->monitor, (double)done / (double)count));
     }

@@ -42,6 +42,8 @@ typedef struct pass {
     bool learns;
     const plssvm_nn_optimizer *optimizer; /* steps after each batch; without it, gradients add up */
 
+    bool averages; /* samples the parameters every few steps, and at its end */
+
     /* Examples that are scored add to the first, and others fill their part of the second. */
     plssvm_nn_score *scores;
     double *outputs;

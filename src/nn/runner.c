@@ -77,6 +77,7 @@ static void lay_out(runner *runner, arena *arena) {
     runner->state.gradient = carve(arena, count, runner->use >= USE_GRADIENT);
     runner->state.velocity = carve(arena, count, runner->use >= USE_TRAINING);
     runner->state.squares = carve(arena, count, runner->use >= USE_TRAINING);
+    runner->average = carve(arena, count, runner->use >= USE_TRAINING);
     runner->best = carve(arena, count, runner->use >= USE_TRAINING);
     runner->inputs = carve(arena, network->info.inputs, columns);
     runner->targets = carve(arena, target_column_height(examples),
@@ -113,7 +114,7 @@ plssvm_status runner_create(runner *runner) {
     const optimizer_state *state = &runner->state;
     TRY(matrix_write(device, &state->parameters, runner->examples->network->parameters,
                      state->parameters.rows));
-    const matrix zeroed[] = {state->gradient, state->velocity, state->squares};
+    const matrix zeroed[] = {state->gradient, state->velocity, state->squares, runner->average};
     for (int64_t i = 0; i < LENGTH(zeroed); i++)
         TRY(sweep_now(device, zeroed[i], (sweep){.formula = FORMULA_fill}));
     return PLSSVM_OK;
@@ -200,4 +201,14 @@ void runner_update(runner *runner, device_queue *queue, const plssvm_nn_optimize
                 layer->options.optimizer ? layer->options.optimizer : optimizer, &runner->state,
                 (span){layer->info.first_parameter, layer->info.parameters}, step, count);
     }
+}
+
+/* A weight that falls as 1 / samples keeps the average's reach a fixed share of the training,
+ * however long that is. */
+void runner_sample(runner *runner, device_queue *queue) {
+    const double REACH = 9;
+    queue_sweep(runner->device, queue, runner->average,
+                (sweep){.formula = FORMULA_blend,
+                        FROM(each(runner->state.parameters)),
+                        .constants = {REACH / (REACH + (double)runner->samples++)}});
 }

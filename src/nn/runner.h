@@ -21,7 +21,9 @@ typedef struct runner {
     stage *stages;
     int64_t first_learner; /* the first layer whose parameters have a gradient */
     optimizer_state state;
-    matrix best; /* parameters */
+    matrix average; /* of the parameters, as is the next */
+    matrix best;
+    int64_t samples; /* in the average */
     matrix inputs;
     matrix targets;
     matrix slopes[2]; /* a layer reads one, and writes the other */
@@ -57,5 +59,8 @@ void runner_backward(runner *runner, bool accumulates);
 /* `optimizer` serves the layers without their own; the rest is as for optimizer_step(). */
 void runner_update(runner *runner, device_queue *queue, const plssvm_nn_optimizer *optimizer,
                    int64_t step, int64_t count);
+
+/* Adds the parameters to their running average. */
+void runner_sample(runner *runner, device_queue *queue);
 
 #endif

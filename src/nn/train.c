@@ -13,7 +13,7 @@
 
 void plssvm_nn_train_options_init(plssvm_nn_train_options *options, size_t size) {
     const plssvm_nn_train_options defaults = {
-        .shuffle = 1, .epochs = 60, .batch = 32, .patience = 10};
+        .shuffle = 1, .epochs = 60, .batch = 32, .patience = 10, .average = 1};
     options_export(options, size, &defaults, sizeof defaults);
 }
 
@@ -24,8 +24,10 @@ plssvm_status import_training_options(monitor *monitor, const plssvm_nn_train_op
     TRY(options_import(monitor, given, own, sizeof *own));
     TRY(options_import(monitor, own->optimizer, &options->optimizer, sizeof options->optimizer));
     const char *fault = optimizer_settle(&options->optimizer);
-    if (own->epochs < 1 || own->batch < 1 || own->patience < 0 || (unsigned)own->shuffle > 1)
-        fault = "epochs and batch must be positive, patience not negative, and shuffle 0 or 1";
+    if (own->epochs < 1 || own->batch < 1 || own->patience < 0)
+        fault = "epochs and batch must be positive, and patience not negative";
+    if ((unsigned)own->shuffle > 1 || (unsigned)own->average > 1 || own->reserved != 0)
+        fault = "shuffle and average must be 0 or 1, and reserved 0";
     return fault ? FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
 }
 
@@ -65,6 +67,28 @@ static plssvm_status list_examples(trainer *trainer) {
     return PLSSVM_OK;
 }
 
+static plssvm_status keep_if_best(trainer *trainer) {
+    plssvm_nn_report *report = &trainer->report;
+    const plssvm_nn_score *latest = &report->latest[PLSSVM_NN_VALIDATION];
+    if (report->epochs > 1 && latest->count > 0 &&
+        latest->sum >= report->best[PLSSVM_NN_VALIDATION].sum)
+        return PLSSVM_OK;
+    const runner *runner = &trainer->engine.runner;
+    report->best_epoch = report->epochs;
+    memcpy(report->best, report->latest, sizeof report->best);
+    return sweep_now(runner->device, runner->best,
+                     (sweep){.formula = FORMULA_add, FROM(each(runner->state.parameters))});
+}
+
+/* Puts the average in the parameters' place, or back. */
+static plssvm_status exchange_average(const trainer *trainer) {
+    const runner *runner = &trainer->engine.runner;
+    if (!trainer->options->given.average)
+        return PLSSVM_OK;
+    return sweep_now(runner->device, runner->average,
+                     (sweep){.formula = FORMULA_exchange, FROM(each(runner->state.parameters))});
+}
+
 static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
     const plssvm_nn_train_options *options = &trainer->options->given;
     plssvm_nn_report *report = &trainer->report;
@@ -80,25 +104,15 @@ static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
                            .seed = options->seed,
                            .learns = true,
                            .optimizer = &trainer->options->optimizer,
+                           .averages = options->average,
                            .scores = learning}));
     monitor_step(trainer->monitor, end, end);
+    TRY(exchange_average(trainer));
     TRY(engine_run(&trainer->engine, trainer->watched.examples, trainer->watched.count,
                    &(pass){.scores = report->latest}));
     report->latest[PLSSVM_NN_TRAINING] = learning[PLSSVM_NN_TRAINING];
-    return PLSSVM_OK;
-}
-
-static plssvm_status keep_if_best(trainer *trainer) {
-    plssvm_nn_report *report = &trainer->report;
-    const plssvm_nn_score *latest = &report->latest[PLSSVM_NN_VALIDATION];
-    if (report->epochs > 1 && latest->count > 0 &&
-        latest->sum >= report->best[PLSSVM_NN_VALIDATION].sum)
-        return PLSSVM_OK;
-    const runner *runner = &trainer->engine.runner;
-    report->best_epoch = report->epochs;
-    memcpy(report->best, report->latest, sizeof report->best);
-    return sweep_now(runner->device, runner->best,
-                     (sweep){.formula = FORMULA_add, FROM(each(runner->state.parameters))});
+    TRY(keep_if_best(trainer));
+    return exchange_average(trainer);
 }
 
 static plssvm_status advise(const trainer *trainer) {
@@ -120,7 +134,6 @@ static plssvm_status run_epochs(trainer *trainer) {
         const double began = omp_get_wtime();
         const plssvm_status status = run_epoch(trainer, &random);
         TRY(status == PLSSVM_ERROR_NUMERICAL ? advise(trainer) : status);
-        TRY(keep_if_best(trainer));
         report->seconds += omp_get_wtime() - began;
         more = (!options->on_epoch || options->on_epoch(report, options->user_data)) &&
                (options->patience == 0 || report->epochs - report->best_epoch < options->patience);

@@ -36,3 +36,15 @@ FORMULA(gather) {
     const int64_t source = job->list[at.column];
     put(job, 0, at, source < 0 ? splat(0) : get(job, 1, in_column(at, source)));
 }
+
+/* Moves the result by the constant's share of the way to the input. */
+FORMULA(blend) {
+    const vector x = get(job, 0, at);
+    put(job, 0, at, x + constant(job, 0) * (get(job, 1, at) - x));
+}
+
+FORMULA(exchange) {
+    const vector x = get(job, 0, at);
+    put(job, 0, at, get(job, 1, at));
+    put(job, 1, at, x);
+}

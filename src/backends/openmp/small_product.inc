@@ -4,10 +4,11 @@
  * columns does not repay. Here B is always read in place, one broadcast at a time, and so is A
  * where its columns are contiguous and serve few tiles. */
 
+/* Measured on Zen 5, with dense layers and LSTMs at batches of 32 and 128. */
 enum {
-    PRODUCT_DEPTH = 768 / sizeof(real), /* a copied strip of A stays in the first cache */
-    PRODUCT_COLUMNS = 512,              /* and its share of B in the second */
-    REPAYING_COLUMNS = 4 * SLAB_ROWS,
+    PRODUCT_DEPTH = 1024 / sizeof(real), /* steps of the sum for each pass over C */
+    PRODUCT_COLUMNS = 512,               /* of B, which so stays in the second cache */
+    REPAYING_COLUMNS = 16 * SLAB_ROWS,   /* for a copy of A */
 };
 
 /* Up to DENSE_VECTORS vectors of op(A)'s rows, over some steps of the sum. */
