@@ -24,7 +24,11 @@ blas_of() {
 }
 [[ $(blas_of prefix/bin/svm-train) == "$(blas_of "$1/bin/svm-train")" ]]
 
-awk '/^```/ { inside = $0 == "```c"; next } inside' "$source_folder/README.md" >example.c
+example_in() {
+    awk '/^```/ { inside = $0 == "```c"; next } inside' "$source_folder/$1"
+}
+example_in README.md >example.c
+example_in docs/networks.md >network.c
 cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.22)
 project(example C)
@@ -49,4 +53,6 @@ for program in with_shared with_static from_c from_cpp from_c_static; do
     echo "$program: $printed"
     [[ $printed == "-1 1 1 -1" ]]
 done
+cc -std=c11 -Wall -Wextra -Wpedantic -Werror network.c "${flags[@]}" -Wl,-rpath,"$libraries" -o network
+[[ $(./network) == "0.00 0.00 1.00 0.00" ]]
 prefix/bin/svm-train "$source_folder/data/digits.train"
