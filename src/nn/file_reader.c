@@ -85,7 +85,7 @@ static plssvm_status read_version(reader *reader) {
                     text_equals(reader->token, "svm_type") ? "; it is a model for svm-predict"
                     : text_is_empty(reader->token)         ? "; it is empty"
                                                            : "");
-    int64_t version;
+    int64_t version = 0;
     TRY(take_count(reader, NETWORK_MAGIC, 1, INT32_MAX, &version));
     if (version > NETWORK_VERSION)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
@@ -97,7 +97,7 @@ static plssvm_status read_version(reader *reader) {
 
 static plssvm_status read_header(reader *reader) {
     plssvm_nn_options options = plssvm_nn_defaults();
-    int64_t sequences;
+    int64_t sequences = 0;
     TRY(take_count(reader, "inputs", 1, MAX_WIDTH, &options.inputs));
     TRY(take_count(reader, "sequences", 0, 1, &sequences));
     TRY(take_word(reader, "loss"));
@@ -184,7 +184,7 @@ static plssvm_status read_head(reader *reader) {
 
 static plssvm_status read_encoding(reader *reader) {
     const bool sequences = reader->network->info.takes_sequences;
-    int64_t steps;
+    int64_t steps = 0;
     TRY(take_count(reader, "steps", sequences, sequences ? MAX_WIDTH : 0, &steps));
     TRY(encoding_create(reader->source.monitor, steps, &reader->encoding));
     TRY(read_inputs(reader));
@@ -196,7 +196,7 @@ static plssvm_status read_encoding(reader *reader) {
 static plssvm_status read_parameters(reader *reader) {
     monitor *monitor = reader->source.monitor;
     plssvm_nn *network = reader->network;
-    int64_t count;
+    int64_t count = 0;
     int64_t capacity = 0;
     TRY(take_count(reader, "parameters", network->info.parameters, network->info.parameters,
                    &count));
@@ -218,7 +218,7 @@ static plssvm_status read_network(reader *reader) {
         TRY(read_encoding(reader));
     TRY(read_parameters(reader));
     const uLong found = reader->checksum;
-    int64_t recorded;
+    int64_t recorded = 0;
     TRY(take_count(reader, "checksum", 0, UINT32_MAX, &recorded));
     if ((uLong)recorded != found)
         return FAIL(reader->source.monitor, PLSSVM_ERROR_DATA,

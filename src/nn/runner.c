@@ -20,7 +20,8 @@ typedef struct arena {
 static matrix carve(arena *arena, int64_t rows, int64_t columns) {
     const matrix made = {arena->type, rows, columns, rows,
                          arena->base ? arena->base + (int64_t)arena->used : NULL};
-    arena->used += ALIGNMENT * ceil((double)rows * (double)columns * arena->type / ALIGNMENT);
+    arena->used +=
+        ALIGNMENT * ceil((double)rows * (double)columns * (double)arena->type / ALIGNMENT);
     return made;
 }
 

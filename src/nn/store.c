@@ -14,7 +14,7 @@ static int64_t target_columns(const examples *examples, int64_t capacity) {
 }
 
 double store_bytes(const examples *examples, real_type type, int64_t capacity) {
-    return type *
+    return (double)type *
            ((double)examples->network->info.inputs * (double)input_columns(examples, capacity) +
             (double)target_column_height(examples) * (double)target_columns(examples, capacity));
 }
