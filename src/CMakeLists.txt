@@ -12,6 +12,8 @@ plssvm_object_library(plssvm_common
   io/arff.c io/data_file.c io/data_writer.c io/line_writer.c io/model_reader.c io/model_writer.c
   io/number.c io/number_lines.c io/output.c io/range_file.c io/row_parser.c io/row_reader.c
   io/row_table.c io/text_source.c io/title.c io/tokens.c io/weight_file.c
+  measure/ceilings.c measure/matrix_work.c measure/measure.c measure/network_work.c
+  measure/subject.c measure/svm_work.c measure/synthetic.c measure/tile_work.c
   nn/encoding.c nn/engine.c nn/evaluate.c nn/examples.c nn/file_reader.c nn/file_writer.c nn/fit.c
   nn/initializer.c nn/kinds.c nn/layer_check.c nn/layer_text.c nn/matrix.c nn/network.c
   nn/optimizer.c nn/predict.c nn/runner.c nn/store.c nn/train.c
@@ -26,7 +28,8 @@ plssvm_object_library(plssvm_common
   svm/train.c
   backends/backends.c backends/device_matrix.c backends/tasks.c
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
-  backends/openmp/product.c backends/openmp/queue.c backends/openmp/vector_products.c)
+  backends/openmp/probes.c backends/openmp/product.c backends/openmp/queue.c
+  backends/openmp/vector_products.c)
 set(host_objects $<TARGET_OBJECTS:plssvm_common>)
 
 # One copy of the inner loops for each instruction set and type.
@@ -54,7 +57,7 @@ endforeach()
 
 set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB m)
 set(gpu_sources backend.cu buffers.cu fixed_sums.cu kernel_block.cu matrix_products.cu operation.cu
-  product.cu queue.cu small_product.cu split_rows.cu unit_check.cu vector_products.cu)
+  probes.cu product.cu queue.cu small_product.cu split_rows.cu unit_check.cu vector_products.cu)
 list(TRANSFORM gpu_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)
 if(PLSSVM_GPU)
   plssvm_object_library(plssvm_gpu ${gpu_sources})

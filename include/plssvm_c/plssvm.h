@@ -5,6 +5,7 @@
 #include <plssvm_c/context.h>
 #include <plssvm_c/dataset.h>
 #include <plssvm_c/matrix.h>
+#include <plssvm_c/measure.h>
 #include <plssvm_c/metrics.h>
 #include <plssvm_c/model.h>
 #include <plssvm_c/nn.h>

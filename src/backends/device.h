@@ -168,6 +168,20 @@ static inline double entry_cost(const device_costs *costs, const kernel_function
     return (costs->kernel_entry + of_sum) * (type == REAL_DOUBLE ? costs->double_factor : 1);
 }
 
+enum { DEVICE_NAME_SIZE = 320, MAX_PROBE_STEPS = 1 << 17 };
+
+typedef struct device_details {
+    char processor[DEVICE_NAME_SIZE];
+    char driver[DEVICE_NAME_SIZE];
+    const char *compiler;
+} device_details;
+
+#ifdef __clang__
+#define HOST_COMPILER "Clang " __clang_version__
+#else
+#define HOST_COMPILER "GCC " __VERSION__
+#endif
+
 typedef struct device device;
 
 typedef struct device_ops {
@@ -238,9 +252,15 @@ typedef struct device_ops {
     void (*queue_sweep)(device_queue *queue, real_type type, const sweep *job);
     void (*queue_sum)(device_queue *queue, const row_sums *job);
     plssvm_status (*queue_finish)(device_queue *queue);
-} device_ops;
 
-enum { DEVICE_NAME_SIZE = 320 };
+    /* For finding the device's limits. The first sums a column of ones in double, a whole number of
+     * MiB. The second multiplies matrices of ones without touching memory, by the fastest means
+     * that its tiles use, and says how many terms the sum of the results should have. */
+    plssvm_status (*probe_memory)(device *device, const matrix *ones, double *sum);
+    plssvm_status (*probe_arithmetic)(device *device, real_type type, int64_t steps, double *terms,
+                                      double *sum);
+    void (*describe)(device *device, device_details *details);
+} device_ops;
 
 struct device {
     const device_ops *ops;

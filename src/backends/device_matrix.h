@@ -1,4 +1,4 @@
-/* Making matrices on a device, and moving small ones to and from doubles on the host. */
+/* Making matrices on a device, moving them to and from doubles on the host, and sweeping them. */
 #ifndef PLSSVM_BACKENDS_DEVICE_MATRIX_H
 #define PLSSVM_BACKENDS_DEVICE_MATRIX_H
 
@@ -19,5 +19,25 @@ plssvm_status matrix_upload(device *device, const matrix *a, double *host);
 /* The same for any strides, and with the host's numbers left as they are. */
 plssvm_status matrix_read(device *device, const matrix *a, double *host, int64_t stride);
 plssvm_status matrix_write(device *device, const matrix *a, const double *host, int64_t stride);
+
+static inline operand each(matrix a) {
+    return (operand){a.data, a.stride};
+}
+
+/* Sweeps over `result`, which becomes the first operand. */
+static inline void queue_sweep(device *device, device_queue *queue, matrix result, sweep job) {
+    job.rows = result.rows;
+    job.columns = result.columns;
+    job.operands[0] = each(result);
+    device->ops->queue_sweep(queue, result.type, &job);
+}
+
+/* The same in a queue of its own. */
+static inline plssvm_status sweep_now(device *device, matrix result, sweep job) {
+    device_queue *queue;
+    TRY(device->ops->queue_open(device, &queue));
+    queue_sweep(device, queue, result, job);
+    return device->ops->queue_finish(queue);
+}
 
 #endif

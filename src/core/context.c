@@ -4,6 +4,7 @@
 #include "backends/backends.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 
@@ -110,6 +111,19 @@ plssvm_status context_device(plssvm_context *context, double operations, device 
     TRY(gpu_start_finish(&context->gpu, &context->monitor));
     if (context->gpu.device)
         *device = context->gpu.device;
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_device_describe(plssvm_context *context, const plssvm_device_info **info) {
+    CLEAR_RESULT(info);
+    BEGIN_CALL(context, info);
+    device *device;
+    device_details *details = &context->details;
+    TRY(context_device(context, INFINITY, &device));
+    device->ops->describe(device, details);
+    context->info = (plssvm_device_info){device->backend,    device->threads, device->name,
+                                         details->processor, details->driver, details->compiler};
+    *info = &context->info;
     return PLSSVM_OK;
 }
 

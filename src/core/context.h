@@ -2,11 +2,12 @@
 #ifndef PLSSVM_CORE_CONTEXT_H
 #define PLSSVM_CORE_CONTEXT_H
 
+#include "backends/device.h"
 #include "core/gpu_start.h"
 
-#include <locale.h>
+#include <plssvm_c/measure.h>
 
-struct device;
+#include <locale.h>
 
 struct plssvm_context {
     plssvm_context_options options; /* with `threads` resolved */
@@ -15,6 +16,8 @@ struct plssvm_context {
     plssvm_status creation; /* a context that failed to start refuses all work */
     struct device *host;
     gpu_start gpu;
+    plssvm_device_info info; /* once it was asked for */
+    device_details details;
 };
 
 /* Checks the context and the pointers, a condition such as `path && model`, and starts the call. */

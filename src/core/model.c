@@ -32,6 +32,14 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme mult
     return PLSSVM_OK;
 }
 
+void model_set_kernel(plssvm_model *model, const plssvm_train_options *options) {
+    plssvm_model_info *info = &model->info;
+    info->kernel = options->kernel;
+    info->gamma = kernel_has_gamma(info->kernel) ? options->gamma : 0;
+    info->coef0 = kernel_has_coef0(info->kernel) ? options->coef0 : 0;
+    info->degree = info->kernel == PLSSVM_KERNEL_POLYNOMIAL ? options->degree : 0;
+}
+
 plssvm_status model_add_probabilities(monitor *monitor, plssvm_model *model) {
     model->pool.monitor = monitor;
     model->slopes = TAKE(&model->pool, double, model->info.scores);

@@ -43,6 +43,9 @@ struct plssvm_model {
 plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme multiclass,
                            plssvm_model **model);
 
+/* A parameter that the kernel lacks is 0. */
+void model_set_kernel(plssvm_model *model, const plssvm_train_options *options);
+
 /* Gives the model zeroed slopes and offsets. */
 plssvm_status model_add_probabilities(monitor *monitor, plssvm_model *model);
 

@@ -3,7 +3,7 @@
 #ifndef PLSSVM_NN_LAYER_H
 #define PLSSVM_NN_LAYER_H
 
-#include "backends/device.h"
+#include "backends/device_matrix.h"
 
 #include <plssvm_c/nn.h>
 
@@ -89,10 +89,6 @@ extern const layer_kind weighting_kind, bias_kind, dense_kind, tanh_kind, sigmoi
 
 /* ---- The work that a layer can queue ---- */
 
-static inline operand each(matrix a) {
-    return (operand){a.data, a.stride};
-}
-
 /* One column, for all. */
 static inline operand repeated(matrix column) {
     return (operand){column.data, 0};
@@ -108,22 +104,6 @@ static inline matrix columns_of(matrix a, int64_t first, int64_t count) {
 
 static inline matrix steps_of(const stage *stage, matrix a, int64_t first, int64_t count) {
     return columns_of(a, first * stage->examples, count * stage->examples);
-}
-
-/* Sweeps over `result`, which becomes the first operand. */
-static inline void queue_sweep(device *device, device_queue *queue, matrix result, sweep job) {
-    job.rows = result.rows;
-    job.columns = result.columns;
-    job.operands[0] = each(result);
-    device->ops->queue_sweep(queue, result.type, &job);
-}
-
-/* The same in a queue of its own. */
-static inline plssvm_status sweep_now(device *device, matrix result, sweep job) {
-    device_queue *queue;
-    TRY(device->ops->queue_open(device, &queue));
-    queue_sweep(device, queue, result, job);
-    return device->ops->queue_finish(queue);
 }
 
 /* The rest of the arguments are the further fields of a sweep. */

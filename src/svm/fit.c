@@ -8,13 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void set_kernel(const plssvm_train_options *options, plssvm_model_info *info) {
-    info->kernel = options->kernel;
-    info->gamma = kernel_has_gamma(info->kernel) ? options->gamma : 0;
-    info->coef0 = kernel_has_coef0(info->kernel) ? options->coef0 : 0;
-    info->degree = info->kernel == PLSSVM_KERNEL_POLYNOMIAL ? options->degree : 0;
-}
-
 static plssvm_status set_up_systems(problem *problem, const recipe *recipe, pool *pool) {
     const plssvm_model *model = problem->model;
     const int64_t count = model->info.vectors;
@@ -92,7 +85,7 @@ static plssvm_status solve(const recipe *recipe, problem *problem, pool *pool) {
     TRY(recipe_group_rows(recipe, order, &problem->model));
     plssvm_model *model = problem->model;
     model->report = (plssvm_train_report){.strategy = "none", .precision = PLSSVM_PRECISION_FLOAT};
-    set_kernel(&problem->options, &model->info);
+    model_set_kernel(model, &problem->options);
     TRY(set_up_systems(problem, recipe, pool));
     TRY(fill_model(problem, context->options.threads));
     TRY(monitor_poll(problem->monitor, 0.5));

@@ -78,8 +78,8 @@ static double entry_variance(const plssvm_dataset *dataset, double features) {
     return all_equal ? 0 : squares / weight;
 }
 
-static plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *dataset,
-                                   plssvm_train_options *options) {
+plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *dataset,
+                            plssvm_train_options *options) {
     if (!kernel_has_gamma(options->kernel) || options->gamma > 0)
         return PLSSVM_OK;
     options->gamma = 1 / (double)larger(dataset->features, 1);

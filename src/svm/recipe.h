@@ -20,6 +20,10 @@ typedef struct recipe {
 plssvm_status recipe_create(plssvm_context *context, const plssvm_dataset *dataset,
                             const plssvm_train_options *options, recipe *recipe);
 
+/* Sets a gamma of 0 by its rule. */
+plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *dataset,
+                            plssvm_train_options *options);
+
 /* As group_rows(), by the recipe's weights and options. */
 plssvm_status recipe_group_rows(const recipe *recipe, int64_t *order, plssvm_model **model);
 

@@ -107,6 +107,15 @@ gpuError_t gpuStreamCreateWithFlags(gpuStream_t *stream, unsigned flags);
 gpuError_t gpuStreamDestroy(gpuStream_t stream);
 gpuError_t gpuStreamSynchronize(gpuStream_t stream);
 
+inline gpuError_t gpuDriverGetVersion(int *version) {
+    *version = 1;
+    return gpuSuccess;
+}
+
+inline gpuError_t gpuRuntimeGetVersion(int *version) {
+    return gpuDriverGetVersion(version);
+}
+
 inline int gpu_double_ratio(int /*device*/) {
     return 2;
 }

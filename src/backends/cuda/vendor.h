@@ -25,6 +25,8 @@ using gpuDeviceProp = cudaDeviceProp;
 #define gpuMemcpyDeviceToDevice cudaMemcpyDeviceToDevice
 #define gpuStreamNonBlocking cudaStreamNonBlocking
 
+#define gpuDriverGetVersion cudaDriverGetVersion
+#define gpuRuntimeGetVersion cudaRuntimeGetVersion
 #define gpuGetDeviceCount cudaGetDeviceCount
 #define gpuGetDeviceProperties cudaGetDeviceProperties
 #define gpuGetDevice cudaGetDevice

@@ -7,6 +7,14 @@
 #include <cstring>
 #include <new>
 
+#ifdef __CUDACC_VER_MAJOR__
+#define SPELL(number) #number
+#define NVCC_VERSION(major, minor) "nvcc " SPELL(major) "." SPELL(minor)
+#define COMPILER NVCC_VERSION(__CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__)
+#else
+#define COMPILER HOST_COMPILER
+#endif
+
 namespace gpu {
 namespace {
 
@@ -63,6 +71,26 @@ plssvm_status download(device *base, void *host, const void *buffer, int64_t byt
     return run.finish();
 }
 
+bool device_name(int32_t index, char *name, size_t size) {
+    gpuDeviceProp properties{};
+    const gpuError_t error = gpuGetDeviceProperties(&properties, index);
+    forget(error);
+    return error == gpuSuccess && snprintf(name, size, "%s", properties.name) >= 0;
+}
+
+// A version that the runtime will not tell stays 0.
+void describe(device *base, device_details *details) {
+    int driver = 0;
+    int runtime = 0;
+    forget(gpuDriverGetVersion(&driver));
+    forget(gpuRuntimeGetVersion(&runtime));
+    if (!device_name(static_cast<gpu_device *>(base)->index, details->processor,
+                     sizeof details->processor))
+        snprintf(details->processor, sizeof details->processor, "%s", base->name);
+    snprintf(details->driver, sizeof details->driver, "driver %d, runtime %d", driver, runtime);
+    details->compiler = COMPILER;
+}
+
 constexpr device_ops OPS = [] {
     device_ops ops{};
     ops.close = close_card;
@@ -88,6 +116,9 @@ constexpr device_ops OPS = [] {
     ops.queue_sweep = queue_sweep;
     ops.queue_sum = queue_sum;
     ops.queue_finish = queue_finish;
+    ops.probe_memory = probe_memory;
+    ops.probe_arithmetic = probe_arithmetic;
+    ops.describe = describe;
     return ops;
 }();
 
@@ -110,13 +141,6 @@ int32_t device_count() {
     const gpuError_t error = gpuGetDeviceCount(&count);
     forget(error);
     return error == gpuSuccess ? count : 0;
-}
-
-bool device_name(int32_t index, char *name, size_t size) {
-    gpuDeviceProp properties{};
-    const gpuError_t error = gpuGetDeviceProperties(&properties, index);
-    forget(error);
-    return error == gpuSuccess && snprintf(name, size, "%s", properties.name) >= 0;
 }
 
 plssvm_status read_properties(gpu_device *card) {

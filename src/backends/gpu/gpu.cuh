@@ -175,6 +175,10 @@ void queue_sweep(device_queue *queue, real_type type, const sweep *job);
 void queue_sum(device_queue *queue, const row_sums *job);
 plssvm_status queue_finish(device_queue *queue);
 
+plssvm_status probe_memory(device *base, const matrix *ones, double *sum);
+plssvm_status probe_arithmetic(device *base, real_type type, int64_t steps, double *terms,
+                               double *sum);
+
 } // namespace gpu
 
 #endif

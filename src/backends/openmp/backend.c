@@ -70,6 +70,22 @@ static plssvm_status adopt_rows(device *device, const kernel_function *kernel, d
     return PLSSVM_OK;
 }
 
+/* It tells which processor OpenBLAS takes this one for. Another BLAS lacks it. */
+extern char *openblas_get_config(void) __attribute__((weak));
+
+static void describe(device *device, device_details *details) {
+    snprintf(details->processor, sizeof details->processor, "%s", device->name);
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    for (char line[256]; file && fgets(line, sizeof line, file);)
+        if (sscanf(line, "model name : %255[^\n]", details->processor) == 1)
+            break;
+    if (file)
+        fclose(file);
+    snprintf(details->driver, sizeof details->driver, "OpenMP %d, %s", _OPENMP,
+             openblas_get_config ? openblas_get_config() : "an unknown BLAS");
+    details->compiler = HOST_COMPILER;
+}
+
 static const device_ops CPU_OPS = {
     .close = close_cpu,
     .free_memory = free_memory,
@@ -94,6 +110,9 @@ static const device_ops CPU_OPS = {
     .queue_sweep = cpu_queue_sweep,
     .queue_sum = cpu_queue_sum,
     .queue_finish = cpu_queue_finish,
+    .probe_memory = cpu_probe_memory,
+    .probe_arithmetic = cpu_probe_arithmetic,
+    .describe = describe,
 };
 
 static int32_t device_count(void) {

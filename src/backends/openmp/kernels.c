@@ -10,6 +10,8 @@
 #include "backends/openmp/small_product.inc"
 #include "backends/openmp/sweep.inc"
 
+#include "backends/openmp/probes.inc"
+
 const cpu_kernels KERNELS = {
     .slab_rows = SLAB_ROWS,
     .dense_unit = DENSE_UNIT,
@@ -29,4 +31,6 @@ const cpu_kernels KERNELS = {
     .small_product = small_product,
     .sweep_part = sweep_part,
     .sum_rows = sum_rows,
+    .sum_memory = sum_memory,
+    .multiply_ones = multiply_ones,
 };

@@ -72,6 +72,11 @@ typedef struct cpu_kernels {
     void (*small_product)(const multiplication *job);
     void (*sweep_part)(const sweep *job, span rows, span columns);
     void (*sum_rows)(const matrix *terms, const matrix *factors, bool add, void *sums);
+
+    /* The probes. `count` fills whole pages. The second sums one dense tile; its stride is 0, which
+     * the compiler must not know, or it would multiply only once. */
+    double (*sum_memory)(const void *values, int64_t count);
+    double (*multiply_ones)(int64_t steps, int64_t stride);
 } cpu_kernels;
 
 extern const cpu_kernels kernels_baseline_float, kernels_baseline_double;

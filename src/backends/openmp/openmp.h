@@ -61,4 +61,8 @@ void cpu_queue_sweep(device_queue *queue, real_type type, const sweep *job);
 void cpu_queue_sum(device_queue *queue, const row_sums *job);
 plssvm_status cpu_queue_finish(device_queue *queue);
 
+plssvm_status cpu_probe_memory(device *device, const matrix *ones, double *sum);
+plssvm_status cpu_probe_arithmetic(device *device, real_type type, int64_t steps, double *terms,
+                                   double *sum);
+
 #endif

@@ -1,0 +1,147 @@
+/* Warming up, repeating, and refusing a wrong answer. */
+#include "core/random.h"
+#include "core/vector.h"
+#include "measure/workload.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+enum { FILLING_REPEATS = 100, MAX_REPEATS = 10000 };
+
+static const workload *workload_of(plssvm_workload id) {
+    static const workload *const workloads[] = {
+        &bandwidth_work,  &peak_work,     &matrix_work,     &form_work,    &stored_work,
+        &recomputed_work, &training_work, &prediction_work, &network_work,
+    };
+    return (unsigned)id < LENGTH(workloads) ? workloads[id] : NULL;
+}
+
+const char *plssvm_workload_name(plssvm_workload workload) {
+    return workload_of(workload) ? workload_of(workload)->name : NULL;
+}
+
+void plssvm_measure_options_init(plssvm_measure_options *options, size_t size) {
+    const plssvm_measure_options defaults = {.kernel = PLSSVM_KERNEL_RBF,
+                                             .precision = PLSSVM_PRECISION_FLOAT,
+                                             .repeats = 5,
+                                             .seconds = 0.2,
+                                             .side = 1024};
+    options_export(options, size, &defaults, sizeof defaults);
+}
+
+plssvm_status require_memory(const trial *trial, int64_t row_bytes, double bytes) {
+    int64_t budget;
+    TRY(context_memory_budget(trial->context, trial->device, row_bytes, &budget));
+    if (bytes > (double)budget)
+        return FAIL(trial->monitor, PLSSVM_ERROR_MEMORY,
+                    "it needs %.0f MiB, and %.0f are free or allowed", ceil(bytes / 0x1p20),
+                    floor((double)budget / 0x1p20));
+    return PLSSVM_OK;
+}
+
+double relative_error(error_sums sums) {
+    return sums.errors == 0 ? 0 : sqrt(sums.errors / sums.values);
+}
+
+void fill_randomly(int64_t count, uint64_t stream, double *values) {
+    random_stream random = random_stream_of(1, stream);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = 2 * random_uniform(&random) - 1;
+}
+
+static const char *fault_of(const trial *trial) {
+    const plssvm_measure_options *options = &trial->options;
+    if (!workload_of(options->workload))
+        return "workload is not one of its enumerators";
+    if (workload_of(options->workload)->needs_data && !trial->dataset)
+        return "this workload needs a data set";
+    if ((unsigned)options->kernel > PLSSVM_KERNEL_RBF)
+        return "the kernel must be linear, polynomial or RBF";
+    if (options->precision != PLSSVM_PRECISION_FLOAT &&
+        options->precision != PLSSVM_PRECISION_DOUBLE)
+        return "precision must be float or double";
+    if (options->repeats < 1 || options->repeats > MAX_REPEATS || !(options->seconds >= 0))
+        return "repeats must be from 1 to 10000, and seconds not negative";
+    return options->side < 1 || options->side > 1 << 20 ? "side must be from 1 to 1048576" : NULL;
+}
+
+static plssvm_status time_run(const workload *work, trial *trial, double *seconds) {
+    TRY(monitor_check(trial->monitor));
+    trial->seconds = 0;
+    const double began = omp_get_wtime();
+    TRY(work->run(trial));
+    *seconds = trial->seconds > 0 ? trial->seconds : omp_get_wtime() - began;
+    return PLSSVM_OK;
+}
+
+static double quantile(int64_t count, const double *sorted, double share) {
+    const double place = share * (double)(count - 1);
+    const int64_t below = (int64_t)place;
+    return sorted[below] +
+           (place - (double)below) * (sorted[smaller(below + 1, count - 1)] - sorted[below]);
+}
+
+static plssvm_status repeat(const workload *work, trial *trial) {
+    plssvm_measurement *result = &trial->result;
+    double *seconds = TAKE(&trial->pool, double, larger(trial->options.repeats, FILLING_REPEATS));
+    TRY(trial->pool.status);
+    TRY(time_run(work, trial, &result->first_seconds));
+    const double end = omp_get_wtime() + trial->options.seconds;
+    int64_t count = 0;
+    while (count < trial->options.repeats || (count < FILLING_REPEATS && omp_get_wtime() < end))
+        TRY(time_run(work, trial, &seconds[count++]));
+    qsort(seconds, (size_t)count, sizeof *seconds, compare_doubles);
+    result->repeats = count;
+    result->fastest = seconds[0];
+    result->seconds = quantile(count, seconds, 0.5);
+    result->spread =
+        (quantile(count, seconds, 0.75) - quantile(count, seconds, 0.25)) / result->seconds;
+    return PLSSVM_OK;
+}
+
+static plssvm_status measure(const workload *work, trial *trial) {
+    plssvm_measurement *result = &trial->result;
+    result->allowed_error = trial->type == REAL_FLOAT ? 1e-4 : 1e-10;
+    const double began = omp_get_wtime();
+    TRY(work->prepare(trial));
+    result->setup_seconds = omp_get_wtime() - began;
+    TRY(repeat(work, trial));
+    TRY(work->check(trial));
+    if (!(result->error <= result->allowed_error))
+        return FAIL(trial->monitor, PLSSVM_ERROR_NUMERICAL,
+                    "the answer is wrong: its relative error is %.2g, and %.2g is allowed",
+                    fabs(result->error), result->allowed_error);
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_measure(plssvm_context *context, const plssvm_dataset *dataset,
+                             const plssvm_measure_options *options, plssvm_measurement **result) {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(context, result);
+    monitor *monitor = &context->monitor;
+    trial trial = {context, monitor, .dataset = dataset, .options = plssvm_measure_defaults(),
+                   .pool = {.monitor = monitor}};
+    TRY(options_import(monitor, options, &trial.options, sizeof trial.options));
+    const char *fault = fault_of(&trial);
+    if (fault)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
+    TRY(context_device(context, INFINITY, &trial.device));
+    trial.type = trial.options.precision == PLSSVM_PRECISION_FLOAT ? REAL_FLOAT : REAL_DOUBLE;
+    const workload *work = workload_of(trial.options.workload);
+    trial.state = pool_take(&trial.pool, 1, work->state_size);
+    TRY(trial.pool.status);
+    const plssvm_status status = measure(work, &trial);
+    if (work->release)
+        work->release(&trial);
+    pool_free(&trial.pool);
+    TRY(status);
+    *result = memory_resize(monitor, NULL, 1, sizeof **result);
+    if (!*result)
+        return PLSSVM_ERROR_MEMORY;
+    **result = trial.result;
+    return PLSSVM_OK;
+}
+
+void plssvm_measurement_free(plssvm_measurement *measurement) {
+    free(measurement);
+}

@@ -1,0 +1,141 @@
+/* A whole training, and a whole prediction, through the public calls. */
+#include "core/columns.h"
+#include "core/vector.h"
+#include "measure/subject.h"
+
+#include <plssvm_c/predict.h>
+
+typedef struct svm_state {
+    plssvm_dataset problem; /* the trial's rows, which it does not own, with other labels */
+    plssvm_train_options options;
+    plssvm_model *model;
+    double *scores;
+} svm_state;
+
+static void release(trial *trial) {
+    plssvm_model_free(((svm_state *)trial->state)->model);
+}
+
+static plssvm_status prepare_training(trial *trial) {
+    svm_state *own = trial->state;
+    own->problem =
+        (plssvm_dataset){trial->dataset->rows, trial->dataset->features, .name = "the data set"};
+    TRY(subject_targets(trial, &own->problem.labels));
+    return subject_options(trial, &own->options);
+}
+
+static plssvm_status train(trial *trial) {
+    svm_state *own = trial->state;
+    plssvm_model_free(own->model);
+    return plssvm_train(trial->context, &own->problem, &own->options, &own->model);
+}
+
+/* The least work of the strategy that the solver took, without its checks. */
+static void count_training(trial *trial, const plssvm_train_report *report) {
+    plssvm_measurement *result = &trial->result;
+    const double rows = (double)trial->dataset->rows.rows;
+    const double length = row_length_of(trial);
+    const double triangle = rows * (rows + 1) / 2;
+    const double steps = (double)report->iterations;
+    const double rank = (double)report->rank;
+    const double size = (double)trial->type;
+    result->bytes = dataset_bytes(trial);
+    if (strcmp(report->strategy, "normal equations") == 0) {
+        result->operations = rows * length * length + length * length * length / 3;
+    } else if (strcmp(report->strategy, "cholesky") == 0) {
+        result->operations = 2 * length * triangle + rows * rows * rows / 3;
+    } else if (trial->options.kernel == PLSSVM_KERNEL_LINEAR) {
+        result->operations = 4 * rows * length * steps;
+        result->bytes *= 1 + 2 * steps;
+    } else {
+        const double formed = 1 + fmax(steps - 1, 0) * (1 - report->stored_fraction);
+        result->operations = triangle * (2 * length * formed + 4 * steps) +
+                             2 * rows * rank * (length + rank + 2 * steps);
+        result->bytes += size * steps * (triangle * report->stored_fraction + 2 * rows * rank);
+    }
+}
+
+/* A linear model keeps only w, which must meet X'(y - X w - b) = w / cost. That side differs from
+ * the other by X' times the residual, so at most by the product of their norms. */
+static plssvm_status check_weights(trial *trial, const svm_state *own, double target_squares) {
+    const csr *rows = &own->problem.rows;
+    const csr *vector = &own->model->vectors;
+    column_list columns;
+    TRY(columns_list(&trial->pool, rows->indices, csr_nonzeros(rows), &columns));
+    double *weights = TAKE(&trial->pool, double, columns.count);
+    double *sums = TAKE(&trial->pool, double, columns.count);
+    TRY(trial->pool.status);
+    for (int64_t entry = 0; entry < csr_nonzeros(vector); entry++)
+        weights[column_of(&columns, vector->indices[entry])] = vector->values[entry];
+    for (int64_t row = 0; row < rows->rows; row++) {
+        double miss = own->problem.labels[row] + own->model->rho[0];
+        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+            miss -= rows->values[entry] * weights[column_of(&columns, rows->indices[entry])];
+        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+            sums[column_of(&columns, rows->indices[entry])] += rows->values[entry] * miss;
+    }
+    add_scaled(columns.count, -1 / own->options.cost, weights, sums);
+    trial->result.error = relative_error(
+        (error_sums){dot(columns.count, sums, sums),
+                     target_squares * dot(csr_nonzeros(rows), rows->values, rows->values)});
+    return PLSSVM_OK;
+}
+
+static plssvm_status check_residual(trial *trial, const svm_state *own, double target_squares) {
+    const int64_t rows = own->problem.rows.rows;
+    double scores[SAMPLES] = {0};
+    TRY(plain_scores(trial, own->model, scores));
+    error_sums sums = {0, target_squares * (double)sample_count(rows) / (double)rows};
+    for (int64_t sample = 0; sample < sample_count(rows); sample++) {
+        const int64_t row = sample_row(rows, sample);
+        const double residual = own->problem.labels[row] - scores[sample] -
+                                own->model->coefficients[row] / own->options.cost;
+        sums.errors += residual * residual;
+    }
+    trial->result.error = relative_error(sums);
+    trial->result.allowed_error *= 3; /* a sample only estimates the residual */
+    return PLSSVM_OK;
+}
+
+static plssvm_status check_training(trial *trial) {
+    const svm_state *own = trial->state;
+    const int64_t rows = own->problem.rows.rows;
+    const double mean = sum(rows, own->problem.labels) / (double)rows;
+    double squares = 0;
+    for (int64_t row = 0; row < rows; row++)
+        squares += (own->problem.labels[row] - mean) * (own->problem.labels[row] - mean);
+    count_training(trial, plssvm_model_report(own->model));
+    trial->result.allowed_error = own->options.tolerance;
+    return own->options.kernel == PLSSVM_KERNEL_LINEAR ? check_weights(trial, own, squares)
+                                                       : check_residual(trial, own, squares);
+}
+
+const workload training_work = {"training",     true,   sizeof(svm_state), prepare_training, train,
+                                check_training, release};
+
+/* As after a training, a linear model has one vector, and another all the rows. */
+static plssvm_status prepare_prediction(trial *trial) {
+    svm_state *own = trial->state;
+    const int64_t rows = trial->dataset->rows.rows;
+    const int64_t vectors = trial->options.kernel == PLSSVM_KERNEL_LINEAR ? 1 : rows;
+    trial->result.operations = (2 * row_length_of(trial) + 2) * (double)rows * (double)vectors;
+    trial->result.bytes = dataset_bytes(trial) * (1 + (double)vectors / (double)rows);
+    own->scores = TAKE(&trial->pool, double, rows);
+    TRY(trial->pool.status);
+    return subject_model(trial, vectors, &own->model);
+}
+
+static plssvm_status predict(trial *trial) {
+    const svm_state *own = trial->state;
+    plssvm_predict_options options = plssvm_predict_defaults();
+    options.precision = trial->options.precision;
+    return plssvm_predict(trial->context, own->model, trial->dataset, &options, own->scores);
+}
+
+static plssvm_status check_prediction(trial *trial) {
+    const svm_state *own = trial->state;
+    return check_scores(trial, own->model, own->scores);
+}
+
+const workload prediction_work = {
+    "prediction", true, sizeof(svm_state), prepare_prediction, predict, check_prediction, release};

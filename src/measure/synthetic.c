@@ -1,0 +1,60 @@
+/* Made-up data. Only +, *, / and sqrt are used, which round alike everywhere. A change to the
+ * numbers would make old benchmark reports meaningless. */
+#include "core/random.h"
+#include "measure/workload.h"
+
+#include <math.h>
+
+enum { HIDDEN = 8 };
+
+static double draw(random_stream *random) {
+    return 2 * random_uniform(random) - 1;
+}
+
+static void make_row(random_stream random, int64_t features, const double *mixing, double *row,
+                     double *label) {
+    double hidden[HIDDEN];
+    for (int i = 0; i < HIDDEN; i++)
+        hidden[i] = draw(&random);
+    const double score = hidden[0] * hidden[1] + hidden[2] * hidden[2] - hidden[3] * hidden[3] +
+                         0.5 * hidden[4] + 0.1 * draw(&random);
+    *label = score > 0 ? 1 : -1;
+    for (int64_t feature = 0; feature < features; feature++) {
+        double mixed = 0.1 * draw(&random);
+        for (int i = 0; i < HIDDEN; i++)
+            mixed += mixing[feature * HIDDEN + i] * hidden[i];
+        row[feature] = mixed / sqrt(1 + mixed * mixed);
+    }
+}
+
+plssvm_status plssvm_dataset_synthesize(plssvm_context *context, int64_t rows, int64_t features,
+                                        uint64_t seed, plssvm_dataset **dataset) {
+    CLEAR_RESULT(dataset);
+    BEGIN_CALL(context, dataset);
+    monitor *monitor = &context->monitor;
+    if (rows < 1 || rows > MAX_ROWS || features < 1 || features > MAX_INDEX)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "rows and features must be from 1 to %d",
+                    MAX_ROWS);
+    /* The array, the data set that is made of it, and a model's copy of that. */
+    const double bytes = (double)(rows + HIDDEN) * (double)(features + 1) * (8 + 12 + 12);
+    if (bytes > (double)memory_available())
+        return FAIL(monitor, PLSSVM_ERROR_MEMORY, "its rows need %.0f MiB, and %.0f are free",
+                    bytes / 0x1p20, (double)memory_available() / 0x1p20);
+    pool pool = {.monitor = monitor};
+    double *mixing = TAKE(&pool, double, features *HIDDEN);
+    double *values = TAKE(&pool, double, rows *features);
+    double *labels = TAKE(&pool, double, rows);
+    plssvm_status status;
+    TRY_OR_CLEAN(pool.status);
+    random_stream random = random_stream_of(seed, 0);
+    for (int64_t i = 0; i < features * HIDDEN; i++)
+        mixing[i] = draw(&random);
+#pragma omp parallel for num_threads(context->options.threads)
+    for (int64_t row = 0; row < rows; row++)
+        make_row(random_stream_of(seed, (uint64_t)row + 1), features, mixing,
+                 values + row * features, &labels[row]);
+    status = plssvm_dataset_from_dense(context, rows, features, values, labels, dataset);
+cleanup:
+    pool_free(&pool);
+    return status;
+}
