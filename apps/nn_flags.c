@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define METHODS "adam, sgd, momentum, nesterov, adagrad or rmsprop"
+
 static plssvm_nn_fit_options *fit_of(void *settings) {
     return &((nn_settings *)settings)->fit;
 }
@@ -40,6 +42,10 @@ static bool set_step_features(const argument *argument, void *settings) {
     return read_integer(argument, 1, 1 << 24, &fit_of(settings)->step_features);
 }
 
+static bool set_first_index(const argument *argument, void *settings) {
+    return read_integer(argument, 0, 1, &fit_of(settings)->first_index);
+}
+
 static bool set_raw(const argument *argument, void *settings) {
     (void)argument;
     fit_of(settings)->standardize = 0;
@@ -71,10 +77,11 @@ static bool set_seed(const argument *argument, void *settings) {
 }
 
 static bool set_method(const argument *argument, void *settings) {
-    int index;
-    const bool known = read_choice(argument, "adam|sgd|momentum|nesterov|adagrad|rmsprop", &index);
-    optimizer_of(settings)->method = (plssvm_nn_method)index;
-    return known;
+    plssvm_nn_method *method = &optimizer_of(settings)->method;
+    for (*method = 0; plssvm_nn_method_name(*method); ++*method)
+        if (strcmp(argument->value, plssvm_nn_method_name(*method)) == 0)
+            return true;
+    return refuse_value(argument, METHODS);
 }
 
 static bool set_rate(const argument *argument, void *settings) {
@@ -109,6 +116,8 @@ const flag NN_FLAGS[] = {
     {"--layers", "LIST", "the layers before the output layer, or none (dense:64,relu)", set_layers},
     {"--steps", "N", "read each row as a sequence of N steps", set_steps},
     {"--step-features", "N", "of each step (the largest index / the steps)", set_step_features},
+    {"--first-index", "0|1", "where the first step begins (0 if that index is in use)",
+     set_first_index},
     {"--epochs", "N", "the most passes over the rows (60)", set_epochs},
     {"--batch", "N", "rows for each update (32)", set_batch},
     {"--validation", "SHARE",
@@ -116,7 +125,7 @@ const flag NN_FLAGS[] = {
     {"--patience", "N", "stop after so many epochs that were no better; 0 never does (10)",
      set_patience},
     {"--average", "0|1", "validate and keep a running average of the parameters (1)", set_average},
-    {"--optimizer", "NAME", "adam, sgd, momentum, nesterov, adagrad or rmsprop (adam)", set_method},
+    {"--optimizer", "NAME", METHODS " (adam)", set_method},
     {"--rate, --learning-rate", "R", "0.001 for adam and rmsprop, 0.1 for sgd, otherwise 0.01",
      set_rate},
     {"--momentum", "M", "what the velocity keeps at each update (0.9)", set_momentum},

@@ -55,13 +55,15 @@ typedef enum plssvm_nn_method {
     PLSSVM_NN_RMSPROP,  /* s averages g^2; the same step */
 } plssvm_nn_method;
 
+/* The four settings that start as NaN take the method's default if they stay so. It is an error to
+ * set one that the method has no use for. */
 typedef struct plssvm_nn_optimizer {
     uint64_t size;
     plssvm_nn_method method;
     int32_t reserved;    /* must stay 0 */
-    double rate;         /* 0: 0.001 for Adam and RMSProp, 0.1 for SGD, and 0.01 for the others */
-    double momentum;     /* 0.9: what v keeps at each step */
-    double smoothing;    /* what an average s keeps. 0: 0.999 for Adam, and 0.99 for RMSProp */
+    double rate;         /* 0.001 for Adam and RMSProp, 0.1 for SGD, and 0.01 for the others */
+    double momentum;     /* what v keeps at each step: 0.9 */
+    double smoothing;    /* what an average s keeps: 0.999 for Adam, and 0.99 for RMSProp */
     double epsilon;      /* 1e-8 */
     double weight_decay; /* 0 */
 } plssvm_nn_optimizer;
@@ -76,8 +78,9 @@ static inline plssvm_nn_optimizer plssvm_nn_optimizer_of(plssvm_nn_method method
 }
 
 /* A layer's parameters are in the order in which they are named here. Matrices are column-major:
- * the weight from input j to output i is at i + j * rows. Up to PLSSVM_NN_DROPOUT, a layer takes a
- * sequence step by step; the others need sequences. States are zero before the first step. */
+ * the weight from input j to output i is at i + j * rows. Delays, the recurrent layer, the LSTM,
+ * last and mean need sequences; the others take a sequence step by step. States are zero before the
+ * first step. */
 typedef enum plssvm_nn_kind {
     PLSSVM_NN_WEIGHTING = 0, /* W x */
     PLSSVM_NN_BIAS,          /* x + b */
@@ -162,7 +165,8 @@ typedef struct plssvm_nn_info {
     plssvm_nn_loss_kind loss;
     bool takes_sequences;
     bool gives_sequences;
-    /* The task and the classes, if plssvm_nn_fit() made the network; or NULL. */
+    /* If plssvm_nn_fit() made the network; or NULL. Only these fields mean something: task, scheme,
+     * classes, labels, names, scores and probabilities. */
     const plssvm_model_info *predicts;
     int64_t steps; /* into which such a network cuts a row; or 0 */
 } plssvm_nn_info;
@@ -183,7 +187,7 @@ typedef struct plssvm_nn_layer_info {
 PLSSVM_API const plssvm_nn_info *plssvm_nn_describe(const plssvm_nn *network);
 PLSSVM_API const plssvm_nn_layer_info *plssvm_nn_describe_layer(const plssvm_nn *network,
                                                                 int64_t layer);
-PLSSVM_API double *plssvm_nn_parameters(plssvm_nn *network);
+PLSSVM_API double *plssvm_nn_parameters(const plssvm_nn *network);
 
 /* Names as text spells them, or NULL past the last. */
 PLSSVM_API const char *plssvm_nn_kind_name(plssvm_nn_kind kind);
@@ -195,7 +199,7 @@ PLSSVM_API plssvm_status plssvm_nn_save(plssvm_context *context, const plssvm_nn
 PLSSVM_API plssvm_status plssvm_nn_load(plssvm_context *context, const char *path,
                                         plssvm_nn **network);
 
-/* ---- Computing on arrays ---- */
+/* ---- Computing on arrays: for any network that plssvm_nn_fit() did not make ---- */
 
 enum { PLSSVM_NN_TRAINING, PLSSVM_NN_VALIDATION, PLSSVM_NN_TEST, PLSSVM_NN_MASKS };
 
@@ -210,7 +214,8 @@ typedef struct plssvm_nn_data {
     const double *inputs;   /* [example][step][input], finite */
 
     /* A loss needs one of these two. */
-    const double *targets;  /* [row][output]; NaN does not count */
+    const double
+        *targets; /* [row][output]; NaN does not count, nor for the softmax loss does its row */
     const int32_t *classes; /* [row]: the output that should be 1, while all others are 0; or -1,
                                which does not count */
     const double *weights;  /* one for each of those, not negative; or NULL */
@@ -327,7 +332,9 @@ typedef struct plssvm_nn_fit_options {
     const char *layers;  /* "dense:64,relu": all but the output layer */
     int64_t steps;       /* 0; or each row is a sequence of so many steps */
     int64_t step_features; /* 0: the largest index, divided by the steps */
-    double validation;     /* 0.1: the share of each class that is held out for early stopping */
+    int64_t
+        first_index;   /* of the first step: 0 or 1; or -1, the default, for 0 if that is in use */
+    double validation; /* 0.1: the share of each class that is held out for early stopping */
 } plssvm_nn_fit_options;
 
 PLSSVM_API void plssvm_nn_fit_options_init(plssvm_nn_fit_options *options, size_t size);

@@ -246,8 +246,9 @@ typedef struct device_ops {
 
     /* A queue takes many small pieces of work from one thread, and does them in order, with no
      * allocation and no wait. Its matrices may be empty. Nothing else may touch them until
-     * queue_finish(), which waits, reports the first failure, and ends the queue. */
-    plssvm_status (*queue_open)(device *device, device_queue **queue);
+     * queue_finish(), which waits, reports the first failure, and ends the queue. `operations` is
+     * about how many multiply-adds work on the same data, as those of a batch do. */
+    plssvm_status (*queue_open)(device *device, double operations, device_queue **queue);
     void (*queue_multiply)(device_queue *queue, const multiplication *job);
     void (*queue_sweep)(device_queue *queue, real_type type, const sweep *job);
     void (*queue_sum)(device_queue *queue, const row_sums *job);

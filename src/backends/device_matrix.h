@@ -35,7 +35,7 @@ static inline void queue_sweep(device *device, device_queue *queue, matrix resul
 /* The same in a queue of its own. */
 static inline plssvm_status sweep_now(device *device, matrix result, sweep job) {
     device_queue *queue;
-    TRY(device->ops->queue_open(device, &queue));
+    TRY(device->ops->queue_open(device, (double)result.rows * (double)result.columns, &queue));
     queue_sweep(device, queue, result, job);
     return device->ops->queue_finish(queue);
 }

@@ -70,7 +70,7 @@ typedef struct sweep {
     enum formula formula;
     int64_t rows; /* the formula runs once for each of rows * columns entries, in any order */
     int64_t columns;
-    int64_t depth; /* of the loop that each entry runs, if the formula has one */
+    int64_t depth; /* of the loop that each entry runs; or without one, its cost in plain entries */
     operand operands[MAX_OPERANDS];
     double constants[MAX_CONSTANTS];
     const int64_t *list; /* on the device */

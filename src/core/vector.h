@@ -53,6 +53,14 @@ static inline double remove_mean(int64_t length, const double *weights, double *
     return mean;
 }
 
+static inline int64_t earliest_largest(int64_t count, const double *values) {
+    int64_t winner = 0;
+    for (int64_t other = 1; other < count; other++)
+        if (values[other] > values[winner])
+            winner = other;
+    return winner;
+}
+
 static inline bool all_finite(int64_t length, const double *x) {
     for (int64_t i = 0; i < length; i++)
         if (!isfinite(x[i]))

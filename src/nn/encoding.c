@@ -47,6 +47,11 @@ static int64_t input_at(const encoding *encoding, int64_t place) {
     return encoding->steps ? place % encoding->columns.count : place;
 }
 
+int64_t encoding_index(const encoding *encoding, int64_t place) {
+    return encoding->steps ? encoding->columns.indices[0] + place
+                           : encoding->columns.indices[place];
+}
+
 void encode_row(const encoding *encoding, const csr *rows, int64_t row, double *inputs) {
     const int64_t width = encoding->columns.count;
     for (int64_t step = 0; step < larger(encoding->steps, 1); step++)
@@ -62,16 +67,25 @@ void encode_row(const encoding *encoding, const csr *rows, int64_t row, double *
 }
 
 static plssvm_status cut_into_steps(monitor *monitor, encoding *encoding,
-                                    const plssvm_dataset *dataset, int64_t width) {
-    const int64_t first = !csr_uses_index_zero(&dataset->rows);
+                                    const plssvm_dataset *dataset,
+                                    const plssvm_nn_fit_options *options) {
+    const int64_t lowest = !csr_uses_index_zero(&dataset->rows);
+    const int64_t first = options->first_index < 0 ? lowest : options->first_index;
     const int64_t features = dataset->features + 1 - first;
     const int64_t steps = encoding->steps;
+    int64_t width = options->step_features;
+    if (first > lowest)
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s uses index 0, so the first index cannot be 1",
+                    dataset->name);
     if (width == 0 && features % steps != 0)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s has %" PRId64 " features, which do not divide into %" PRId64
-                    " steps; if the last ones are zero in every row, say how many a step has "
+                    " steps; %sif the last ones are zero in every row, say how many a step has "
                     "(--step-features)",
-                    dataset->name, features, steps);
+                    dataset->name, features, steps,
+                    first == 1 && (features + 1) % steps == 0
+                        ? "if its indices count from 0, say so (--first-index 0), or "
+                        : "");
     width = width ? width : features / steps;
     if (width * steps < features || width > MAX_WIDTH)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
@@ -162,7 +176,7 @@ plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_da
         return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no feature that is not zero",
                     dataset->name);
     TRY(encoding->steps
-            ? cut_into_steps(monitor, encoding, dataset, options->step_features)
+            ? cut_into_steps(monitor, encoding, dataset, options)
             : encoding_set_inputs(monitor, encoding, matrix->indices, csr_nonzeros(matrix)));
     if (options->task == PLSSVM_TASK_REGRESSION)
         encoding->label = label_scaling(dataset->labels, rows, encoding->head->info.vectors);

@@ -41,6 +41,9 @@ plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_da
 /* Where a feature stands among the inputs of all steps, or -1. */
 int64_t encoding_place(const encoding *encoding, int32_t index);
 
+/* The reverse. */
+int64_t encoding_index(const encoding *encoding, int64_t place);
+
 /* Writes the inputs of all steps. */
 void encode_row(const encoding *encoding, const csr *rows, int64_t row, double *inputs);
 

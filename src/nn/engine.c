@@ -48,9 +48,15 @@ static plssvm_status choose_sizes(plssvm_context *context, engine_plan plan, eng
                         ? smaller(plan.batch, count)
                         : fitting(BATCH_COLUMNS, (double)examples->longest, engine->capacity);
     int64_t budget;
-    TRY(context_memory_budget(
-        context, engine->device,
-        (int64_t)fmin(store_bytes(examples, runner->type, engine->capacity), 0x1p62), &budget));
+    const double held = store_bytes(examples, runner->type, engine->capacity);
+    TRY(engine->device->ops->free_memory(engine->device, &budget));
+    if (held > (double)budget)
+        return FAIL(&context->monitor, PLSSVM_ERROR_MEMORY,
+                    "a network holds its rows dense: with %" PRId64
+                    " inputs they need %.0f bytes on %s, and %" PRId64
+                    " are free (an SVM keeps sparse rows sparse)",
+                    examples->network->info.inputs, held, engine->device->name, budget);
+    TRY(context_memory_budget(context, engine->device, (int64_t)held, &budget));
     while (!plan.batch && runner->batch > 1 && runner_bytes(runner) > (double)budget)
         runner->batch /= 2;
     if (runner_bytes(runner) > (double)budget)
@@ -70,6 +76,7 @@ static plssvm_status make_room_for_rounds(engine *engine) {
     const int64_t batches = fitting(ROUND_OPERATIONS, operations,
                                     fitting(ROUND_RESULTS, (double)(batch * steps) * (double)width,
                                             divide_up(engine->capacity, batch)));
+    engine->batch_operations = operations;
     engine->round_examples = batches * batch;
     const int64_t listed = engine->round_examples * (steps + 2);
     const int64_t columns = engine->round_examples * (examples->rows_are_steps ? steps : 1);
@@ -194,10 +201,11 @@ static void queue_batch(engine *engine, device_queue *queue, const cursor *at, c
 
 static plssvm_status refuse_result(const engine *engine, int64_t example) {
     return FAIL(engine->device->monitor, PLSSVM_ERROR_NUMERICAL,
-                "%s: the network's %s not finite; its inputs or its parameters are too large%s",
+                "%s: the network's %s not finite; its inputs or its parameters are too large%s%s",
                 name_example(engine->runner.examples, example).text,
                 engine->runner.examples->scored ? "loss is" : "outputs are",
-                engine->runner.type == REAL_FLOAT ? " for float" : "");
+                engine->runner.type == REAL_FLOAT ? " for float" : "",
+                engine->updates ? "; scale that row, or lower the learning rate" : "");
 }
 
 static plssvm_status collect_scores(const engine *engine, const cursor *at, const pass *pass) {
@@ -240,7 +248,7 @@ static plssvm_status run_round(engine *engine, const cursor start, const pass *p
     device_queue *queue;
     cursor at = start;
     TRY(send_lists(engine, start));
-    TRY(device->ops->queue_open(device, &queue));
+    TRY(device->ops->queue_open(device, engine->batch_operations * (pass->learns ? 3 : 1), &queue));
     while (next_batch(engine, &at))
         queue_batch(engine, queue, &at, pass);
     TRY(device->ops->queue_finish(queue));

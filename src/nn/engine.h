@@ -19,9 +19,10 @@ typedef struct engine {
     device *device;
     runner runner;
     store store;
-    int64_t capacity;       /* examples in the store */
-    int64_t round_examples; /* a whole number of batches */
-    int64_t batches;        /* so far */
+    int64_t capacity;        /* examples in the store */
+    int64_t round_examples;  /* a whole number of batches */
+    double batch_operations; /* going forward */
+    int64_t batches;         /* so far */
     int64_t updates;
 
     int64_t *list;

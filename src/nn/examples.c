@@ -13,8 +13,29 @@ void plssvm_nn_data_init(plssvm_nn_data *data, size_t size) {
     options_export(data, size, &defaults, sizeof defaults);
 }
 
+static const char *fault_of_loss(const examples *examples) {
+    const plssvm_nn *network = examples->network;
+    const plssvm_nn_data *data = &examples->data;
+    int64_t before = examples->layers - 1;
+    while (before >= 0 && (network->layers[before]->kind == &last_kind ||
+                           network->layers[before]->kind == &mean_kind))
+        before--;
+    if (before >= 0 && !examples->dataset && loss_includes(network, network->layers[before]))
+        return "the loss would repeat a softmax or sigmoid layer; make that the last, or drop it";
+    if (!data->targets == !data->classes)
+        return "a loss needs either targets or classes";
+    if (examples->outputs > 1 || examples->dataset)
+        return NULL;
+    if (network->info.loss == PLSSVM_NN_LOSS_SOFTMAX)
+        return "the softmax of one output is always 1; use the logistic loss";
+    return data->classes ? "classes need an output each; for a single output, give targets" : NULL;
+}
+
 static const char *fault_of(const examples *examples) {
     const plssvm_nn_data *data = &examples->data;
+    if (examples->network->encoding && !examples->dataset)
+        return "the network was fitted to a data set, whose features it picks and scales; give it "
+               "one through plssvm_nn_predict() or plssvm_nn_features()";
     if (data->examples < 1 || data->examples > MAX_ROWS || data->steps < 1 ||
         data->steps > MAX_WIDTH)
         return "examples must be from 1 to 2147483647, and steps from 1 to 16777216";
@@ -22,12 +43,7 @@ static const char *fault_of(const examples *examples) {
         return "the data has steps or lengths, and the network takes no sequences";
     if (!data->inputs && !examples->dataset)
         return "the data has no inputs";
-    if (examples->scored && !data->targets == !data->classes)
-        return "a loss needs either targets or classes";
-    if (examples->scored && data->classes && examples->outputs == 1 &&
-        examples->network->info.loss != PLSSVM_NN_LOSS_SOFTMAX)
-        return "classes need an output each; for a single output, give targets";
-    return NULL;
+    return examples->scored ? fault_of_loss(examples) : NULL;
 }
 
 plssvm_status examples_complete(monitor *monitor, const plssvm_nn_data *given, examples *examples) {
@@ -82,12 +98,17 @@ plssvm_status write_inputs(monitor *monitor, const examples *examples, int64_t e
         encode_row(examples->network->encoding, &examples->dataset->rows, example, columns);
     else
         copy_vector(count, examples->data.inputs + example * examples->data.steps * width, columns);
-    for (int64_t i = 0; i < count; i++)
-        if (!fits(columns[i], type))
-            return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: input %" PRId64 " of step %" PRId64 " %s",
-                        name_example(examples, example).text, i % width, i / width,
-                        why_unfit(columns[i]));
-    return PLSSVM_OK;
+    int64_t place = 0;
+    while (place < count && fits(columns[place], type))
+        place++;
+    if (place == count)
+        return PLSSVM_OK;
+    const example_name name = name_example(examples, example);
+    if (examples->dataset)
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: feature %" PRId64 " %s", name.text,
+                    encoding_index(examples->network->encoding, place), why_unfit(columns[place]));
+    return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: input %" PRId64 " of step %" PRId64 " %s",
+                name.text, place % width, place / width, why_unfit(columns[place]));
 }
 
 static uint8_t masks_of(const plssvm_nn_data *data, int64_t row) {
@@ -125,7 +146,10 @@ plssvm_status write_targets(monitor *monitor, const examples *examples, int64_t 
                             double *column, row_role *role) {
     const plssvm_nn_data *data = &examples->data;
     const int64_t width = examples->target_width;
-    const uint8_t masks = masks_of(data, row);
+    const bool together = examples->network->info.loss == PLSSVM_NN_LOSS_SOFTMAX;
+    uint8_t masks = masks_of(data, row);
+    for (int64_t i = 0; masks && together && data->targets && i < width; i++)
+        masks = isnan(data->targets[row * width + i]) ? 0 : masks;
     int64_t count = 0;
     for (int64_t i = 0, at = row * width; i < width; i++, at++) {
         const double target = data->classes ? data->classes[at] : data->targets[at];
@@ -135,7 +159,7 @@ plssvm_status write_targets(monitor *monitor, const examples *examples, int64_t 
         TRY(check_target(monitor, examples, row, type, column[i], column[width + i]));
         count += counts * (data->classes ? examples->outputs : 1);
     }
-    if (examples->network->info.loss == PLSSVM_NN_LOSS_SOFTMAX)
+    if (together)
         count = count > 0;
     *role = (row_role){(int32_t)count, count > 0 ? masks : 0};
     column[2 * width] = role->masks >> PLSSVM_NN_TRAINING & 1;

@@ -9,7 +9,7 @@
 
 void plssvm_nn_fit_options_init(plssvm_nn_fit_options *options, size_t size) {
     const plssvm_nn_fit_options defaults = {
-        .standardize = 1, .layers = "dense:64,relu", .validation = 0.1};
+        .standardize = 1, .layers = "dense:64,relu", .first_index = -1, .validation = 0.1};
     options_export(options, size, &defaults, sizeof defaults);
 }
 
@@ -21,8 +21,10 @@ static const char *fault_of(const plssvm_nn_fit_options *options) {
     if (options->steps < 0 || options->steps > MAX_WIDTH || options->step_features < 0 ||
         options->step_features > MAX_WIDTH)
         return "the steps, and the features of a step, must be from 0 to 16777216";
-    if (options->step_features > 0 && options->steps == 0)
-        return "the features of a step are given, and the steps are not";
+    if (options->first_index < -1 || options->first_index > 1)
+        return "the first index must be 0 or 1, or -1";
+    if ((options->step_features > 0 || options->first_index >= 0) && options->steps == 0)
+        return "the features of a step, or its first index, are given, and the steps are not";
     return options->validation >= 0 && options->validation < 1
                ? NULL
                : "the share for validation must be at least 0, and below 1";
@@ -62,6 +64,10 @@ static plssvm_status add_layers(const fit_job *job, int64_t outputs) {
     if (job->options.steps > 1 && !looks_across_steps(network))
         monitor_warn(monitor, "the network sees only the last step of each row; add lstm, "
                               "recurrent, delays or mean to its layers");
+    if (network->info.layers > 0 &&
+        network->layers[network->info.layers - 1]->kind == &softmax_kind)
+        monitor_warn(monitor, "the output layer is added after these layers, so a softmax at their "
+                              "end only hinders it; give the hidden layers alone");
     const plssvm_nn_layer last = plssvm_nn_layer_of(PLSSVM_NN_LAST, 0);
     if (network->info.gives_sequences)
         TRY(network_append(monitor, network, &last));

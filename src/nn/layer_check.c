@@ -32,7 +32,7 @@ static const char *unused_field(const plssvm_nn_layer *options, unsigned fields)
         return "it takes no number of units";
     if (!(fields & HAS_DROPOUT) && options->dropout != 0)
         return "it takes no share to drop; add a dropout layer";
-    if (!(fields & HAS_DELAYS) && options->delay_count != 0)
+    if (!(fields & HAS_DELAYS) && (options->delay_count != 0 || options->delays))
         return "it takes no delays; add a layer of delays before it";
     if (!(fields & HAS_CLIP) && options->clip != 0)
         return "only a recurrent layer or an LSTM can clip";
@@ -66,7 +66,8 @@ static const char *fault_of_initializer(const plssvm_nn_layer *options) {
         return "its initializer needs a finite scale, and to draw at random a positive one";
     if (!spreads && kind != PLSSVM_NN_INIT_CONSTANT && options->scale != 0)
         return "only a constant, uniform or Gaussian initializer takes a scale";
-    if ((kind == PLSSVM_NN_INIT_VALUES) != (options->values != NULL))
+    if ((kind == PLSSVM_NN_INIT_VALUES) != (options->values != NULL) ||
+        (!options->values && options->value_count != 0))
         return "values and PLSSVM_NN_INIT_VALUES go together";
     return NULL;
 }

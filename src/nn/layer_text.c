@@ -13,6 +13,7 @@ typedef struct draft {
     locale_t c_locale;
     plssvm_nn_layer layer;
     plssvm_nn_optimizer optimizer;
+    char *tuning; /* a key of TUNINGS that was given */
     int64_t delays[MAX_DELAYS];
     char fault[256];
 } draft;
@@ -131,9 +132,11 @@ static bool read_setting(draft *draft, char *key, char *value) {
         return read_choice(draft, value, initializer_name, &layer->initializer);
     if (is(key, "scale"))
         return read_real(draft, value, &layer->scale);
-    layer->optimizer = &draft->optimizer;
-    if (is(key, "optimizer"))
+    if (is(key, "optimizer")) {
+        layer->optimizer = &draft->optimizer;
         return read_choice(draft, value, plssvm_nn_method_name, &draft->optimizer.method);
+    }
+    draft->tuning = key;
     for (int64_t i = 0; i < LENGTH(TUNINGS); i++)
         if (is(key, TUNINGS[i].key))
             return read_real(draft, value,
@@ -146,7 +149,7 @@ static bool read_setting(draft *draft, char *key, char *value) {
 static bool read_layer(draft *draft, char *rest) {
     plssvm_nn_layer *layer = &draft->layer;
     *layer = plssvm_nn_layer_of(0, 0);
-    layer->delays = draft->delays;
+    draft->tuning = NULL;
     draft->optimizer = plssvm_nn_optimizer_of(PLSSVM_NN_ADAM);
     char *kind = next_word(&rest, ":");
     bool read = read_choice(draft, kind, plssvm_nn_kind_name, &layer->kind);
@@ -167,6 +170,10 @@ static bool read_layer(draft *draft, char *rest) {
     }
     if (read && !sized && layer->kind == PLSSVM_NN_DROPOUT)
         return refuse(draft, kind, "needs the share to drop, as in dropout:0.2");
+    if (read && draft->tuning && !layer->optimizer)
+        return refuse(draft, draft->tuning,
+                      "tunes the layer's own optimizer; name that, as in optimizer=adam");
+    layer->delays = layer->delay_count ? draft->delays : NULL;
     return read;
 }
 
@@ -225,6 +232,8 @@ char *print_layer(const layer *layer, char text[LAYER_TEXT_SIZE], locale_t c_loc
     end = stpcpy(stpcpy(end, ":optimizer="), plssvm_nn_method_name(layer->optimizer.method));
     for (int64_t i = 0; i < LENGTH(TUNINGS); i++) {
         const double *value = (const double *)((const char *)&layer->optimizer + TUNINGS[i].offset);
+        if (isnan(*value))
+            continue;
         end = stpcpy(stpcpy(stpcpy(end, ":"), TUNINGS[i].key), "=");
         end = number_write(end, *value, c_locale);
     }

@@ -178,7 +178,8 @@ plssvm_status plssvm_matrix_multiply(plssvm_context *context, double alpha, cons
                     "the product would overwrite one of its factors");
     device *device = c->holding->device;
     device_queue *queue;
-    TRY(device->ops->queue_open(device, &queue));
+    TRY(device->ops->queue_open(device, (double)(left.rows * left.columns) * (double)right.columns,
+                                &queue));
     device->ops->queue_multiply(queue, &job);
     return device->ops->queue_finish(queue);
 }

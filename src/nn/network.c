@@ -200,11 +200,14 @@ plssvm_status plssvm_nn_find(plssvm_context *context, const plssvm_nn *network, 
     return of_kind == 1 ? PLSSVM_OK : refuse_name(&context->monitor, network, name);
 }
 
+bool loss_includes(const plssvm_nn *network, const layer *layer) {
+    return (network->info.loss == PLSSVM_NN_LOSS_SOFTMAX && layer->kind == &softmax_kind) ||
+           (network->info.loss == PLSSVM_NN_LOSS_LOGISTIC && layer->kind == &sigmoid_kind);
+}
+
 int64_t layers_before_loss(const plssvm_nn *network) {
-    const plssvm_nn_info *info = &network->info;
-    const layer_kind *last = info->layers ? network->layers[info->layers - 1]->kind : NULL;
-    return info->layers - ((info->loss == PLSSVM_NN_LOSS_SOFTMAX && last == &softmax_kind) ||
-                           (info->loss == PLSSVM_NN_LOSS_LOGISTIC && last == &sigmoid_kind));
+    const int64_t layers = network->info.layers;
+    return layers - (layers > 0 && loss_includes(network, network->layers[layers - 1]));
 }
 
 double network_operations(const plssvm_nn *network, double steps) {
@@ -225,7 +228,7 @@ const plssvm_nn_layer_info *plssvm_nn_describe_layer(const plssvm_nn *network, i
     return layer >= 0 && layer < network->info.layers ? &network->layers[layer]->info : NULL;
 }
 
-double *plssvm_nn_parameters(plssvm_nn *network) {
+double *plssvm_nn_parameters(const plssvm_nn *network) {
     return network->parameters;
 }
 

@@ -34,6 +34,9 @@ void network_truncate(plssvm_nn *network, int64_t layers);
 /* Takes over a complete encoding, and sets `*encoding` to NULL. */
 void network_adopt(plssvm_nn *network, struct encoding **encoding);
 
+/* Whether the loss begins with the same function as the layer. */
+bool loss_includes(const plssvm_nn *network, const layer *layer);
+
 /* The layers before the loss: all but a last one that the loss includes. */
 int64_t layers_before_loss(const plssvm_nn *network);
 

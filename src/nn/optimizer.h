@@ -4,7 +4,7 @@
 
 #include "nn/layer.h"
 
-/* Fills in the values that 0 stands for. Returns what is wrong with it, or NULL. */
+/* Fills in the values that NaN stands for. Returns what is wrong with it, or NULL. */
 const char *optimizer_settle(plssvm_nn_optimizer *optimizer);
 
 /* Flat arrays, of all the parameters or of some. The last two start as zeros. */

@@ -47,15 +47,8 @@ static plssvm_status run_rows(plssvm_context *context, const plssvm_nn *network,
     return *outputs ? find_outputs(context, &examples, options, *outputs) : PLSSVM_ERROR_MEMORY;
 }
 
-static int64_t place_of_largest(int64_t count, const double *values) {
-    int64_t best = 0;
-    for (int64_t i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
-    return best;
-}
-
 static void softmax(int64_t count, const double *scores, double *probabilities) {
-    const double largest = scores[place_of_largest(count, scores)];
+    const double largest = scores[earliest_largest(count, scores)];
     for (int64_t i = 0; i < count; i++)
         probabilities[i] = exp(scores[i] - largest);
     scale_vector(count, 1 / sum(count, probabilities), probabilities);
@@ -66,7 +59,7 @@ static double prediction_of(const encoding *encoding, double *outputs) {
     const plssvm_model_info *head = &encoding->head->info;
     const scaling label = encoding->label;
     if (head->classes > 0)
-        return head->labels[place_of_largest(head->classes, outputs)];
+        return head->labels[earliest_largest(head->classes, outputs)];
     return *outputs = label.centre + (label.gain > 0 ? *outputs / label.gain : 0);
 }
 

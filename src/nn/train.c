@@ -70,7 +70,8 @@ static plssvm_status list_examples(trainer *trainer) {
 static plssvm_status keep_if_best(trainer *trainer) {
     plssvm_nn_report *report = &trainer->report;
     const plssvm_nn_score *latest = &report->latest[PLSSVM_NN_VALIDATION];
-    if (report->epochs > 1 && latest->count > 0 &&
+    /* A sum of 0 is that of no rows, or of rows without weight. */
+    if (report->epochs > 1 && latest->sum > 0 &&
         latest->sum >= report->best[PLSSVM_NN_VALIDATION].sum)
         return PLSSVM_OK;
     const runner *runner = &trainer->engine.runner;
@@ -89,6 +90,15 @@ static plssvm_status exchange_average(const trainer *trainer) {
                      (sweep){.formula = FORMULA_exchange, FROM(each(runner->state.parameters))});
 }
 
+static plssvm_status advise(const trainer *trainer) {
+    monitor_recover(trainer->monitor);
+    return FAIL(trainer->monitor, PLSSVM_ERROR_NUMERICAL,
+                "the loss became NaN or infinite in epoch %" PRId64
+                "; lower the learning rate, scale the inputs and targets, or clip a recurrent "
+                "layer's gradient",
+                trainer->report.epochs);
+}
+
 static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
     const plssvm_nn_train_options *options = &trainer->options->given;
     plssvm_nn_report *report = &trainer->report;
@@ -99,13 +109,15 @@ static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
     if (options->shuffle)
         random_shuffle(random, trainer->learnt.count, trainer->learnt.examples);
     monitor_step(trainer->monitor, begin, end);
-    TRY(engine_run(&trainer->engine, trainer->learnt.examples, trainer->learnt.count,
+    const plssvm_status status =
+        engine_run(&trainer->engine, trainer->learnt.examples, trainer->learnt.count,
                    &(pass){.drops = true,
                            .seed = options->seed,
                            .learns = true,
                            .optimizer = &trainer->options->optimizer,
                            .averages = options->average,
-                           .scores = learning}));
+                           .scores = learning});
+    TRY(status == PLSSVM_ERROR_NUMERICAL ? advise(trainer) : status);
     monitor_step(trainer->monitor, end, end);
     TRY(exchange_average(trainer));
     TRY(engine_run(&trainer->engine, trainer->watched.examples, trainer->watched.count,
@@ -113,15 +125,6 @@ static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
     report->latest[PLSSVM_NN_TRAINING] = learning[PLSSVM_NN_TRAINING];
     TRY(keep_if_best(trainer));
     return exchange_average(trainer);
-}
-
-static plssvm_status advise(const trainer *trainer) {
-    monitor_recover(trainer->monitor);
-    return FAIL(trainer->monitor, PLSSVM_ERROR_NUMERICAL,
-                "the loss became NaN or infinite in epoch %" PRId64
-                "; lower the learning rate, scale the inputs and targets, or clip a recurrent "
-                "layer's gradient",
-                trainer->report.epochs);
 }
 
 static plssvm_status run_epochs(trainer *trainer) {
@@ -132,8 +135,7 @@ static plssvm_status run_epochs(trainer *trainer) {
     monitor_phase(trainer->monitor, PLSSVM_PHASE_TRAINING);
     for (bool more = true; more && report->epochs < options->epochs;) {
         const double began = omp_get_wtime();
-        const plssvm_status status = run_epoch(trainer, &random);
-        TRY(status == PLSSVM_ERROR_NUMERICAL ? advise(trainer) : status);
+        TRY(run_epoch(trainer, &random));
         report->seconds += omp_get_wtime() - began;
         more = (!options->on_epoch || options->on_epoch(report, options->user_data)) &&
                (options->patience == 0 || report->epochs - report->best_epoch < options->patience);

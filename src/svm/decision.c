@@ -33,14 +33,6 @@ static int64_t elect(int64_t classes, const double *scores, const double *errors
     return winner;
 }
 
-static int64_t earliest_largest(int64_t count, const double *values) {
-    int64_t winner = 0;
-    for (int64_t other = 1; other < count; other++)
-        if (values[other] > values[winner])
-            winner = other;
-    return winner;
-}
-
 int64_t decide_by_scores(const plssvm_model *model, const double *scores, const double *errors,
                          int32_t *votes) {
     const int64_t classes = model->info.classes;

@@ -28,7 +28,7 @@ static plssvm_nn_data awkward_examples(fixture *test) {
     double *weights = wave(test, count, 2, 4);
     bool *held = NEW(bool, rows);
     for (int64_t i = 0; i < count; i++) {
-        targets[i] = i % 7 == 1 ? NAN : fabs(targets[i]);
+        targets[i] = i == 1 ? NAN : fabs(targets[i]);
         weights[i] = fabs(weights[i]);
     }
     held[2] = true;
@@ -186,6 +186,14 @@ TEST(a_loss_includes_a_last_softmax_or_sigmoid_and_survives_huge_outputs) {
         assert_near(loss_of(test, &data, NULL).sum, -log(0.5) - log(0.75) + 10000, 1e-6);
         assert_int_equal(loss_of(test, &data, NULL).count, 4);
     }
+}
+
+TEST(one_nan_target_takes_its_whole_row_out_of_the_softmax_loss) {
+    make_network(test, 2, false, PLSSVM_NN_LOSS_SOFTMAX, "bias");
+    plssvm_nn_data data = plssvm_nn_data_of(2, (double[]){0, 0, 0, 0});
+    data.targets = (double[]){1, NAN, 0, 1};
+    assert_int_equal(loss_of(test, &data, NULL).count, 1);
+    assert_near(gradient_of(test, &data, NULL)[0], 0.5, 1e-7);
 }
 
 TEST(dropout_drops_its_share_evenly_and_keeps_the_mean) {

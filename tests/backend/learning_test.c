@@ -66,6 +66,20 @@ TEST(early_stopping_keeps_the_parameters_of_the_best_epoch) {
     assert_near(report->latest[PLSSVM_NN_TEST].sum, pow(1 - pow(0.8, 7), 2), 1e-15);
 }
 
+TEST(a_validation_without_weight_stops_nothing_and_a_wild_test_row_is_named) {
+    plssvm_nn *network = make_network(test, 1, false, PLSSVM_NN_LOSS_SQUARED, "bias");
+    plssvm_nn_data data = plssvm_nn_data_of(2, (double[]){0, 1e25});
+    data.targets = (double[]){1, 1};
+    data.weights = (double[]){1, 0};
+    data.masks[PLSSVM_NN_VALIDATION] = (bool[]){false, true};
+    const plssvm_nn_train_options options = training_by(NULL, 12, 1);
+    assert_ok(plssvm_nn_train(test->context, network, &data, &options));
+    assert_int_equal(plssvm_nn_last_report(network)->best_epoch, 12);
+    data.weights = NULL;
+    assert_fails(plssvm_nn_train(test->context, network, &data, &options), PLSSVM_ERROR_NUMERICAL,
+                 "example 1: the network's loss is not finite");
+}
+
 static bool stop_after_three(const plssvm_nn_report *report, void *calls) {
     assert_int_equal(report->epochs, ++*(int64_t *)calls);
     return report->epochs < 3;

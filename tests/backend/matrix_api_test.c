@@ -3,6 +3,7 @@
 #include "oracle.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MARGIN = 2 };
 
@@ -76,6 +77,16 @@ TEST(on_the_device_products_of_views_are_right_around_every_edge) {
         for (int form = 0; form < 8; form++)
             check_product(test, form & 4 ? PLSSVM_PRECISION_DOUBLE : PLSSVM_PRECISION_FLOAT,
                           sizes[i], form & 1, form & 2, (form + i) % 3 ? 0.5 : 0);
+}
+
+/* The emulator has so few processors that the sizes above do this. */
+TEST(on_the_device_a_product_that_fills_a_card_takes_the_large_tiles) {
+    if (strstr(device_of(test)->name, "emulator"))
+        skip();
+    for (int form = 0; form < 8; form++)
+        check_product(test, form & 4 ? PLSSVM_PRECISION_DOUBLE : PLSSVM_PRECISION_FLOAT,
+                      (int64_t[]){device_of(test)->host_memory ? 200 : 1700, 1600, 9}, form & 1,
+                      form & 2, 0.5);
 }
 
 enum { ROWS = 37, COLUMNS = 230 };

@@ -23,7 +23,7 @@ TEST(a_saved_network_has_the_same_layers_and_bits) {
         "plssvm_network 1\ninputs 2\nsequences 1\nloss logistic\nlayer delays:taps=3/0\n"
         "layer lstm:2:clip=0.1:peepholes:name=a.b\nlayer dropout:0.25\n"
         "layer recurrent:2:frozen\nlayer mean\n"
-        "layer dense:2:optimizer=nesterov:rate=0.01:momentum=0.9:smoothing=0:epsilon=");
+        "layer dense:2:optimizer=nesterov:rate=0.01:momentum=0.9:decay=");
     load(test, "first");
     assert_memory_equal(plssvm_nn_parameters(test->network), saved, 78 * sizeof(double));
     assert_ok(plssvm_nn_save(test->context, test->network, "second"));

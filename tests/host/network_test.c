@@ -45,7 +45,9 @@ TEST(a_wrong_layer_is_refused_by_its_place_and_changes_nothing) {
         {"dense:2:name=a b", "a name is a letter"},
         {"dense:2:init=uniform", "a positive one"},
         {"dense:2:scale=2", "takes a scale"},
-        {"dense:2:rate=-1", "the learning rate must be positive"},
+        {"dense:2:optimizer=adam:rate=0", "the learning rate must be positive"},
+        {"dense:2:optimizer=sgd:momentum=0.9", "take a momentum"},
+        {"dense:2:decay=0.1", "'decay' tunes the layer's own optimizer"},
         {"dense:2:colour=red", "'colour' is none of name"},
         {"dense:16777216,dense:16777216", "past the limit of 2147483647"},
         {"dense:16777216,delays:1", "33554432 outputs are past the limit"},
@@ -128,6 +130,14 @@ TEST(wrong_examples_are_refused_by_their_number) {
     data = good, data.classes = (int32_t[]){-1, -1};
     assert_fails(plssvm_nn_train(test->context, test->network, &data, NULL), PLSSVM_ERROR_DATA,
                  "nothing to learn from");
+    make_network(test, 1, true, PLSSVM_NN_LOSS_SOFTMAX, "dense:2,softmax,last");
+    assert_refused(test, good, PLSSVM_ERROR_ARGUMENT, "would repeat a softmax");
+    make_network(test, 1, false, PLSSVM_NN_LOSS_SOFTMAX, "bias");
+    assert_refused(test, good, PLSSVM_ERROR_ARGUMENT, "the softmax of one output");
+    plssvm_nn_free(test->network);
+    assert_ok(plssvm_nn_load(test->context, SOURCE_FOLDER "/tests/fixtures/0.1/regression.network",
+                             &test->network));
+    assert_refused(test, good, PLSSVM_ERROR_ARGUMENT, "fitted to a data set");
 }
 
 /* So many that the store takes them in two parts, each in several rounds. */

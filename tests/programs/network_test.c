@@ -51,8 +51,15 @@ TEST(words_as_labels_far_indices_and_huge_values_need_no_preparation) {
         run_ok(test, "nn-train -q --rate 0.05 data m && nn-predict new m out && cat out"),
         "Accuracy = 50% (1/2) (classification)\ncat\ndog\n");
     assert_contains(run_ok(test, "nn-predict --features output new m -"), "\nbird 1:");
-    assert_command_fails(test, "nn-train --raw data m",
-                         "data: row 1: input 0 of step 0 is too large");
+    assert_command_fails(test, "nn-train --raw data m", "data: row 1: feature 0 is too large");
+}
+
+TEST(steps_can_begin_at_an_index_0_that_is_zero_in_every_row) {
+    write_text("data", "1 0:0 1:1 2:2 3:3\n2 1:4 2:5 3:6\n");
+    assert_command_fails(test, "nn-train --steps 2 data m", "say so (--first-index 0)");
+    assert_string_equal(run_ok(test, "nn-train -q --steps 2 --first-index 0 --raw --layers mean "
+                                     "data m && nn-predict --features mean data m -"),
+                        "1 1:1 2:2 \n2 1:2.5 2:5 \n");
 }
 
 TEST(a_rows_weight_decides_between_rows_that_disagree) {
@@ -94,6 +101,7 @@ TEST(slips_get_a_message_and_leave_an_earlier_network_whole) {
         {"nn-train --validation 10 missing m", "--validation needs a number from 0 to below 1"},
         {"nn-train --optimizer sgd --rate 1e9 " DIGITS ".train m", "lower the learning rate"},
         {"nn-train -m 0.01 " DIGITS ".train m", "are free or allowed"},
+        {"nn-train --optimizer sgd --momentum 0.9 " DIGITS ".train m", "take a momentum"},
         {"nn-train m m", "would replace"},
         {"nn-predict --features top " DIGITS ".test m out", "the layers are 1 dense named hidden"},
         {"nn-predict " DIGITS ".test " FIXTURES "rbf.model out", "a model for svm-predict"},
@@ -107,4 +115,6 @@ TEST(slips_get_a_message_and_leave_an_earlier_network_whole) {
     assert_int_equal(count_files(), 1);
     assert_contains(run(test, "nn-train --steps 8 --epochs 1 " DIGITS ".train m").err,
                     "sees only the last step");
+    assert_contains(run(test, "nn-train --layers softmax --epochs 1 " DIGITS ".train m").err,
+                    "give the hidden layers alone");
 }

@@ -169,7 +169,7 @@ plssvm_status product_apply(kernel_product *handle, const bool *active, const do
                             double *out);
 void product_free(kernel_product *handle);
 
-plssvm_status queue_open(device *base, device_queue **queue);
+plssvm_status queue_open(device *base, double operations, device_queue **queue);
 void queue_multiply(device_queue *queue, const multiplication *job);
 void queue_sweep(device_queue *queue, real_type type, const sweep *job);
 void queue_sum(device_queue *queue, const row_sums *job);

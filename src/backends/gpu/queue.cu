@@ -90,7 +90,7 @@ __global__ void sum_rows(const row_sums job) {
 
 } // namespace
 
-plssvm_status queue_open(device *base, device_queue **queue) {
+plssvm_status queue_open(device *base, double /*operations*/, device_queue **queue) {
     *queue = new (std::nothrow) device_queue(base);
     return *queue ? PLSSVM_OK : OUT_OF_MEMORY(base->monitor, sizeof(device_queue));
 }

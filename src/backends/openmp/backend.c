@@ -157,6 +157,8 @@ static plssvm_status open_cpu(monitor *monitor, const plssvm_context_options *op
                   .double_factor = 2.2,
                   .host_operation = 4.0 * options->threads},
     };
+    cpu->alone = (device_queue){&cpu->base, 1};
+    cpu->team = (device_queue){&cpu->base, options->threads};
     write_name(simd, cpu->base.name, sizeof cpu->base.name);
     *result = &cpu->base;
     return PLSSVM_OK;

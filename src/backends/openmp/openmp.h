@@ -7,8 +7,15 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 
+struct device_queue {
+    device *device;
+    int threads;
+};
+
 typedef struct cpu_device {
     device base;
+    device_queue alone; /* neither changes, so they serve every caller */
+    device_queue team;
     const cpu_kernels *float_kernels;
     const cpu_kernels *double_kernels;
 } cpu_device;
@@ -55,7 +62,7 @@ plssvm_status cpu_product_apply(kernel_product *handle, const bool *active, cons
                                 double *out);
 void cpu_product_free(kernel_product *handle);
 
-plssvm_status cpu_queue_open(device *device, device_queue **queue);
+plssvm_status cpu_queue_open(device *device, double operations, device_queue **queue);
 void cpu_queue_multiply(device_queue *queue, const multiplication *job);
 void cpu_queue_sweep(device_queue *queue, real_type type, const sweep *job);
 void cpu_queue_sum(device_queue *queue, const row_sums *job);

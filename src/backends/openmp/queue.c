@@ -8,6 +8,10 @@
  * of a sweep. */
 enum { PRODUCT_GRAIN = 1 << 17, SWEEP_GRAIN = 1 << 12 };
 
+/* A smaller batch gains nothing from a second thread, and on a busy machine each of its many
+ * barriers would wait for the scheduler. */
+static const double TEAM_OPERATIONS = 1.5e7;
+
 /* Cuts fall between whole tiles and vectors. */
 enum { COLUMN_UNIT = MAX_SLAB_ROWS, ROW_UNIT = 16 };
 
@@ -32,31 +36,28 @@ static plssvm_status run_part(void *shared, int64_t index, int thread) {
 }
 
 /* Cuts the work into at most one part for each thread, and for each of its `grains`. */
-static void share_out(device *device, shared_work work, double grains, int64_t fewest_columns) {
+static void share_out(const device_queue *queue, shared_work work, double grains,
+                      int64_t fewest_columns) {
     if (work.rows == 0 || work.columns == 0)
         return;
-    const int64_t parts = grains < device->threads ? larger((int64_t)grains, 1) : device->threads;
+    const int64_t parts = grains < queue->threads ? larger((int64_t)grains, 1) : queue->threads;
     const int64_t across = larger(smaller(parts, work.columns / fewest_columns), 1);
     work.width = round_up(divide_up(work.columns, across), COLUMN_UNIT);
     work.height = round_up(divide_up(work.rows, parts / across), ROW_UNIT);
     /* The whole team comes, since GCC's runtime ends the threads that a smaller one leaves out. */
-    parallel_for(device->monitor, device->threads,
+    parallel_for(queue->device->monitor, queue->threads,
                  divide_up(work.rows, work.height) * divide_up(work.columns, work.width), run_part,
                  &work);
 }
 
-/* The device itself stands for its queue, which needs no state. */
-static device *device_of(device_queue *queue) {
-    return (device *)queue;
-}
-
-plssvm_status cpu_queue_open(device *device, device_queue **queue) {
-    *queue = (device_queue *)device;
+plssvm_status cpu_queue_open(device *device, double operations, device_queue **queue) {
+    cpu_device *cpu = (cpu_device *)device;
+    *queue = operations < TEAM_OPERATIONS ? &cpu->alone : &cpu->team;
     return PLSSVM_OK;
 }
 
 plssvm_status cpu_queue_finish(device_queue *queue) {
-    return monitor_status(device_of(queue)->monitor);
+    return monitor_status(queue->device->monitor);
 }
 
 static void multiply_part(const shared_work *work, span rows, span columns) {
@@ -65,14 +66,13 @@ static void multiply_part(const shared_work *work, span rows, span columns) {
 }
 
 void cpu_queue_multiply(device_queue *queue, const multiplication *job) {
-    device *device = device_of(queue);
     const matrix *c = &job->c;
     const double terms = (double)round_up(c->rows, ROW_UNIT) * (double)c->columns *
                          (double)(job->transpose_a ? job->a.rows : job->a.columns);
     /* Each part that is cut by columns reads all of A. */
-    share_out(device,
-              (shared_work){multiply_part, kernels_for(device, c->type), job, .rows = c->rows,
-                            .columns = c->columns},
+    share_out(queue,
+              (shared_work){multiply_part, kernels_for(queue->device, c->type), job,
+                            .rows = c->rows, .columns = c->columns},
               terms / PRODUCT_GRAIN, 2 * (int64_t)COLUMN_UNIT);
 }
 
@@ -81,10 +81,9 @@ static void sweep_part(const shared_work *work, span rows, span columns) {
 }
 
 void cpu_queue_sweep(device_queue *queue, real_type type, const sweep *job) {
-    device *device = device_of(queue);
     const double entries = (double)job->rows * (double)job->columns * (double)larger(job->depth, 1);
-    share_out(device,
-              (shared_work){sweep_part, kernels_for(device, type), job, .rows = job->rows,
+    share_out(queue,
+              (shared_work){sweep_part, kernels_for(queue->device, type), job, .rows = job->rows,
                             .columns = job->columns},
               entries / SWEEP_GRAIN, COLUMN_UNIT);
 }
@@ -99,10 +98,9 @@ static void sum_part(const shared_work *work, span rows, span columns) {
 }
 
 void cpu_queue_sum(device_queue *queue, const row_sums *job) {
-    device *device = device_of(queue);
     const double entries = (double)job->terms.rows * (double)job->terms.columns;
-    share_out(device,
-              (shared_work){sum_part, kernels_for(device, job->sums.type), job,
+    share_out(queue,
+              (shared_work){sum_part, kernels_for(queue->device, job->sums.type), job,
                             .rows = job->sums.rows, .columns = 1},
               entries / SWEEP_GRAIN / 4, COLUMN_UNIT);
 }

@@ -19,7 +19,7 @@ static void lay_out(layer *layer) {
 /* `outputs` are the layer's, or their slopes. */
 static void sweep_step(const stage *stage, formula formula, int64_t step, matrix outputs) {
     const matrix cells = stage->scratch[CELLS];
-    sweep job = {.formula = formula, .constants = {clip_limit(stage)}};
+    sweep job = {.formula = formula, .depth = GATES, .constants = {clip_limit(stage)}};
     job.operands[LSTM_CELL] = each(step_of(stage, cells, step));
     if (step > 0)
         job.operands[LSTM_CELL_BEFORE] = each(step_of(stage, cells, step - 1));
