@@ -2,7 +2,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 
 add_library(plssvm_program STATIC
-  command_line.c prediction.c program.c progress_bar.c scores.c shared_flags.c training_files.c)
+  command_line.c html.c prediction.c program.c progress_bar.c scores.c shared_flags.c svg.c
+  training_files.c)
+target_include_directories(plssvm_program PUBLIC .)
 # The programs hold the library, so they run wherever they are copied.
 target_link_libraries(plssvm_program PUBLIC plssvm_c::static)
 plssvm_compile_options(plssvm_program)
@@ -18,6 +20,9 @@ endfunction()
 plssvm_add_program(svm-train svm_train.c train_flags.c train_report.c)
 plssvm_add_program(svm-predict svm_predict.c)
 plssvm_add_program(svm-scale svm_scale.c)
+plssvm_add_program(svm-bench svm_bench.c bench/charts.c bench/comparison.c bench/flags.c
+  bench/page.c bench/report.c bench/spelling.c bench/suite.c bench/tables.c)
 plssvm_add_program(nn-train nn_train.c nn_flags.c)
 plssvm_add_program(nn-predict nn_predict.c)
 target_link_libraries(svm-train PRIVATE PkgConfig::JANSSON)
+target_link_libraries(svm-bench PRIVATE PkgConfig::JANSSON)

@@ -136,7 +136,7 @@ static parse_result take_flag(program *program, const command *command, char ***
 }
 
 parse_result parse_command_line(program *program, const command *command, char **words,
-                                void *settings, const char *files[MAX_FILES]) {
+                                void *settings, const char **files) {
     int count = 0;
     bool only_files = false;
     for (words++; *words; words++) {

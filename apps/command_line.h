@@ -24,8 +24,6 @@ typedef struct flag {
                 void *settings); /* prints why, and is false, if it cannot */
 } flag;
 
-enum { MAX_FILES = 3 };
-
 typedef struct command {
     const char *usage;
     const char *summary;
@@ -37,9 +35,10 @@ typedef struct command {
 
 typedef enum parse_result { PARSE_RUN, PARSE_DONE, PARSE_FAILED } parse_result;
 
-/* Flags that all programs share go into `program`; PARSE_DONE follows --help and --version. */
+/* Flags that all programs share go into `program`; PARSE_DONE follows --help and --version. `files`
+ * has room for the most. */
 parse_result parse_command_line(program *program, const command *command, char **words,
-                                void *settings, const char *files[MAX_FILES]);
+                                void *settings, const char **files);
 
 bool is_number(const char *text, double *value);
 

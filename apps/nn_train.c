@@ -99,7 +99,7 @@ int main(int count, char **words) {
     program program = program_named("nn-train");
     nn_settings settings = {plssvm_nn_fit_defaults(), plssvm_nn_train_defaults(),
                             plssvm_nn_optimizer_of(PLSSVM_NN_ADAM), NULL};
-    const char *files[MAX_FILES] = {0};
+    const char *files[2] = {0};
     const parse_result parsed =
         parse_command_line(&program, &TRAIN_COMMAND, words, &settings, files);
     if (parsed != PARSE_RUN)

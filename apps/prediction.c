@@ -86,20 +86,14 @@ static void print_rows(FILE *stream, const prediction *job, int64_t rows) {
 
 static bool write_piece(prediction *job, int64_t rows) {
     program *program = job->program;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    bool printed = stream != NULL;
-    if (printed) {
-        print_rows(stream, job, rows);
-        printed = !ferror(stream);
-        printed &= fclose(stream) == 0;
-    }
+    memory_text text;
+    if (memory_text_open(&text))
+        print_rows(text.stream, job, rows);
     const bool written =
-        (printed || complain(program, "out of memory while writing %s", job->files[OUTPUT_FILE])) &&
-        prediction_open_output(job) &&
-        succeeded(program, plssvm_output_write(program->context, job->output, text, size));
-    free(text);
+        memory_text_close(program, &text, job->files[OUTPUT_FILE]) && prediction_open_output(job) &&
+        succeeded(program,
+                  plssvm_output_write(program->context, job->output, text.bytes, text.size));
+    memory_text_free(&text);
     return written;
 }
 

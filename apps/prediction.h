@@ -5,7 +5,7 @@
 
 #include "command_line.h"
 
-enum { TEST_FILE, MODEL_FILE, OUTPUT_FILE };
+enum { TEST_FILE, MODEL_FILE, OUTPUT_FILE, PREDICTION_FILES };
 
 /* The most that a piece of the file has, unless its model needs larger ones. */
 enum { PIECE_ROWS = 1 << 17, PIECE_RESULTS = 1 << 21, PIECE_NONZEROS = 1 << 21 };
@@ -13,7 +13,7 @@ enum { PIECE_ROWS = 1 << 17, PIECE_RESULTS = 1 << 21, PIECE_NONZEROS = 1 << 21 }
 typedef struct prediction prediction;
 struct prediction {
     program *program;
-    const char *files[MAX_FILES];
+    const char *files[PREDICTION_FILES];
     bool decision_values;
     bool by_class;
 

@@ -106,6 +106,22 @@ bool check_output(program *program, const char *path, const char *const *others)
     return succeeded(program, plssvm_output_check(program->context, path));
 }
 
+bool memory_text_open(memory_text *text) {
+    *text = (memory_text){0};
+    text->stream = open_memstream(&text->bytes, &text->size);
+    return text->stream != NULL;
+}
+
+bool memory_text_close(program *program, memory_text *text, const char *path) {
+    const bool printed = text->stream && !ferror(text->stream);
+    const bool closed = text->stream && fclose(text->stream) == 0;
+    return (printed && closed) || complain(program, "out of memory while writing %s", path);
+}
+
+void memory_text_free(memory_text *text) {
+    free(text->bytes);
+}
+
 bool write_output(program *program, const char *path, const char *bytes, size_t size) {
     plssvm_context *context = program->context;
     plssvm_output *output = NULL;

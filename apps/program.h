@@ -40,6 +40,18 @@ const char *output_path(const char *name);
  * ends in NULL. */
 bool check_output(program *program, const char *path, const char *const *others);
 
+/* Text that is printed into memory, and written later. Print only if it opened; then close and free
+ * it either way. Closing says whether all went well, and if not, that `path` cannot be written. */
+typedef struct memory_text {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+} memory_text;
+
+bool memory_text_open(memory_text *text);
+bool memory_text_close(program *program, memory_text *text, const char *path);
+void memory_text_free(memory_text *text);
+
 /* Replaces a file atomically. */
 bool write_output(program *program, const char *path, const char *bytes, size_t size);
 

@@ -9,7 +9,7 @@ static bool set_quiet(const argument *argument, void *settings) {
     return true;
 }
 
-static bool set_memory(const argument *argument, void *settings) {
+bool set_memory(const argument *argument, void *settings) {
     (void)settings;
     double megabytes;
     if (!read_positive(argument, &megabytes))
@@ -27,7 +27,7 @@ static bool set_backend(const argument *argument, void *settings) {
     return known;
 }
 
-static bool set_tile(const argument *argument, void *settings) {
+bool set_tile(const argument *argument, void *settings) {
     (void)settings;
     int index;
     const bool known = read_choice(argument, "auto|portable", &index);
@@ -105,7 +105,7 @@ const flag COMPUTING_FLAGS[] = {
     {"--backend", "NAME", "auto, openmp, cuda or hip (auto: a GPU, if the job repays its start-up)",
      set_backend},
     {"--device", "N", "which GPU (0)", set_device},
-    {"--tile", "NAME", "auto or portable (auto: a GPU's matrix units, if it has them)", set_tile},
+    {"--tile", "NAME", TILE_HELP, set_tile},
     {"--precision", "NAME", "auto, float or double (auto: float, and double where needed)",
      set_precision},
     {"--solver, -l, --svm_type, -i, -a, --target_platform, --sycl_kernel_invocation_type, "

@@ -7,7 +7,11 @@
 extern const flag COMPUTING_FLAGS[];
 extern const flag COMMON_FLAGS[];
 
-/* -b, whose help differs between the programs. */
+#define TILE_HELP "auto or portable (auto: a GPU's matrix units, if it has them)"
+
+/* For the programs that list these among their own. */
+bool set_memory(const argument *argument, void *settings);
+bool set_tile(const argument *argument, void *settings);
 bool set_probabilities(const argument *argument, void *settings);
 
 #endif

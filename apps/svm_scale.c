@@ -142,7 +142,7 @@ int main(int count, char **words) {
     (void)count;
     program program = program_named("svm-scale");
     scale_settings settings = {.options = plssvm_scale_defaults()};
-    const char *files[MAX_FILES] = {0};
+    const char *files[2] = {0};
     const parse_result parsed =
         parse_command_line(&program, &SCALE_COMMAND, words, &settings, files);
     if (parsed != PARSE_RUN)

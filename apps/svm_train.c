@@ -138,7 +138,7 @@ int main(int count, char **words) {
                                .class_weights = calloc((size_t)count, sizeof(plssvm_class_weight))};
     if (!settings.class_weights)
         return program_finish(&program, complain(&program, "out of memory"));
-    const char *files[MAX_FILES] = {0};
+    const char *files[2] = {0};
     const parse_result parsed =
         parse_command_line(&program, &TRAIN_COMMAND, words, &settings, files);
     const bool success = parsed == PARSE_RUN

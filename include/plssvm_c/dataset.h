@@ -39,6 +39,9 @@ PLSSVM_API int64_t plssvm_dataset_features(const plssvm_dataset *dataset);
 
 PLSSVM_API int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset);
 
+/* A CRC-32 of the features and the labels, to tell whether two machines have the same data. */
+PLSSVM_API uint32_t plssvm_dataset_checksum(const plssvm_dataset *dataset);
+
 /* One label a row, owned by the data set; NULL if the rows have none. */
 PLSSVM_API const double *plssvm_dataset_labels(const plssvm_dataset *dataset);
 

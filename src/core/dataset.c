@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 /* Dense rows have no `starts` or `indices`. */
 typedef struct array_rows {
@@ -199,6 +200,24 @@ int64_t plssvm_dataset_features(const plssvm_dataset *dataset) {
 
 int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset) {
     return csr_nonzeros(&dataset->rows);
+}
+
+uint32_t plssvm_dataset_checksum(const plssvm_dataset *dataset) {
+    const csr *rows = &dataset->rows;
+    const struct {
+        const void *array;
+        int64_t bytes;
+    } parts[] = {
+        {rows->starts, (rows->rows + 1) * (int64_t)sizeof(int64_t)},
+        {rows->indices, csr_nonzeros(rows) * (int64_t)sizeof(int32_t)},
+        {rows->values, csr_nonzeros(rows) * (int64_t)sizeof(double)},
+        {dataset->labels, rows->rows * (int64_t)sizeof(double)},
+    };
+    uLong checksum = 0;
+    for (int64_t i = 0; i < LENGTH(parts); i++)
+        if (parts[i].array)
+            checksum = crc32_z(checksum, parts[i].array, (size_t)parts[i].bytes);
+    return (uint32_t)checksum;
 }
 
 const double *plssvm_dataset_labels(const plssvm_dataset *dataset) {

@@ -1,0 +1,99 @@
+#include "bench/spelling.h"
+
+#include <math.h>
+#include <string.h>
+
+long_text printable(const char *text) {
+    long_text clean;
+    size_t length = strnlen(text, sizeof clean.text - 1);
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    for (size_t i = 0; i < length; i++)
+        clean.text[i] = (char)((unsigned char)text[i] < ' ' || text[i] == 0x7f ? ' ' : text[i]);
+    clean.text[length] = '\0';
+    return clean;
+}
+
+static int decimals_for(double value) {
+    return value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+}
+
+/* `units` are a thousand apart, and begin with that of `smallest`. */
+static short_text with_unit(double value, double smallest, const char *const *units, bool round) {
+    for (value /= smallest; value >= 999.5 && units[1]; units++)
+        value /= 1000;
+    short_text spelled;
+    if (round)
+        snprintf(spelled.text, sizeof spelled.text, "%.4g%s", value, *units);
+    else
+        snprintf(spelled.text, sizeof spelled.text, "%.*f%s", decimals_for(value), value, *units);
+    return spelled;
+}
+
+static const char *const TIME_UNITS[] = {" us", " ms", " s", NULL};
+
+short_text spell_seconds(double seconds) {
+    return with_unit(seconds, 1e-6, TIME_UNITS, false);
+}
+
+short_text spell_round_seconds(double seconds) {
+    return with_unit(seconds, 1e-6, TIME_UNITS, true);
+}
+
+short_text spell_round_number(double number) {
+    return with_unit(number, 1, (const char *[]){"", "k", "M", "G", "T", "P", NULL}, true);
+}
+
+short_text spell_bytes_rate(double bytes) {
+    return with_unit(bytes, 1e6, (const char *[]){" MB/s", " GB/s", " TB/s", NULL}, false);
+}
+
+short_text spell_operations_rate(double operations) {
+    return with_unit(operations, 1e6, (const char *[]){" MFLOP/s", " GFLOP/s", " TFLOP/s", NULL},
+                     false);
+}
+
+short_text spell_rate(const result *result) {
+    return result->memory_bound ? spell_bytes_rate(result->rate)
+                                : spell_operations_rate(result->rate);
+}
+
+short_text spell_share(double share) {
+    short_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, "%.*f%%", share < 0.0995, 100 * share);
+    return spelled;
+}
+
+short_text spell_speedup(double ratio) {
+    short_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, "%.*fx", ratio < 0.0995 ? 3 : decimals_for(ratio),
+             ratio);
+    return spelled;
+}
+
+long_text spell_case(const bench_case *key) {
+    long_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, "%s %s%s%s %lld x %lld", key->workload, key->kernel,
+             key->kernel[0] ? " " : "", key->precision, key->rows, key->features);
+    return printable(spelled.text);
+}
+
+long_text spell_suite(const json_t *suite) {
+    const char *checksum = json_string_value(json_object_get(suite, "data_checksum"));
+    long_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, "suite '%.64s' version %lld, %s %.16s",
+             json_string_value(json_object_get(suite, "name")),
+             json_integer_value(json_object_get(suite, "version")), checksum ? "checksum" : "seed",
+             checksum ? checksum
+                      : spell_round_number(json_number_value(json_object_get(suite, "seed"))).text);
+    return printable(spelled.text);
+}
+
+long_text spell_ceilings(const ceilings *ceilings) {
+    long_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, "memory %s, float %s, double %s",
+             spell_bytes_rate(ceilings->bytes).text,
+             spell_operations_rate(ceilings->float_operations).text,
+             spell_operations_rate(ceilings->double_operations).text);
+    return spelled;
+}

@@ -1,0 +1,33 @@
+/* How tables and pages spell a report's figures and names. */
+#ifndef PLSSVM_APPS_BENCH_SPELLING_H
+#define PLSSVM_APPS_BENCH_SPELLING_H
+
+#include "bench/report.h"
+#include "svg.h"
+
+typedef struct long_text {
+    char text[512];
+} long_text;
+
+/* Cut short between letters, and without the control characters that a terminal would obey. */
+long_text printable(const char *text);
+
+/* Three digits and a unit: "12.3 ms", "1.50 TFLOP/s". */
+short_text spell_seconds(double seconds);
+short_text spell_bytes_rate(double bytes);
+short_text spell_operations_rate(double operations);
+short_text spell_rate(const result *result);
+
+short_text spell_share(double share);
+short_text spell_speedup(double ratio);
+
+/* For ticks: "5 ms", "20k". */
+short_text spell_round_seconds(double seconds);
+short_text spell_round_number(double number);
+
+/* "training rbf float 4096 x 16" */
+long_text spell_case(const bench_case *key);
+long_text spell_suite(const json_t *suite);
+long_text spell_ceilings(const ceilings *ceilings);
+
+#endif

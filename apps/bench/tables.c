@@ -1,0 +1,117 @@
+#include "bench/tables.h"
+
+#include "bench/comparison.h"
+#include "bench/spelling.h"
+
+#include <string.h>
+
+#define CASE_HEADING "Workload   Kernel     Precision     Rows Features"
+enum { CASE_WIDTH = sizeof CASE_HEADING - 1 };
+
+static void print_case(FILE *out, const bench_case *key) {
+    fprintf(out, "%-10s %-10s %-9s %8lld %8lld", printable(key->workload).text,
+            key->kernel[0] ? printable(key->kernel).text : "-", printable(key->precision).text,
+            key->rows, key->features);
+}
+
+static void print_device(FILE *out, const run *run) {
+    fprintf(out, "%s: %s, %lld thread%s; started in %s\n", printable(run->name).text,
+            printable(run->device).text, run->threads, run->threads == 1 ? "" : "s",
+            spell_seconds(run->startup_seconds).text);
+}
+
+void print_run_heading(FILE *out, const run *run) {
+    print_device(out, run);
+    fprintf(out, "Ceilings: %s\n\n" CASE_HEADING " %9s %6s %13s  Share of the ceiling\n",
+            spell_ceilings(&run->ceilings).text, "Time", "Spread", "Rate");
+}
+
+void print_result(FILE *out, const result *result) {
+    print_case(out, &result->key);
+    if (result->ok)
+        fprintf(out, " %9s %6s %13s  %5s %s\n", spell_seconds(result->seconds).text,
+                spell_share(result->spread).text, spell_rate(result).text,
+                spell_share(result->share).text, result->memory_bound ? "memory" : "arithmetic");
+    else
+        fprintf(out, " %9s: %s\n", result->status, result->reason);
+}
+
+static void print_speedup(FILE *out, int run, const char *time, double ratio) {
+    fprintf(out, " %10s", time);
+    if (run > 0)
+        fprintf(out, " %7s", ratio > 0 ? spell_speedup(ratio).text : "-");
+}
+
+static void print_means(FILE *out, const run_list *list, const char *workload) {
+    fprintf(out, "%-*s", CASE_WIDTH, workload ? workload : "all");
+    for (int run = 0; run < list->count; run++)
+        print_speedup(out, run, "", mean_speedup(list, run, workload));
+    fputc('\n', out);
+}
+
+void print_comparison(FILE *out, const run_list *list) {
+    for (int run = 0; run < list->count; run++) {
+        fprintf(out, "%c  %s  ", letter_of(run), printable(list->runs[run].path).text);
+        print_device(out, &list->runs[run]);
+        fprintf(out, "   %s\n", spell_ceilings(&list->runs[run].ceilings).text);
+    }
+    fputs("\n" CASE_HEADING, out);
+    for (int run = 0; run < list->count; run++)
+        fprintf(out, run ? " %10c     %c/A" : " %10c", letter_of(run), letter_of(run));
+    fputc('\n', out);
+    int64_t cursor = 0;
+    for (const bench_case *key; (key = next_case(list, &cursor));) {
+        print_case(out, key);
+        for (int run = 0; run < list->count; run++) {
+            const result *own = find_result(&list->runs[run], key);
+            print_speedup(out, run,
+                          !own      ? "-"
+                          : own->ok ? spell_seconds(own->seconds).text
+                                    : printable(own->status).text,
+                          speedup_of(list->runs, &list->runs[run], key));
+        }
+        fputc('\n', out);
+    }
+    if (list->count == 1)
+        return;
+    fputs("\nSpeed-ups over A, as geometric means:\n", out);
+    cursor = 0;
+    for (const char *workload; (workload = next_workload(list, &cursor));)
+        print_means(out, list, workload);
+    print_means(out, list, NULL);
+}
+
+/* An apostrophe keeps a spreadsheet from taking text for a formula. */
+static void print_field(FILE *out, const char *text) {
+    fputs(text[0] && strchr("=+-@\t\r\n", text[0]) ? "\"'" : "\"", out);
+    for (; *text; text++)
+        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+    fputs("\",", out);
+}
+
+static void print_record(FILE *out, const run_list *list, const run *run, const result *result) {
+    const bench_case *key = &result->key;
+    const char *const fields[] = {run->name,   run->backend,   run->device,    key->workload,
+                                  key->kernel, key->precision, result->status, result->reason};
+    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
+        print_field(out, fields[i]);
+    fprintf(out, "%lld,%lld,", key->rows, key->features);
+    if (result->ok)
+        fprintf(out, "%.6g,%.3g,%.6g,%.6g,%s,%.4g,", result->seconds, result->spread,
+                result->operations / result->seconds, result->bytes / result->seconds,
+                result->memory_bound ? "memory" : "arithmetic", result->share);
+    else
+        fputs(",,,,,,", out);
+    const double ratio = speedup_of(list->runs, run, key);
+    fprintf(out, ratio > 0 ? "%.4g\n" : "\n", ratio);
+}
+
+void print_csv(FILE *out, const run_list *list) {
+    fputs(
+        "name,backend,device,workload,kernel,precision,status,reason,rows,features,seconds,spread,"
+        "operations_per_second,bytes_per_second,bound,share,speedup\n",
+        out);
+    for (const run *run = list->runs; run < list->runs + list->count; run++)
+        for (int64_t i = 0; i < run->count; i++)
+            print_record(out, list, run, &run->results[i]);
+}

@@ -1,0 +1,57 @@
+/* Charts as SVG that needs no script and no style sheet. Text is escaped wherever it enters. */
+#ifndef PLSSVM_APPS_SVG_H
+#define PLSSVM_APPS_SVG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Narrow enough to be read on a phone without shrinking. */
+enum { CHART_WIDTH = 340, LINE_HEIGHT = 16 };
+
+/* For HTML and XML, inside an element or a quoted attribute. */
+void print_escaped(FILE *out, const char *text);
+
+/* Colours that are told apart with any colour vision; they repeat after eight. */
+const char *colour_of(int64_t index);
+
+/* A chart in a page takes its text's colour from there. One that is `alone` is a file. */
+void svg_begin(FILE *out, double height, const char *title, bool alone);
+void svg_end(FILE *out);
+
+/* `anchor` is start, middle or end. Text is cut to about the chart's width. */
+void svg_text(FILE *out, double x, double y, const char *anchor, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+void svg_box(FILE *out, double x, double y, double width, double height, const char *colour);
+
+typedef struct short_text {
+    char text[32];
+} short_text;
+
+/* A logarithmic axis. Start with a title and a speller, and include every value. */
+typedef struct axis {
+    const char *title;
+    short_text (*spell)(double value);
+    double low;
+    double high;
+} axis;
+
+void axis_include(axis *axis, double value);
+
+typedef struct plot {
+    FILE *out;
+    axis x;
+    axis y;
+} plot;
+
+/* Begins a chart, widens the axes to round values, and draws them. */
+void plot_begin(plot *plot, const char *title);
+
+void plot_segment(const plot *plot, double x0, double y0, double x1, double y1, const char *colour,
+                  bool dashed);
+
+/* `note` shows when the point is pointed at. */
+void plot_point(const plot *plot, double x, double y, const char *colour, bool hollow,
+                const char *note);
+
+#endif
