@@ -1,6 +1,7 @@
 """Times a GPU backend beside the card's own ceilings and PyTorch's dense solve, in one run."""
 
 import argparse
+import json
 import statistics
 import sys
 import time
@@ -50,11 +51,13 @@ class Card:
         others = torch.rand_like(rows)
         return len(rows) ** 2 / self.torch_seconds(lambda: rows @ others.T)
 
-    def product(self, mode: str, rows: int, features: int) -> tuple[float, float]:
-        """The seconds of one product, and its entries a second."""
+    def product(self, workload: str, tile: str, rows: int, features: int) -> tuple[float, float]:
+        """The seconds of one RBF product in float, and its entries a second."""
         rows //= self.shrink
-        program = self.bench.programs / "card-rate"
-        seconds = float(timed(program, self.backend, mode, str(rows), str(features))[1].split()[0])
+        flags = f"-q --json - --backend {self.backend} --device 0 --tile {tile} --kernel rbf"
+        flags += f" --precision float --workload {workload} --rows {rows} --features {features}"
+        report = json.loads(timed(self.bench.programs / "svm-bench", *flags.split())[1])
+        seconds: float = report["devices"][0]["results"][0]["seconds"]
         return seconds, rows * (rows + 1) / 2 / seconds
 
     def dense_solve_seconds(self) -> float:
@@ -104,12 +107,12 @@ def fit_seconds(report: dict[str, Any]) -> float:
 def tile_rows(card: Card) -> Iterator[str]:
     read, sgemm = card.read_rate(), card.sgemm_entry_rate()
     torch.cuda.empty_cache()
-    stored = 4 * card.product("stored", 60_000, PIXELS)[1] / read
+    stored = 4 * card.product("stored", "auto", 60_000, PIXELS)[1] / read
     yield markdown_row("stored product", f"{stored:.0%} of {read / 1e9:.0f} GB/s", "75%")
     for mode, aim in (("auto", "2.5x"), ("portable", "0.7x")):
-        formed = card.product(mode, 60_000, PIXELS)[1] / sgemm
+        formed = card.product("recomputed", mode, 60_000, PIXELS)[1] / sgemm
         yield markdown_row(f"forming K, tile {mode}", f"{formed:.2f}x sgemm", aim)
-    million = card.product("auto", 2**20, 32)[0]
+    million = card.product("recomputed", "auto", 2**20, 32)[0]
     yield markdown_row("recomputed product of a million rows", f"{million:.2f} s", "0.4 s")
 
 

@@ -128,7 +128,6 @@ class Bench:
         rate = timed(self.programs / "read-rate", self.files("fashion")[0])[1].strip()
         rows.append(markdown_row("reading fashion", rate))
         print_table("Measure|Result", rows)
-        print("\n" + timed(self.programs / "tile-rate", "9", "22", "123", "784")[1])
 
 
 def speed_cells(timings: list[Timing | None], step: str) -> list[str]:

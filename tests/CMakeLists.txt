@@ -22,7 +22,8 @@ endfunction()
 test_objects(harness harness.c networks.c oracle.c)
 test_objects(backend_tests
   backend/classes_test.c backend/gradient_test.c backend/kernels_test.c backend/learning_test.c
-  backend/matrix_api_test.c backend/matrix_test.c backend/predict_test.c backend/pytorch_test.c
+  backend/matrix_api_test.c backend/matrix_test.c backend/measure_test.c backend/predict_test.c
+  backend/pytorch_test.c
   backend/tile_test.c backend/train_test.c backend/training.c)
 
 # One suite for every backend and instruction set. What this machine lacks is skipped.
@@ -77,6 +78,7 @@ add_suite(host host_suite openmp)
 # LIBSVM's programs share their names with ours, so its folder is found by one that we lack.
 find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH)
 test_objects(program_tests
+  programs/bench_test.c
   programs/command_test.c programs/libsvm_test.c programs/network_test.c programs/predict_test.c
   programs/reference_test.c programs/scale_test.c programs/shell.c programs/terminal_test.c)
 target_compile_definitions(program_tests PRIVATE LIBSVM_FOLDER="${LIBSVM_FOLDER}")
@@ -86,4 +88,5 @@ add_suite(programs program_suite openmp)
 
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_suite(install ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
+  add_suite(page python3 ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py $<TARGET_FILE:svm-bench>)
 endif()

@@ -29,7 +29,8 @@ static const double MOST_WORK = 1.2e11;
 typedef struct bench {
     program *program;
     const bench_settings *settings;
-    suite suite;
+    const suite *usual;
+    suite suite; /* the same, as the flags have changed it */
     FILE *table;
     plssvm_dataset *data; /* the user's, or NULL */
 
@@ -119,9 +120,10 @@ static plssvm_measure_options options_for(const bench *bench, plssvm_workload wo
 }
 
 static bool is_case(const bench_settings *settings, const plssvm_measure_options *options) {
-    /* A linear model always predicts in double. */
-    if (options->workload == PLSSVM_WORK_PREDICTION && options->kernel == PLSSVM_KERNEL_LINEAR &&
-        options->precision == PLSSVM_PRECISION_FLOAT)
+    /* A linear model's weights are found and used in double, whatever is asked for. */
+    if ((options->workload == PLSSVM_WORK_TRAINING ||
+         options->workload == PLSSVM_WORK_PREDICTION) &&
+        options->kernel == PLSSVM_KERNEL_LINEAR && options->precision == PLSSVM_PRECISION_FLOAT)
         return false;
     return is_chosen(settings->workloads, options->workload) &&
            is_chosen(settings->precisions, options->precision) &&
@@ -146,6 +148,12 @@ static bool run_workloads(const bench *bench, const sized_data *data, plssvm_wor
 /* A network's step does not depend on the rows, so only the first size has one. */
 static bool run_size(const bench *bench, int64_t rows, int64_t features, bool with_network) {
     const program *program = bench->program;
+    const plssvm_workload last = with_network ? PLSSVM_WORK_NETWORK : PLSSVM_WORK_PREDICTION;
+    bool needed = false;
+    for (plssvm_workload workload = PLSSVM_WORK_FORM; workload <= last; workload++)
+        needed |= is_chosen(bench->settings->workloads, workload);
+    if (!needed)
+        return true;
     sized_data data = {.rows = rows, .features = features};
     const double work = (double)rows * (double)rows * (double)(features + 32);
     if (program->options.backend == PLSSVM_BACKEND_OPENMP && !bench->settings->quick &&
@@ -154,8 +162,7 @@ static bool run_size(const bench *bench, int64_t rows, int64_t features, bool wi
     else if (plssvm_dataset_synthesize(program->context, rows, features, SEED, &data.dataset) !=
              PLSSVM_OK)
         data.reason = printable(plssvm_last_error(program->context));
-    const bool ran = run_workloads(bench, &data, PLSSVM_WORK_FORM,
-                                   with_network ? PLSSVM_WORK_NETWORK : PLSSVM_WORK_PREDICTION);
+    const bool ran = run_workloads(bench, &data, PLSSVM_WORK_FORM, last);
     plssvm_dataset_free(data.dataset);
     return ran;
 }
@@ -182,13 +189,27 @@ static bool run_cases(const bench *bench) {
 static bool measure_ceiling(const bench *bench, plssvm_workload workload,
                             plssvm_precision precision, double *rate) {
     plssvm_measure_options options = options_for(bench, workload, precision);
-    options.seconds *= 5;
+    options.repeats = 4 * bench->usual->repeats;
+    options.seconds = 5 * bench->usual->seconds;
     plssvm_measurement *found;
     if (plssvm_measure(bench->program->context, NULL, &options, &found) != PLSSVM_OK)
         return complain(bench->program, "cannot measure the device's %s: %s",
                         plssvm_workload_name(workload), plssvm_last_error(bench->program->context));
     *rate = (workload == PLSSVM_WORK_BANDWIDTH ? found->bytes : found->operations) / found->fastest;
     plssvm_measurement_free(found);
+    return true;
+}
+
+/* On a shared machine, what neighbours leave of the memory's bandwidth changes by the minute. */
+static bool check_steadiness(const bench *bench) {
+    const double NOTABLE = 1.3;
+    const double before = bench->run.ceilings.bytes;
+    double after;
+    if (!measure_ceiling(bench, PLSSVM_WORK_BANDWIDTH, PLSSVM_PRECISION_DOUBLE, &after))
+        return false;
+    if (after > NOTABLE * before || before > NOTABLE * after)
+        fprintf(bench->table, "Memory now reads at %s, so the shares of that ceiling are rough.\n",
+                spell_bytes_rate(after).text);
     return true;
 }
 
@@ -233,9 +254,12 @@ static bool run_device(bench *bench, json_t *devices) {
         fputc('\n', bench->table);
         print_run_heading(bench->table, &bench->run);
     }
-    return run_cases(bench) &&
-           (json_array_size(bench->results) > 0 ||
-            complain(program, "the flags leave no case: a linear model predicts only in double"));
+    if (!run_cases(bench))
+        return false;
+    if (json_array_size(bench->results) == 0)
+        return complain(
+            program, "the flags leave no case: a linear model is trained and used only in double");
+    return !bench->table || check_steadiness(bench);
 }
 
 static bool run_devices(bench *bench, json_t *devices) {
@@ -300,7 +324,8 @@ static json_t *run_report(bench *bench) {
 }
 
 json_t *run_suite(program *program, const bench_settings *settings, FILE *table) {
-    bench bench = {program, settings, settings->quick ? QUICK : FULL, .table = table};
+    const suite *usual = settings->quick ? &QUICK : &FULL;
+    bench bench = {program, settings, usual, *usual, .table = table};
     if (settings->rows.count > 0)
         bench.suite.rows = settings->rows;
     if (settings->features.count > 0)

@@ -105,9 +105,11 @@ int32_t csr_tidy_row(int32_t *indices, double *values, bool repeats, int64_t *co
 }
 
 void csr_free(csr *matrix) {
-    free(matrix->starts);
-    free(matrix->indices);
-    free(matrix->values);
+    if (!matrix->borrowed) {
+        free(matrix->starts);
+        free(matrix->indices);
+        free(matrix->values);
+    }
     *matrix = (csr){0};
 }
 

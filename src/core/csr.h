@@ -10,6 +10,7 @@ typedef struct csr {
     int64_t *starts;
     int32_t *indices;
     double *values;
+    bool borrowed; /* its arrays are another's, and are not freed with it */
 } csr;
 
 static inline int64_t csr_nonzeros(const csr *matrix) {

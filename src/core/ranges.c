@@ -87,7 +87,7 @@ static plssvm_status measure(monitor *monitor, const plssvm_dataset *dataset,
                              fmax(labels->high, dataset->labels[row])};
 
     const csr *rows = &dataset->rows;
-    TRY(columns_list(&ranges->pool, rows->indices, csr_nonzeros(rows), &ranges->columns));
+    TRY(columns_of_rows(&ranges->pool, rows, &ranges->columns));
     TRY(columns_extremes(&ranges->pool, &ranges->columns, rows, &ranges->extremes));
     TRY(ranges_complete(ranges));
     return check_measured(monitor, ranges, dataset);
@@ -132,7 +132,7 @@ static plssvm_status check_features(const plssvm_ranges *ranges, const plssvm_da
                                     pool *pool) {
     column_list own;
     interval *extremes;
-    TRY(columns_list(pool, dataset->rows.indices, csr_nonzeros(&dataset->rows), &own));
+    TRY(columns_of_rows(pool, &dataset->rows, &own));
     TRY(columns_extremes(pool, &own, &dataset->rows, &extremes));
     int64_t unknown = 0;
     int32_t first_unknown = 0;

@@ -71,7 +71,7 @@ plssvm_status plain_kernel_rows(trial *trial, const plssvm_model *model, double 
     const csr *rows = &trial->dataset->rows;
     const int64_t count = model->vectors.rows;
     column_list columns;
-    TRY(columns_list(&trial->pool, rows->indices, csr_nonzeros(rows), &columns));
+    TRY(columns_of_rows(&trial->pool, rows, &columns));
     double *spread = TAKE(&trial->pool, double, columns.count);
     double *out = *values = TAKE(&trial->pool, double, count *sample_count(rows->rows));
     TRY(trial->pool.status);

@@ -61,7 +61,7 @@ static plssvm_status check_weights(trial *trial, const svm_state *own, double ta
     const csr *rows = &own->problem.rows;
     const csr *vector = &own->model->vectors;
     column_list columns;
-    TRY(columns_list(&trial->pool, rows->indices, csr_nonzeros(rows), &columns));
+    TRY(columns_of_rows(&trial->pool, rows, &columns));
     double *weights = TAKE(&trial->pool, double, columns.count);
     double *sums = TAKE(&trial->pool, double, columns.count);
     TRY(trial->pool.status);

@@ -106,11 +106,34 @@ static void write_table_row(row_writer *writer, int64_t row) {
                     csr_entry(layout->source, id, layout->space->columns.indices[vector]));
 }
 
+static void write_full_row(row_writer *writer, const double *values) {
+    const layout *layout = writer->layout;
+    const double *centre = layout->space->centre;
+    const device_rows rows = layout->rows;
+    const int64_t first = writer->first;
+    const double factor = layout->factor;
+    const double centring = layout->centred;
+    const bool squares = layout->space->metric == METRIC_SQUARES;
+    double norm = 0;
+#pragma omp simd reduction(+ : norm)
+    for (int64_t i = 0; i < rows.features; i++) {
+        const double stored =
+            put(&rows, rows.values, first + i, factor * (values[i] - centring * centre[i]));
+        norm += squares ? stored * stored : stored;
+    }
+    writer->norm = norm;
+}
+
 /* Merges the row with the centred features, whose zeros are zeros no longer. */
 static inline void write_row(row_writer *writer, int64_t row) {
     const layout *layout = writer->layout;
     const csr *source = layout->source;
     const int64_t id = layout->list ? layout->list[row] : row;
+    const double *full = layout->rows.sparse ? NULL : full_row(&layout->space->columns, source, id);
+    if (full) {
+        write_full_row(writer, full);
+        return;
+    }
     const int32_t *absent = layout->space->centred;
     const int32_t *end = absent + (layout->centred ? layout->space->centred_count : 0);
     for (int64_t entry = source->starts[id]; entry < source->starts[id + 1]; entry++) {

@@ -1,5 +1,7 @@
 #include "svm/feature_space.h"
 
+#include "core/vector.h"
+
 /* A column with more zeros than this varies about as much as its mean, so centring gains little,
  * and would fill in a sparse row. */
 static const double FULL_COLUMN = 0.9;
@@ -7,15 +9,24 @@ static const double FULL_COLUMN = 0.9;
 static void find_centre(feature_space *space, const csr *rows) {
     int32_t *counts = space->centred;
     const double share = 1 / (double)larger(rows->rows, 1);
-    for (int64_t entry = 0; entry < csr_nonzeros(rows); entry++) {
-        const int64_t feature = feature_of(space, rows->indices[entry]);
-        space->centre[feature] += share * rows->values[entry];
-        counts[feature]++;
+    int64_t full_rows = 0;
+    for (int64_t row = 0; row < rows->rows; row++) {
+        const double *full = full_row(&space->columns, rows, row);
+        if (full) {
+            add_scaled(space->features, share, full, space->centre);
+            full_rows++;
+            continue;
+        }
+        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
+            const int64_t feature = feature_of(space, rows->indices[entry]);
+            space->centre[feature] += share * rows->values[entry];
+            counts[feature]++;
+        }
     }
     /* Where most entries are set, the rows will be dense, and nothing is lost by centring all. */
     const bool dense = space->radial && 3 * space->row_length > (double)space->features;
     for (int64_t feature = 0; feature < space->features; feature++)
-        if (dense || share * counts[feature] > FULL_COLUMN)
+        if (dense || share * (double)(full_rows + counts[feature]) > FULL_COLUMN)
             space->centred[space->centred_count++] = (int32_t)feature; /* over a spent count */
         else
             space->centre[feature] = 0;
@@ -49,7 +60,7 @@ plssvm_status feature_space_create(monitor *monitor, const plssvm_model *model, 
     };
     if (kernel == PLSSVM_KERNEL_PRECOMPUTED)
         return list_serials(space, rows);
-    TRY(columns_list(&space->pool, rows->indices, csr_nonzeros(rows), &space->columns));
+    TRY(columns_of_rows(&space->pool, rows, &space->columns));
     space->features = space->columns.count;
     space->centre = TAKE(&space->pool, double, space->features);
     space->centred = TAKE(&space->pool, int32_t, space->features);
@@ -67,7 +78,14 @@ static double centred_norm(const feature_space *space, const csr *rows, int64_t 
     const int32_t *absent = space->centred;
     const int32_t *end = absent + space->centred_count;
     const kernel_metric metric = space->metric;
+    const double *full = full_row(&space->columns, rows, row);
     double norm = 0;
+    if (full) {
+#pragma omp simd reduction(+ : norm)
+        for (int64_t feature = 0; feature < space->features; feature++)
+            norm += norm_term(metric, full[feature] - space->centre[feature]);
+        return norm;
+    }
     for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
         const int64_t feature = feature_of(space, rows->indices[entry]);
         if (feature < 0) { /* the model lacks it, so it counts in a distance, but in no product */

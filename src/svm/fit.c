@@ -31,23 +31,29 @@ static plssvm_status set_up_systems(problem *problem, const recipe *recipe, pool
     return PLSSVM_OK;
 }
 
-/* Copies the rows into the model, and makes room for their coefficients. */
+/* Copies the rows into the model, and makes room for their coefficients. A linear model will keep
+ * only weights, so where it needs all the rows it borrows them, in the data set's order. */
 static plssvm_status fill_model(problem *problem, int threads) {
     enum { NOT_WORTH_ASKING = 1 << 24 };
     plssvm_model *model = problem->model;
     const csr *rows = &problem->dataset->rows;
     const bool precomputed = model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED;
+    const bool borrows = model->info.kernel == PLSSVM_KERNEL_LINEAR && model->info.scores > 0 &&
+                         model->info.vectors == rows->rows;
     const int64_t coefficients = model->info.vectors * model->width;
-    const int64_t bytes =
-        coefficients * (int64_t)sizeof(double) + (precomputed ? rows->rows : csr_nonzeros(rows)) *
-                                                     (int64_t)(sizeof(double) + sizeof(int32_t));
+    const int64_t bytes = coefficients * (int64_t)sizeof(double) +
+                          (precomputed || borrows ? rows->rows : csr_nonzeros(rows)) *
+                              (int64_t)(sizeof(double) + sizeof(int32_t));
     if (bytes > NOT_WORTH_ASKING && bytes > memory_available())
         return FAIL(problem->monitor, PLSSVM_ERROR_MEMORY,
                     "the model needs %" PRId64 " bytes, and %" PRId64 " are free", bytes,
                     memory_available());
-    TRY(precomputed ? precomputed_serials(problem, &model->vectors)
-                    : csr_select(problem->monitor, threads, rows, problem->order,
-                                 model->info.vectors, &model->vectors));
+    if (borrows)
+        model->vectors = (csr){rows->rows, rows->starts, rows->indices, rows->values, true};
+    else
+        TRY(precomputed ? precomputed_serials(problem, &model->vectors)
+                        : csr_select(problem->monitor, threads, rows, problem->order,
+                                     model->info.vectors, &model->vectors));
     model->coefficients = memory_resize(problem->monitor, NULL, coefficients, sizeof(double));
     return model->coefficients ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
 }

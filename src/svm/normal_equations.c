@@ -78,7 +78,8 @@ static plssvm_status add_scatter(normal_equations *equations, span rows, const m
     for (int64_t i = 0, row = rows.first; equations->targets && i < rows.count; i++, row++)
         add_scaled(size, problem->costs[row] * equations->targets[row], dense + i * size,
                    equations->right_side);
-    TRY(matrix_upload(device, piece, dense));
+    if (dense != piece->data)
+        TRY(matrix_upload(device, piece, dense));
     TRY(device->ops->gram(device, piece, true, problem->costs + rows.first, REAL_DOUBLE,
                           equations->square));
     for (int64_t j = 0; j < size; j++)
@@ -96,7 +97,8 @@ static plssvm_status find_moments(normal_equations *equations) {
         smaller(smaller(PIECE_ROWS, model->vectors.rows), piece_bytes / (size * REAL_DOUBLE)), 1);
     problem_count_memory(problem,
                          (int64_t)square_bytes(problem) + 2 * piece_rows * size * REAL_DOUBLE);
-    double *dense = TAKE(&equations->pool, double, piece_rows *size);
+    const bool in_place = problem->device->host_memory;
+    double *dense = TAKE(&equations->pool, double, in_place ? 0 : piece_rows *size);
     TRY(equations->pool.status);
     matrix piece;
     plssvm_status status;
@@ -112,7 +114,8 @@ static plssvm_status find_moments(normal_equations *equations) {
             span rows = piece_of(group.count, piece_rows, step);
             rows.first += group.first;
             piece.columns = rows.count;
-            TRY_OR_CLEAN(add_scatter(equations, rows, &piece, dense, moments));
+            TRY_OR_CLEAN(
+                add_scatter(equations, rows, &piece, in_place ? piece.data : dense, moments));
         }
     }
 cleanup:

@@ -12,19 +12,24 @@ static bool is_precomputed(const problem *problem) {
     return problem->space.kernel == PLSSVM_KERNEL_PRECOMPUTED;
 }
 
+/* Whether the rows are read from the data set, through `order`. */
+static bool reads_dataset(const problem *problem) {
+    return is_precomputed(problem) || problem->model->vectors.borrowed;
+}
+
 static const csr *source_of(const problem *problem) {
-    return is_precomputed(problem) ? &problem->dataset->rows : &problem->model->vectors;
+    return reads_dataset(problem) ? &problem->dataset->rows : &problem->model->vectors;
 }
 
 static plssvm_status find_norms(problem *problem) {
     const int64_t count = problem->model->vectors.rows;
     pool *pool = &problem->space.pool;
     double *of_source = TAKE(pool, double, source_of(problem)->rows);
-    problem->norms = is_precomputed(problem) ? TAKE(pool, double, count) : of_source;
+    problem->norms = reads_dataset(problem) ? TAKE(pool, double, count) : of_source;
     TRY(pool->status);
     problem->largest_norm = feature_space_norms(&problem->space, problem->device->threads,
                                                 source_of(problem), of_source);
-    for (int64_t row = 0; is_precomputed(problem) && row < count; row++)
+    for (int64_t row = 0; reads_dataset(problem) && row < count; row++)
         problem->norms[row] = of_source[problem->order[row]];
     return PLSSVM_OK;
 }
@@ -67,7 +72,7 @@ plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows
     if (embedded->ready)
         return PLSSVM_OK;
     TRY(embed(&embedded->embedding, source_of(problem),
-              is_precomputed(problem) ? problem->order : NULL, problem->model->vectors.rows,
+              reads_dataset(problem) ? problem->order : NULL, problem->model->vectors.rows,
               &embedded->rows));
     embedded->ready = true;
     return PLSSVM_OK;
@@ -75,10 +80,12 @@ plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows
 
 void problem_dense_row(const problem *problem, int64_t row, double *dense) {
     const feature_space *space = &problem->space;
-    const csr *rows = &problem->model->vectors;
+    const csr *rows = source_of(problem);
+    row = reads_dataset(problem) ? problem->order[row] : row;
+    const double *full = full_row(&space->columns, rows, row);
     for (int64_t feature = 0; feature < space->features; feature++)
-        dense[feature] = -space->centre[feature];
-    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+        dense[feature] = (full ? full[feature] : 0) - space->centre[feature];
+    for (int64_t entry = rows->starts[row]; !full && entry < rows->starts[row + 1]; entry++)
         dense[feature_of(space, rows->indices[entry])] += rows->values[entry];
 }
 

@@ -22,8 +22,8 @@ typedef struct problem {
     bool direct_failed;  /* for want of memory */
     bool warned_of_delay;
 
-    /* Its vectors are the training rows, and the arrays below follow their order. Solvers fill in
-     * its coefficients, rho and report. */
+    /* Its vectors are the training rows, and unless they are borrowed, the arrays below follow
+     * their order. Solvers fill in its coefficients, rho and report. */
     plssvm_model *model;
     const plssvm_dataset *dataset;
     const int64_t *order;  /* each one's row in the data set */

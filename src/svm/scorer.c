@@ -1,5 +1,7 @@
 #include "svm/scorer.h"
 
+#include "core/vector.h"
+
 #include <string.h>
 
 static plssvm_status prepare(scorer *scorer) {
@@ -69,43 +71,64 @@ static void add_weights(const scorer *scorer, span group, int64_t column, double
     }
 }
 
-/* A linear model's vectors sum to one weight vector for each score. */
-static plssvm_status score_by_weights(scorer *scorer, const device_rows *rows, double *scores) {
+static double weigh_row(const feature_space *space, const double *weights, const csr *rows,
+                        int64_t row) {
+    const double *full = full_row(&space->columns, rows, row);
+    if (full)
+        return dot(space->features, weights, full);
+    double score = 0;
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
+        const int64_t feature = feature_of(space, rows->indices[entry]);
+        score += feature < 0 ? 0 : weights[feature] * rows->values[entry];
+    }
+    return score;
+}
+
+/* A linear model's vectors sum to one weight vector for each score. The rows are read where they
+ * are: taking them to a device would cost more than this pass. */
+static plssvm_status score_by_weights(scorer *scorer, const csr *source, const int64_t *list,
+                                      int64_t count, double *scores) {
     const plssvm_model *model = scorer->model;
+    const feature_space *space = scorer->embedding.space;
     device *device = scorer->embedding.device;
     if (!scorer->coefficients)
-        scorer->coefficients = TAKE(&scorer->pool, double, rows->features);
+        scorer->coefficients = TAKE(&scorer->pool, double, space->features);
     TRY(scorer->pool.status);
     double *weights = scorer->coefficients;
     const bool pairs = model->info.scheme == PLSSVM_SCHEME_ONE_VS_ONE;
     for (int64_t index = 0; index < (pairs ? model->group_count : 1); index++)
         for (int64_t column = index; column < model->width; column++) {
             const int64_t score = score_of_column(model, index, column);
-            memset(weights, 0, (size_t)rows->features * sizeof(double));
+            memset(weights, 0, (size_t)space->features * sizeof(double));
             add_weights(scorer, pairs ? model->groups[index] : (span){0, model->vectors.rows},
                         column, weights);
             if (pairs)
                 add_weights(scorer, model->groups[column + 1], index, weights);
-            TRY(device->ops->sparse_vector(device, rows, (span){0, rows->count}, false, weights,
-                                           scores + score * rows->count));
+#pragma omp parallel for num_threads(device->threads) if (csr_nonzeros(source) > PARALLEL_MINIMUM)
+            for (int64_t i = 0; i < count; i++)
+                scores[score * count + i] = weigh_row(space, weights, source, list ? list[i] : i);
             TRY(monitor_poll(device->monitor, (double)(score + 1) / (double)model->info.scores));
         }
     return PLSSVM_OK;
 }
 
-plssvm_status scorer_run(scorer *scorer, const csr *source, const int64_t *list, int64_t count,
-                         double *scores) {
-    const plssvm_model *model = scorer->model;
-    device *device = scorer->embedding.device;
-    scorer->pool.monitor = device->monitor;
+static plssvm_status embed_and_score(scorer *scorer, const csr *source, const int64_t *list,
+                                     int64_t count, double *scores) {
     device_rows rows;
     plssvm_status status = embed(&scorer->embedding, source, list, count, &rows);
     if (status == PLSSVM_OK)
-        status = model->info.kernel == PLSSVM_KERNEL_LINEAR
-                     ? score_by_weights(scorer, &rows, scores)
-                     : score_by_kernel(scorer, &rows, scores);
-    device_rows_free(device, &rows);
-    TRY(status);
+        status = score_by_kernel(scorer, &rows, scores);
+    device_rows_free(scorer->embedding.device, &rows);
+    return status;
+}
+
+plssvm_status scorer_run(scorer *scorer, const csr *source, const int64_t *list, int64_t count,
+                         double *scores) {
+    const plssvm_model *model = scorer->model;
+    scorer->pool.monitor = scorer->embedding.device->monitor;
+    TRY(model->info.kernel == PLSSVM_KERNEL_LINEAR
+            ? score_by_weights(scorer, source, list, count, scores)
+            : embed_and_score(scorer, source, list, count, scores));
     for (int64_t score = 0; score < model->info.scores; score++)
         for (int64_t i = 0; i < count; i++)
             scores[score * count + i] -= model->rho[score];

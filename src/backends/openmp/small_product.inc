@@ -38,6 +38,18 @@ INLINE void store_sums(const strip_job *job, real *to, vector sums, int lanes) {
     store_first(to, sums, lanes);
 }
 
+INLINE void store_tile(int vectors, int64_t columns, int last, const strip_job *job,
+                       vector sums[SLAB_ROWS][DENSE_VECTORS], real *corner) {
+    UNROLL
+    for (int j = 0; j < SLAB_ROWS; j++) {
+        UNROLL
+        for (int64_t part = 0; part < vectors; part++)
+            if (j < columns)
+                store_sums(job, corner + j * job->c_stride + part * LANES, sums[j][part],
+                           part == vectors - 1 ? last : LANES);
+    }
+}
+
 INLINE void multiply_tile(int vectors, const strip *a, const strip_job *job, int64_t first) {
     const real *columns[SLAB_ROWS];
     vector sums[SLAB_ROWS][DENSE_VECTORS];
@@ -62,14 +74,13 @@ INLINE void multiply_tile(int vectors, const strip *a, const strip_job *job, int
         }
     }
     const int last = (int)(a->rows - (int64_t)(vectors - 1) * LANES);
-    UNROLL
-    for (int j = 0; j < SLAB_ROWS; j++) {
-        UNROLL
-        for (int64_t part = 0; part < vectors; part++)
-            if (first + j < job->columns)
-                store_sums(job, job->c + (first + j) * job->c_stride + part * LANES, sums[j][part],
-                           part == vectors - 1 ? last : LANES);
-    }
+    real *corner = job->c + first * job->c_stride;
+    /* Most tiles are whole. With a short sum, the tests at each store would take as long as it. */
+    if (last == LANES && first + SLAB_ROWS <= job->columns && job->beta == 0)
+        store_tile(vectors, SLAB_ROWS, LANES,
+                   &(strip_job){.c_stride = job->c_stride, .alpha = job->alpha}, sums, corner);
+    else
+        store_tile(vectors, job->columns - first, last, job, sums, corner);
 }
 
 static void multiply_strip(strip a, strip_job job) {
@@ -118,8 +129,40 @@ static void multiply_block(const multiplication *whole, span steps, strip_job jo
     }
 }
 
+/* A result of one packed row, as a regression's output and its weights' gradient are, would fill
+ * one lane of a tile. These two run their vectors along B's columns instead. */
+static void row_by_dots(const multiplication *job, int64_t depth) {
+    const strip_job scaling = {.alpha = (real)job->alpha, .beta = (real)job->beta};
+    for (int64_t column = 0; column < job->c.columns; column++) {
+        const real *b = (const real *)job->b.data + column * job->b.stride;
+        vector sum = splat(0);
+        for (int64_t step = 0; step < depth; step += LANES) {
+            const int lanes = (int)smaller(depth - step, LANES);
+            sum +=
+                load_first((const real *)job->a.data + step, lanes) * load_first(b + step, lanes);
+        }
+        store_sums(&scaling, (real *)job->c.data + column, splat((real)lane_sum(sum)), 1);
+    }
+}
+
+static void row_by_sums(const multiplication *job, int64_t depth) {
+    const strip_job scaling = {.alpha = (real)job->alpha, .beta = (real)job->beta};
+    for (int64_t first = 0; first < job->c.columns; first += LANES) {
+        const int lanes = (int)smaller(job->c.columns - first, LANES);
+        vector sum = splat(0);
+        for (int64_t step = 0; step < depth; step++)
+            sum += ((const real *)job->a.data)[step] *
+                   load_first((const real *)job->b.data + first + step * job->b.stride, lanes);
+        store_sums(&scaling, (real *)job->c.data + first, sum, lanes);
+    }
+}
+
 static void small_product(const multiplication *whole) {
     const int64_t depth = whole->transpose_a ? whole->a.rows : whole->a.columns;
+    if (whole->c.stride == 1 && (whole->transpose_a || whole->a.stride == 1)) {
+        (whole->transpose_b ? row_by_sums : row_by_dots)(whole, depth);
+        return;
+    }
     const int64_t blocks = larger(divide_up(depth, PRODUCT_DEPTH), 1);
     const int64_t b_step = whole->transpose_b ? whole->b.stride : 1;
     const int64_t b_column = whole->transpose_b ? 1 : whole->b.stride;

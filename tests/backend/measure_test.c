@@ -1,0 +1,142 @@
+/* Measurements: that each workload passes its check, and that the check sees a wrong answer. */
+#include "backends/device_matrix.h"
+#include "oracle.h"
+
+#include <math.h>
+
+enum { ROWS = 130, FEATURES = 9 };
+
+static plssvm_status measure_once(fixture *test, plssvm_measure_options options, int64_t rows,
+                                  plssvm_measurement *result) {
+    plssvm_dataset *dataset;
+    plssvm_measurement *found;
+    assert_ok(plssvm_dataset_synthesize(test->context, rows, FEATURES, 1, &dataset));
+    options.repeats = 1;
+    options.seconds = 0;
+    options.side = 33;
+    const plssvm_status status = plssvm_measure(test->context, dataset, &options, &found);
+    assert_int_equal(found != NULL, status == PLSSVM_OK);
+    *result = found ? *found : (plssvm_measurement){0};
+    plssvm_measurement_free(found);
+    plssvm_dataset_free(dataset);
+    return status;
+}
+
+static plssvm_measure_options case_of(plssvm_workload workload, plssvm_kernel kernel,
+                                      bool in_double) {
+    plssvm_measure_options options = plssvm_measure_defaults();
+    options.workload = workload;
+    options.kernel = kernel;
+    options.precision = in_double ? PLSSVM_PRECISION_DOUBLE : PLSSVM_PRECISION_FLOAT;
+    return options;
+}
+
+TEST(on_the_device_the_probes_do_all_the_work_that_they_claim) {
+    plssvm_measurement found;
+    test->options.memory_limit = 2 << 20;
+    restart_context(test);
+    assert_ok(measure_once(test, case_of(PLSSVM_WORK_BANDWIDTH, 0, true), 1, &found));
+    assert_true(found.bytes == 2 << 20);
+    device *device = device_of(test);
+    for (int i = 0; i < 2; i++) {
+        double terms[2];
+        double sum;
+        for (int steps = 1; steps <= 2; steps++) {
+            assert_ok(device->ops->probe_arithmetic(device, i ? REAL_DOUBLE : REAL_FLOAT, steps,
+                                                    &terms[steps - 1], &sum));
+            assert_true(sum > 0 && sum == terms[steps - 1]);
+        }
+        assert_true(terms[1] == 2 * terms[0]);
+    }
+}
+
+TEST(every_workload_passes_its_check_and_counts_its_work) {
+    const double triangle = ROWS * (ROWS + 1) / 2.0;
+    const double operations[] = {
+        [PLSSVM_WORK_MATRIX] = 2 * 33 * 33 * 33,
+        [PLSSVM_WORK_FORM] = 2 * FEATURES * triangle,
+        [PLSSVM_WORK_STORED] = 4 * triangle,
+        [PLSSVM_WORK_RECOMPUTED] = (2 * FEATURES + 4) * triangle,
+        [PLSSVM_WORK_TRAINING] = 2 * FEATURES * triangle + ROWS * ROWS * ROWS / 3.0,
+        [PLSSVM_WORK_PREDICTION] = (2 * FEATURES + 2) * ROWS * ROWS,
+        [PLSSVM_WORK_NETWORK] = ROWS / 2.0 * 256 * (4 * FEATURES + 6),
+    };
+    for (plssvm_workload work = PLSSVM_WORK_MATRIX; plssvm_workload_name(work); work++)
+        for (plssvm_kernel kernel = 0; kernel <= PLSSVM_KERNEL_RBF; kernel++) {
+            plssvm_measurement found;
+            assert_ok(
+                measure_once(test, case_of(work, kernel, (work + kernel) % 2 == 0), ROWS, &found));
+            assert_true(found.seconds > 0 && found.repeats == 1 &&
+                        found.error < found.allowed_error);
+            if (kernel == PLSSVM_KERNEL_RBF)
+                assert_near(found.operations, operations[work], 1e-6);
+        }
+}
+
+/* A device whose results are all off by a hundredth. The solver's own check agrees with it. */
+static const device_ops *sound;
+static const double SKEW = 1.01;
+
+static plssvm_status skewed_multiply(device *device, double alpha, const matrix *a,
+                                     bool transpose_a, const matrix *b, bool transpose_b,
+                                     double beta, const matrix *c) {
+    return sound->multiply(device, SKEW * alpha, a, transpose_a, b, transpose_b, beta, c);
+}
+
+static void skewed_queue_multiply(device_queue *queue, const multiplication *job) {
+    multiplication skewed = *job;
+    skewed.alpha *= SKEW;
+    sound->queue_multiply(queue, &skewed);
+}
+
+static plssvm_status skewed_block(device *device, const kernel_function *kernel,
+                                  const device_rows *rows, const int64_t *row_list,
+                                  const int64_t *column_list, const matrix *out) {
+    kernel_function skewed = *kernel;
+    skewed.shift *= SKEW;
+    return sound->kernel_block(device, &skewed, rows, row_list, column_list, out);
+}
+
+static plssvm_status skewed_product(device *device, const product_plan *plan,
+                                    kernel_product **product) {
+    product_plan skewed = *plan;
+    skewed.kernel.shift *= SKEW;
+    return sound->product_create(device, &skewed, product);
+}
+
+static plssvm_status skewed_gram(device *device, const matrix *a, bool transpose,
+                                 const double *weights, real_type sums, double *out) {
+    TRY(sound->gram(device, a, transpose, weights, sums, out));
+    out[0] *= 2;
+    return PLSSVM_OK;
+}
+
+TEST(a_wrong_answer_has_no_time) {
+    device *device = device_of(test);
+    device_ops skewed = *(sound = device->ops);
+    skewed.multiply = skewed_multiply;
+    skewed.queue_multiply = skewed_queue_multiply;
+    skewed.kernel_block = skewed_block;
+    skewed.product_create = skewed_product;
+    skewed.gram = skewed_gram;
+    for (plssvm_workload work = PLSSVM_WORK_MATRIX; work <= PLSSVM_WORK_NETWORK + 1; work++) {
+        const plssvm_measure_options options =
+            work <= PLSSVM_WORK_NETWORK ? case_of(work, PLSSVM_KERNEL_POLYNOMIAL, true)
+                                        : case_of(PLSSVM_WORK_TRAINING, PLSSVM_KERNEL_LINEAR, true);
+        plssvm_measurement found;
+        device->ops = &skewed;
+        const plssvm_status status = measure_once(test, options, ROWS, &found);
+        device->ops = sound;
+        assert_fails(status, PLSSVM_ERROR_NUMERICAL, "the answer is wrong");
+    }
+}
+
+TEST(work_that_does_not_fit_says_how_much_it_needs) {
+    plssvm_measurement found;
+    test->options.memory_limit = 1 << 20;
+    restart_context(test);
+    assert_fails(measure_once(test, case_of(PLSSVM_WORK_FORM, 0, true), 1024, &found),
+                 PLSSVM_ERROR_MEMORY, "it needs 8 MiB, and 1 are free or allowed");
+    assert_fails(measure_once(test, case_of(PLSSVM_WORK_STORED, 0, false), 1023, &found),
+                 PLSSVM_ERROR_MEMORY, "it needs 2 MiB");
+}

@@ -1,0 +1,102 @@
+"""Opens svm-bench's pages in headless Chromium, wide and narrow, and inspects what is laid out.
+
+Usage: page_test.py SVM_BENCH. It ends with 77, for a skip, where there is no Chromium.
+"""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+SOURCE = Path(__file__).resolve().parent.parent
+PROGRAM = sys.argv.pop(1)
+CHROMIUM = shutil.which("chromium")
+AWKWARD = '</text></svg><img src=x onerror="document.title=1"> &amp; é ' + "W" * 90
+
+# A page allows no script, so this one looks at it through a frame of the width under test.
+INSPECTOR = """<!DOCTYPE html><iframe src="page.html" style="width:%dpx;height:800px"></iframe>
+<script>onload = () => {
+  const page = frames[0].document;
+  const all = (selector, root = page) => [...root.querySelectorAll(selector)];
+  const box = element => element.getBoundingClientRect();
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+                         Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+  const within = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 &&
+                           a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
+  page.querySelector("details").open = true;
+  const found = {
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    foreign: all("script, img, link, iframe, [src], [href], [onerror]").length,
+    headings: all("h2").map(heading => heading.textContent),
+    captions: all("figcaption").map(caption => caption.textContent),
+    columns: new Set(all("figure").map(figure => box(figure).left)).size,
+    smallest: Math.min(...all("text").map(text => box(text).height)),
+    outside: all("text, rect, circle, path").filter(e => !within(box(e), box(e.closest("svg"))))
+                                            .map(e => e.outerHTML),
+    clashes: all("svg").flatMap(svg => all("text", svg).filter((a, i, texts) =>
+      texts.slice(0, i).some(b => meet(box(a), box(b))))).map(text => text.textContent),
+    bars: all('svg[aria-label="stored"] rect').map(bar => box(bar).width),
+    points: all('svg[aria-label="roofline"] circle').length,
+    failed: all("td.bad").map(cell => [cell.textContent, cell.title]),
+  };
+  document.body.textContent = "FOUND" + JSON.stringify(found);
+};</script>"""
+
+
+class Pages(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def inspect(self, reports, width):
+        outputs = ["--html", self.folder / "page.html", "--svg", self.folder / "chart.svg"]
+        subprocess.run([PROGRAM, "-q", "--compare", *reports, *outputs], check=True)
+        inspector = self.folder / "inspector.html"
+        inspector.write_text(INSPECTOR % width)
+        flags = ["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files"]
+        flags += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        flags += [f"--user-data-dir={self.folder}/profile", "--dump-dom", inspector.as_uri()]
+        run = subprocess.run([CHROMIUM, *flags], capture_output=True, text=True, timeout=120)
+        printed = re.search(r"FOUND(\{.*\})</body>", run.stdout)
+        self.assertTrue(printed, run.stderr)
+        found = json.loads(html.unescape(printed[1]))
+        for fault in ("overflow", "foreign", "outside", "clashes"):
+            self.assertFalse(found[fault], fault)
+        self.assertGreater(found["smallest"], 9)
+        return found
+
+    def test_real_reports_fit_a_desk_and_a_phone(self):
+        reports = sorted((SOURCE / "bench/reports").glob("quick-*.json"))
+        results = [json.loads(path.read_text())["devices"][0]["results"] for path in reports]
+        for width, columns in ((1280, 3), (360, 1)):
+            found = self.inspect(reports, width)
+            self.assertEqual(found["columns"], columns)
+            self.assertEqual(found["headings"], ["Workloads", "Scaling", "Roofline", "All results"])
+            self.assertEqual(found["points"], sum(map(len, results)))
+            self.assertIn("training rbf, 128 features", found["captions"])
+
+    def test_names_stay_text_and_bars_follow_the_times(self):
+        report = json.loads((SOURCE / "tests/fixtures/0.1/bench.json").read_text())
+        card = report["devices"][1]
+        card |= dict.fromkeys(("name", "device", "driver", "compiler"), AWKWARD)
+        card["results"][2]["reason"] = report["suite"]["name"] = AWKWARD
+        path = self.folder / "report.json"
+        path.write_text(json.dumps(report))
+        found = self.inspect([path], 360)
+        self.assertIn(f"B: {AWKWARD} 2.00x the speed of A", found["captions"])
+        self.assertEqual(found["failed"], [["failed", AWKWARD]])
+        self.assertAlmostEqual(found["bars"][1] / found["bars"][0], 4, delta=0.02)
+        chart = "".join(ElementTree.parse(self.folder / "chart.svg").getroot().itertext())
+        self.assertIn(AWKWARD[:40], chart)
+
+
+if not CHROMIUM:
+    print("This machine has no Chromium")
+    sys.exit(77)
+unittest.main()
