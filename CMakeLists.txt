@@ -2,11 +2,28 @@ cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS include/plssvm_c/base.h version_line REGEX "define PLSSVM_VERSION")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
-project(plssvm_c VERSION ${version} DESCRIPTION "Least-squares support vector machines" LANGUAGES C)
+project(plssvm_c VERSION ${version} DESCRIPTION "Least-squares support vector machines" LANGUAGES NONE)
+
+# Stops, unless the variable `found` is true, with the name of the package that is missing.
+function(plssvm_require found what debian fedora)
+  if(NOT ${found})
+    message(FATAL_ERROR "plssvm_c needs ${what}. Install the package ${debian} on Debian or Ubuntu, "
+      "or ${fedora} on Fedora.")
+  endif()
+endfunction()
+
+include(CheckLanguage)
+check_language(C)
+if(NOT CMAKE_C_COMPILER)
+  unset(CMAKE_C_COMPILER CACHE) # so that the next try looks again
+endif()
+plssvm_require(CMAKE_C_COMPILER "a C compiler" build-essential gcc)
+enable_language(C)
 
 set(PLSSVM_BACKEND auto CACHE STRING "auto, openmp, cuda or hip; a GPU build holds OpenMP too")
 set(PLSSVM_HIP_PLATFORM amd CACHE STRING "Whose cards the hip backend is for: amd or nvidia")
 option(PLSSVM_BUILD_PROGRAMS "Build svm-train and the other programs" ${PROJECT_IS_TOP_LEVEL})
+option(PLSSVM_INSTALL "Have the install step, and packages" ${PROJECT_IS_TOP_LEVEL})
 option(PLSSVM_BUILD_TESTS "Build the tests and the benchmark programs" OFF)
 option(PLSSVM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -20,7 +37,13 @@ include(cmake/dependencies.cmake)
 include(cmake/gpu.cmake)
 
 add_subdirectory(src)
-include(cmake/install.cmake)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  # A wheel holds one file of the library, and cannot hold links to it.
+  install(FILES $<TARGET_FILE:plssvm_shared> DESTINATION plssvm_c RENAME libplssvm_c.so)
+elseif(PLSSVM_INSTALL)
+  include(cmake/install.cmake)
+  include(cmake/packages.cmake)
+endif()
 if(PLSSVM_BUILD_PROGRAMS)
   add_subdirectory(apps)
 endif()

@@ -1,9 +1,11 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+find_package(PkgConfig)
+plssvm_require(PKG_CONFIG_FOUND "pkg-config, to build the programs" pkg-config pkgconf-pkg-config)
+pkg_check_modules(JANSSON IMPORTED_TARGET jansson>=2.13)
+plssvm_require(JANSSON_FOUND "Jansson 2.13, to build the programs" libjansson-dev jansson-devel)
 
 add_library(plssvm_program STATIC
-  command_line.c html.c prediction.c program.c progress_bar.c scores.c shared_flags.c svg.c
-  training_files.c)
+  command_line.c help.c html.c prediction.c program.c progress_bar.c scores.c shared_flags.c
+  svg.c training_files.c)
 target_include_directories(plssvm_program PUBLIC .)
 # The programs hold the library, so they run wherever they are copied.
 target_link_libraries(plssvm_program PUBLIC plssvm_c::static)
@@ -14,7 +16,17 @@ function(plssvm_add_program name)
   target_link_libraries(${name} PRIVATE plssvm_program)
   plssvm_compile_options(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  if(NOT PLSSVM_INSTALL)
+    return()
+  endif()
   install(TARGETS ${name})
+  install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+    RENAME ${name})
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET ${name} POST_BUILD COMMAND ${name} --manual > ${name}.1
+      BYPRODUCTS ${name}.1)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endif()
 endfunction()
 
 plssvm_add_program(svm-train svm_train.c train_flags.c train_report.c)

@@ -1,5 +1,6 @@
 #include "command_line.h"
 
+#include "help.h"
 #include "shared_flags.h"
 
 #include <inttypes.h>
@@ -62,36 +63,6 @@ bool read_choice(const argument *argument, const char *choices, int *index) {
     return *index >= 0 || refuse_value(argument, choices);
 }
 
-static void print_flags(const flag *flags) {
-    for (const flag *flag = flags; flag->names; flag++) {
-        char form[64];
-        snprintf(form, sizeof form, "%s %s", flag->names, flag->value ? flag->value : "");
-        if (flag->help)
-            printf(strlen(form) > 22 ? "  %s\n%25s%s\n" : "  %-22s %.0s%s\n", form, "", flag->help);
-    }
-}
-
-static void print_help(const program *program, const command *command) {
-    printf("Usage: %s %s\n\n%s\n\nOptions, with their defaults:\n", program->name, command->usage,
-           command->summary);
-    print_flags(command->flags);
-    if (command->computes)
-        print_flags(COMPUTING_FLAGS);
-    print_flags(COMMON_FLAGS);
-}
-
-static void print_version(const program *program) {
-    printf("%s (plssvm_c) %s\n", program->name, plssvm_version());
-    for (plssvm_backend backend = PLSSVM_BACKEND_OPENMP; backend <= PLSSVM_BACKEND_HIP; backend++) {
-        char name[320];
-        int32_t device = 0;
-        for (; plssvm_device_name(backend, device, name, sizeof name); device++)
-            printf("%s: device %d: %s\n", plssvm_backend_name(backend), device, name);
-        if (device == 0 && plssvm_backend_built(backend))
-            printf("%s: built, but no device found\n", plssvm_backend_name(backend));
-    }
-}
-
 static const flag *find_flag(const flag *flags, const char *name) {
     for (; flags->names; flags++)
         if (find_word(flags->names, ", ", name, strlen(name)) >= 0)
@@ -130,6 +101,8 @@ static parse_result take_flag(program *program, const command *command, char ***
                                                                               : PARSE_FAILED;
     if (strcmp(name, "--help") == 0)
         print_help(program, command);
+    else if (strcmp(name, "--manual") == 0)
+        print_manual(program, command);
     else
         print_version(program);
     return PARSE_DONE;

@@ -25,6 +25,7 @@ typedef struct flag {
 } flag;
 
 typedef struct command {
+    const char *purpose; /* in a few words, for the manual's index */
     const char *usage;
     const char *summary;
     const flag *flags; /* the program's own, up to one without names */

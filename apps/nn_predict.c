@@ -23,6 +23,7 @@ static const flag PREDICT_FLAGS[] = {
 };
 
 static const command PREDICT_COMMAND = {
+    .purpose = "predict with a neural network",
     .usage = "[options] test_file model_file output_file",
     .summary = "Writes a network's predictions, one a line, and prints the score if the rows have\n"
                "labels. The test file may be ARFF, and gzipped; - is standard input.",

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 static const command TRAIN_COMMAND = {
+    .purpose = "train a small neural network",
     .usage = "[options] training_file [model_file]",
     .summary =
         "Trains a neural network, and writes it for nn-predict. The training file may be ARFF, "

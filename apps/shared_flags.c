@@ -120,6 +120,7 @@ const flag COMMON_FLAGS[] = {
     {"--use_strings_as_labels", NULL, "read the labels as text, numbers too", set_text_labels},
     {"-q, --quiet", NULL, "print only results that were asked for, errors and warnings", set_quiet},
     {"--help", NULL, "print this text", NULL},
+    {"--manual", NULL, NULL, NULL}, /* for the build */
     {"--version", NULL, "print the version, the backends built and the devices found", NULL},
     {"--use_float_as_real_type, --verbosity, --performance_tracking, --format, -f", NULL, NULL,
      refuse_foreign},

@@ -7,6 +7,7 @@
 #include "bench/tables.h"
 
 static const command BENCH_COMMAND = {
+    .purpose = "measure and compare CPUs and GPUs",
     .usage = "[options]\n       svm-bench --compare [options] report.json ...",
     .summary =
         "Runs a fixed suite on each device, checks every answer, and gives each time as a share\n"

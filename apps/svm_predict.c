@@ -12,6 +12,7 @@ static const flag PREDICT_FLAGS[] = {
 };
 
 static const command PREDICT_COMMAND = {
+    .purpose = "predict with a support vector machine",
     .usage = "[options] test_file model_file output_file",
     .summary = "Writes one prediction a line, and prints the score if the rows have labels.\n"
                "The test file may be ARFF, and gzipped; - is standard input.",

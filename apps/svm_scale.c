@@ -46,6 +46,7 @@ static const flag SCALE_FLAGS[] = {
 };
 
 static const command SCALE_COMMAND = {
+    .purpose = "scale the features of a data file",
     .usage = "[options] data_file [scaled_file]",
     .summary =
         "Writes the rows with each feature scaled to the same bounds, by default to standard\n"

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 static const command TRAIN_COMMAND = {
+    .purpose = "train a least-squares support vector machine",
     .usage = "[options] training_file [model_file]",
     .summary = "Trains a least-squares SVM, and writes a model that LIBSVM can read too.\n"
                "The training file may be gzipped; - is standard input. The model's default name\n"

@@ -14,6 +14,8 @@ function(plssvm_compile_options target)
     "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>"
     "$<$<COMPILE_LANGUAGE:HIP>:-Wall;-Wextra;-save-temps=obj>" # for scripts/amd-registers
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  # A parent project that names no build type would get a solver ten times slower.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
   if(PLSSVM_WERROR)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-Werror>"

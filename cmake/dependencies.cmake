@@ -1,7 +1,9 @@
 # Finds what the library needs on the host.
-find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(OpenMP COMPONENTS C)
+plssvm_require(OpenMP_C_FOUND "OpenMP, which GCC brings and Clang does not" libomp-dev libomp-devel)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(ZLIB)
+plssvm_require(ZLIB_FOUND zlib zlib1g-dev zlib-devel)
 
 # The library calls the BLAS from its own threads. OpenBLAS's OpenMP build then stays on the calling
 # thread, where its pthread build would start more. Debian can hold both, each in its own folder.
@@ -16,6 +18,7 @@ if(PLSSVM_OPENBLAS)
   list(APPEND CMAKE_INSTALL_RPATH ${openblas_folder})
   set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 else()
-  find_package(LAPACK REQUIRED)
+  find_package(LAPACK)
+  plssvm_require(LAPACK_FOUND "BLAS and LAPACK" libopenblas-openmp-dev openblas-devel)
   set(PLSSVM_LAPACK ${LAPACK_LIBRARIES})
 endif()

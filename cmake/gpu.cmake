@@ -2,7 +2,6 @@
 # and PLSSVM_GPU_RUNTIME. HIP for NVIDIA's cards is compiled as CUDA.
 set(PLSSVM_GPU "")
 if(PLSSVM_BACKEND STREQUAL "auto")
-  include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
     set(PLSSVM_GPU cuda)

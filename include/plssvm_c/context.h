@@ -82,6 +82,10 @@ static inline plssvm_context_options plssvm_context_defaults(void) {
 PLSSVM_API plssvm_status plssvm_context_create(const plssvm_context_options *options,
                                                plssvm_context **context);
 
+/* The one call that another thread, or a signal handler, may make while the context is at work.
+ * That work, and all that the context is given later, ends with PLSSVM_CANCELLED. */
+PLSSVM_API void plssvm_context_cancel(plssvm_context *context);
+
 /* Like every `_free` function, this accepts NULL. */
 PLSSVM_API void plssvm_context_free(plssvm_context *context);
 

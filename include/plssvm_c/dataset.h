@@ -39,6 +39,15 @@ PLSSVM_API int64_t plssvm_dataset_features(const plssvm_dataset *dataset);
 
 PLSSVM_API int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset);
 
+/* 0 if index 0 has an entry that is not zero, which only a file's rows can; otherwise 1. */
+PLSSVM_API int32_t plssvm_dataset_first_index(const plssvm_dataset *dataset);
+
+/* Copies out the rows in CSR form, with ascending columns and no zeros. Column 0 is `first_index`,
+ * which must not be above the data set's own. `starts` has room for rows + 1. */
+PLSSVM_API plssvm_status plssvm_dataset_to_csr(plssvm_context *context,
+                                               const plssvm_dataset *dataset, int32_t first_index,
+                                               int64_t *starts, int32_t *indices, double *values);
+
 /* A CRC-32 of the features and the labels, to tell whether two machines have the same data. */
 PLSSVM_API uint32_t plssvm_dataset_checksum(const plssvm_dataset *dataset);
 

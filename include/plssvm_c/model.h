@@ -55,6 +55,11 @@ PLSSVM_API const char *plssvm_kernel_name(plssvm_kernel kernel);
 PLSSVM_API plssvm_status plssvm_model_save(plssvm_context *context, const plssvm_model *model,
                                            const char *path);
 
+/* The same, with other labels: one for each class, in the model's order. They must be whole numbers
+ * of 32 bits or words, as a data file can have them, and all different. */
+PLSSVM_API plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
+                                              const char *const *labels, const char *path);
+
 /* As a data file, it may be gzipped, and "-" is standard input. */
 PLSSVM_API plssvm_status plssvm_model_load(plssvm_context *context, const char *path,
                                            plssvm_model **model);

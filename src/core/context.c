@@ -89,6 +89,11 @@ void plssvm_context_free(plssvm_context *context) {
     free(context);
 }
 
+void plssvm_context_cancel(plssvm_context *context) {
+    if (context)
+        __atomic_store_n(&context->monitor.cancelled, true, __ATOMIC_RELAXED);
+}
+
 const char *plssvm_last_error(const plssvm_context *context) {
     return context ? context->monitor.message : "there is no context";
 }

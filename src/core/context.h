@@ -27,6 +27,8 @@ struct plssvm_context {
             return PLSSVM_ERROR_ARGUMENT;                                                          \
         TRY((context)->creation);                                                                  \
         monitor_begin(&(context)->monitor);                                                        \
+        if (__atomic_load_n(&(context)->monitor.cancelled, __ATOMIC_RELAXED))                      \
+            return monitor_check(&(context)->monitor);                                             \
         if (!(pointers))                                                                           \
             return FAIL(&(context)->monitor, PLSSVM_ERROR_ARGUMENT,                                \
                         "%s: a required pointer is NULL (%s)", __func__, #pointers);               \

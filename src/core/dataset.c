@@ -18,6 +18,7 @@ typedef struct array_rows {
     const int64_t *starts;
     const int32_t *indices;
     const double *values;
+    int threads;
 } array_rows;
 
 static int64_t row_start(const array_rows *array, int64_t row) {
@@ -41,25 +42,26 @@ static plssvm_status check_shape(monitor *monitor, const array_rows *array) {
     return PLSSVM_OK;
 }
 
-static plssvm_status copy_row(monitor *monitor, const array_rows *array, int64_t row, csr *copy) {
+static plssvm_status refuse_value(monitor *monitor, int64_t row, int64_t column) {
+    return FAIL(monitor, PLSSVM_ERROR_DATA,
+                "row %" PRId64 ", column %" PRId64 ": the value is not finite", row, column);
+}
+
+static plssvm_status copy_sparse_row(monitor *monitor, const array_rows *array, int64_t row,
+                                     csr *copy) {
     int32_t *indices = copy->indices + copy->starts[row];
     double *values = copy->values + copy->starts[row];
-    const int64_t first = row_start(array, row);
     int64_t count = 0;
-    for (int64_t entry = first; entry < row_start(array, row + 1); entry++) {
-        const int64_t column = array->starts ? array->indices[entry] : entry - first;
+    for (int64_t entry = array->starts[row]; entry < array->starts[row + 1]; entry++) {
+        const int64_t column = array->indices[entry];
         if (column < 0 || column >= array->columns)
             return FAIL(monitor, PLSSVM_ERROR_DATA,
                         "row %" PRId64 ": column %" PRId64 " is not one of the %" PRId64 " columns",
                         row, column, array->columns);
         if (!isfinite(array->values[entry]))
-            return FAIL(monitor, PLSSVM_ERROR_DATA,
-                        "row %" PRId64 ", column %" PRId64 ": the value is not finite", row,
-                        column);
-        if (array->starts || array->values[entry] != 0) {
-            indices[count] = (int32_t)(column + 1);
-            values[count++] = array->values[entry];
-        }
+            return refuse_value(monitor, row, column);
+        indices[count] = (int32_t)(column + 1);
+        values[count++] = array->values[entry];
     }
     const int32_t twice = csr_tidy_row(indices, values, false, &count);
     if (twice >= 0)
@@ -70,21 +72,65 @@ static plssvm_status copy_row(monitor *monitor, const array_rows *array, int64_t
     return PLSSVM_OK;
 }
 
-static plssvm_status copy_rows(monitor *monitor, const array_rows *array, csr *copy) {
-    int64_t room = 0;
-    for (int64_t entry = row_start(array, 0); entry < row_start(array, array->rows); entry++)
-        room += array->starts || array->values[entry] != 0;
-    TRY(csr_allocate(monitor, array->rows, room, copy));
+/* Writes the running count of non-zeros, and returns the first entry that is not finite, if any. */
+static int64_t count_dense_rows(const array_rows *array, int64_t *starts) {
+    const int64_t entries = array->rows * array->columns;
+    int64_t wrong = entries;
+#pragma omp parallel for num_threads(array->threads)                                               \
+    reduction(min                                                                                  \
+              : wrong) if (entries > PARALLEL_MINIMUM)
+    for (int64_t row = 0; row < array->rows; row++) {
+        int64_t count = 0;
+        for (int64_t entry = row * array->columns; entry < (row + 1) * array->columns; entry++) {
+            count += array->values[entry] != 0;
+            if (!isfinite(array->values[entry]))
+                wrong = smaller(wrong, entry);
+        }
+        starts[row + 1] = count;
+    }
+    starts[0] = 0;
     for (int64_t row = 0; row < array->rows; row++)
-        TRY(copy_row(monitor, array, row, copy));
+        starts[row + 1] += starts[row];
+    return wrong;
+}
+
+static plssvm_status copy_dense_rows(monitor *monitor, const array_rows *array, csr *copy) {
+    *copy = (csr){array->rows,
+                  .starts = memory_resize(monitor, NULL, array->rows + 1, sizeof(int64_t))};
+    if (!copy->starts)
+        return PLSSVM_ERROR_MEMORY;
+    const int64_t wrong = count_dense_rows(array, copy->starts);
+    if (array->columns > 0 && wrong < array->rows * array->columns)
+        return refuse_value(monitor, wrong / array->columns, wrong % array->columns);
+    copy->indices = memory_resize(monitor, NULL, csr_nonzeros(copy), sizeof(int32_t));
+    copy->values = memory_resize(monitor, NULL, csr_nonzeros(copy), sizeof(double));
+    if (!copy->indices || !copy->values)
+        return PLSSVM_ERROR_MEMORY;
+#pragma omp parallel for num_threads(array->threads) if (csr_nonzeros(copy) > PARALLEL_MINIMUM)
+    for (int64_t row = 0; row < array->rows; row++)
+        for (int64_t at = copy->starts[row], column = 0; at < copy->starts[row + 1]; column++) {
+            copy->indices[at] = (int32_t)(column + 1); /* the next entry overwrites a zero */
+            copy->values[at] = array->values[row * array->columns + column];
+            at += copy->values[at] != 0;
+        }
+    return PLSSVM_OK;
+}
+
+static plssvm_status copy_rows(monitor *monitor, const array_rows *array, csr *copy) {
+    if (!array->starts)
+        return copy_dense_rows(monitor, array, copy);
+    TRY(csr_allocate(monitor, array->rows, array->starts[array->rows] - array->starts[0], copy));
+    for (int64_t row = 0; row < array->rows; row++)
+        TRY(copy_sparse_row(monitor, array, row, copy));
     return PLSSVM_OK;
 }
 
 plssvm_status dataset_set_dense(monitor *monitor, plssvm_dataset *dataset, int64_t rows,
                                 int64_t columns, const double *values) {
     dataset->features = dataset->shortest = columns;
-    return copy_rows(monitor, &(array_rows){.rows = rows, .columns = columns, .values = values},
-                     &dataset->rows);
+    return copy_rows(
+        monitor, &(array_rows){.rows = rows, .columns = columns, .values = values, .threads = 1},
+        &dataset->rows);
 }
 
 void dataset_note_label(plssvm_dataset *dataset, int64_t row) {
@@ -131,7 +177,7 @@ plssvm_status plssvm_dataset_from_dense(plssvm_context *context, int64_t rows, i
                                         plssvm_dataset **dataset) {
     CLEAR_RESULT(dataset);
     BEGIN_CALL(context, dataset);
-    const array_rows array = {rows, columns, NULL, NULL, values};
+    const array_rows array = {rows, columns, NULL, NULL, values, context->options.threads};
     return from_array(&context->monitor, &array, labels, dataset);
 }
 
@@ -141,7 +187,7 @@ plssvm_status plssvm_dataset_from_csr(plssvm_context *context, int64_t rows, int
                                       plssvm_dataset **dataset) {
     CLEAR_RESULT(dataset);
     BEGIN_CALL(context, starts && dataset);
-    const array_rows array = {rows, columns, starts, indices, values};
+    const array_rows array = {rows, columns, starts, indices, values, 1};
     return from_array(&context->monitor, &array, labels, dataset);
 }
 
@@ -200,6 +246,28 @@ int64_t plssvm_dataset_features(const plssvm_dataset *dataset) {
 
 int64_t plssvm_dataset_nonzeros(const plssvm_dataset *dataset) {
     return csr_nonzeros(&dataset->rows);
+}
+
+int32_t plssvm_dataset_first_index(const plssvm_dataset *dataset) {
+    return !csr_uses_index_zero(&dataset->rows);
+}
+
+plssvm_status plssvm_dataset_to_csr(plssvm_context *context, const plssvm_dataset *dataset,
+                                    int32_t first_index, int64_t *starts, int32_t *indices,
+                                    double *values) {
+    BEGIN_CALL(context, dataset && starts && indices && values);
+    const csr *rows = &dataset->rows;
+    if (first_index < 0 || first_index > plssvm_dataset_first_index(dataset))
+        return FAIL(&context->monitor, PLSSVM_ERROR_DATA,
+                    "the indices of %s cannot be counted from %d", dataset->name, first_index);
+    const int64_t count = csr_nonzeros(rows);
+    memcpy(starts, rows->starts, (size_t)(rows->rows + 1) * sizeof *starts);
+#pragma omp parallel for num_threads(context->options.threads) if (count > PARALLEL_MINIMUM)
+    for (int64_t entry = 0; entry < count; entry++) {
+        indices[entry] = rows->indices[entry] - first_index;
+        values[entry] = rows->values[entry];
+    }
+    return PLSSVM_OK;
 }
 
 uint32_t plssvm_dataset_checksum(const plssvm_dataset *dataset) {

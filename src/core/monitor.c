@@ -77,6 +77,8 @@ plssvm_status monitor_poll(monitor *monitor, double done) {
 }
 
 plssvm_status monitor_check(monitor *monitor) {
+    if (__atomic_load_n(&monitor->cancelled, __ATOMIC_RELAXED))
+        monitor_record(monitor, PLSSVM_CANCELLED, "cancelled");
     if (monitor->on_progress && on_callers_thread(monitor) && !monitor_status(monitor) &&
         !monitor->on_progress(&monitor->progress, monitor->user_data))
         monitor_record(monitor, PLSSVM_CANCELLED, "cancelled");

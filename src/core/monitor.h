@@ -23,6 +23,7 @@ typedef struct monitor {
     void *user_data;
     pthread_t caller;
 
+    bool cancelled;       /* for good; accessed atomically */
     plssvm_status status; /* of the first failure; accessed atomically */
     char message[MESSAGE_SIZE];
     char last_warning[MESSAGE_SIZE];

@@ -1,7 +1,10 @@
 /* Models to LIBSVM model files. */
+#include "core/dataset.h"
 #include "core/model.h"
 #include "io/line_writer.h"
+#include "io/tokens.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct printer {
@@ -106,4 +109,41 @@ plssvm_status plssvm_model_save(plssvm_context *context, const plssvm_model *mod
     BEGIN_CALL(context, model && path);
     return save_lines(context, &(line_source){model, 1, header_bytes, print_header},
                       &(line_source){model, model->vectors.rows, vector_bytes, print_vector}, path);
+}
+
+/* Whether the label would be read back as itself: as one token, which is a word or a whole number
+ * in its plainest spelling. */
+static bool can_be_spelled(const char *label, locale_t c_locale) {
+    char line[256];
+    const size_t length = (size_t)snprintf(line, sizeof line, "%s\n", label) - 1;
+    if (length + 1 >= sizeof line || strchr(label, ':'))
+        return false;
+    const text token = token_next(line);
+    double value;
+    if (token.begin != line || text_length(token) != length || length == 0)
+        return false;
+    if (number_read(token.begin, token.end, c_locale, &value))
+        return text_holds_letter(token);
+    snprintf(line, sizeof line, "%d", is_class_label(value) ? (int)value : 0);
+    return strcmp(line, label) == 0;
+}
+
+plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
+                                   const char *const *labels, const char *path) {
+    BEGIN_CALL(context, model && labels && path);
+    if (model->info.task != PLSSVM_TASK_CLASSIFICATION)
+        return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT, "only a classifier has labels");
+    for (int64_t index = 0; index < model->info.classes; index++) {
+        bool usable = labels[index] && can_be_spelled(labels[index], context->c_locale);
+        for (int64_t other = 0; usable && other < index; other++)
+            usable = strcmp(labels[index], labels[other]) != 0;
+        if (!usable)
+            return FAIL(&context->monitor, PLSSVM_ERROR_DATA,
+                        "a model file cannot hold the label '%.64s': each must be a different "
+                        "whole number of 32 bits, or a word without blanks, colons or semicolons",
+                        labels[index] ? labels[index] : "");
+    }
+    plssvm_model renamed = *model;
+    renamed.info.names = labels;
+    return plssvm_model_save(context, &renamed, path);
 }

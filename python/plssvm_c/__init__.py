@@ -1,0 +1,10 @@
+"""Least-squares support vector machines, as scikit-learn estimators."""
+
+from ._classifier import LSSVC
+from ._context import LibraryWarning, devices
+from ._files import load_svmlight_file
+from ._library import library
+from ._regressor import LSSVR
+
+__version__: str = library.plssvm_version().decode()
+__all__ = ["LSSVC", "LSSVR", "LibraryWarning", "devices", "load_svmlight_file"]

@@ -1,0 +1,194 @@
+"""Classification.
+
+The library numbers classes in order of appearance, and scikit-learn sorts them. `_places` has, for
+each of the model's classes, its place in `classes_`.
+"""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._estimator import Estimator, Seed, check_choice, check_weights
+from ._library import CLASSIFICATION, ONE_VS_ONE, ClassWeight
+from ._model import Floats, Model
+
+
+def _has_probabilities(estimator: "LSSVC") -> bool:
+    if not estimator.probability:
+        raise AttributeError("probabilities are not available unless probability=True")
+    return True
+
+
+def _votes(pairs: Floats, classes: int) -> Floats:
+    """Each class's votes, plus less than a third of a vote for its scores' sum, as SVC has it."""
+    votes = np.zeros((len(pairs), classes))
+    sums = np.zeros_like(votes)
+    for scores, first, second in zip(pairs.T, *np.triu_indices(classes, 1), strict=True):
+        votes[:, first] += scores > 0
+        votes[:, second] += scores <= 0
+        sums[:, first] += scores
+        sums[:, second] -= scores
+    result: Floats = votes + sums / (3 * (np.abs(sums) + 1))
+    return result
+
+
+class LSSVC(ClassifierMixin, Estimator):
+    """A least-squares support vector classifier, one against one, in place of scikit-learn's SVC.
+
+    Parameters
+    ----------
+    C : float
+        The cost of a squared error; the ridge is 1 / C.
+    kernel : {"rbf", "linear", "poly", "sigmoid", "precomputed", "laplacian", "chi2"}
+    degree, gamma, coef0
+        As in SVC. Here "scale" weights the rows by `sample_weight`.
+    tol : float
+        The true relative residual to reach. Where it cannot be, `fit` raises ArithmeticError.
+    probability : bool
+        Whether to fit probabilities, which takes five more trainings.
+    class_weight : dict, "balanced" or None
+        Multiplies C for each class.
+    max_iter : int
+        Where to stop with a warning; -1 is no limit.
+    decision_function_shape : {"ovr", "ovo"}
+        As in SVC.
+    random_state : int, RandomState or None
+        Of the preconditioner and the probabilities' folds. None is 0.
+    backend : {"auto", "openmp", "cuda", "hip"}
+        "auto" takes a GPU if there is one, and the job repays its start-up.
+    precision : {"auto", "float", "double"}
+        "auto" computes in float, and in double where the answer needs it.
+
+    Attributes
+    ----------
+    classes_ : the classes, sorted, without any whose rows all have the weight 0
+    intercept_, coef_, n_features_in_, feature_names_in_ : as in SVC
+    n_iter_, residual_ : the most iterations, and the largest residual, of any pair
+    device_ : where it was trained
+    """
+
+    _task = CLASSIFICATION
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: str = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        probability: bool = False,
+        class_weight: dict[Any, float] | str | None = None,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        random_state: Seed = None,
+        backend: str = "auto",
+        precision: str = "auto",
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.probability = probability
+        self.class_weight = class_weight
+        self.max_iter = max_iter
+        self.decision_function_shape = decision_function_shape
+        self.random_state = random_state
+        self.backend = backend
+        self.precision = precision
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "LSSVC":
+        """A row's weight multiplies its C; a row of weight 0 is left out."""
+        options = self._options()
+        options.probabilities = bool(self.probability)
+        rows, labels = self._check_training_rows(X, y, numeric=False)
+        check_classification_targets(labels)
+        weights = check_weights(sample_weight, len(labels))
+        classes, codes = np.unique(labels, return_inverse=True)
+        counted = slice(None) if weights is None else weights != 0
+        present = np.unique(codes[counted])
+        factors = compute_class_weight(
+            self.class_weight,
+            classes=classes[present],
+            y=labels[counted],
+            sample_weight=None if weights is None else weights[counted],
+        )
+        if np.count_nonzero(factors) < 2:
+            raise ValueError(
+                "a classifier needs more than one class, and only one class has weight"
+            )
+        entries = [
+            ClassWeight(code, None, factor)
+            for code, factor in zip(present, factors, strict=True)
+            if factor != 1
+        ]
+        options.class_weights = (ClassWeight * len(entries))(*entries)
+        options.class_weight_count = len(entries)
+        model = self._train(rows, codes, weights, options)
+        kept, self._places = np.unique(model.labels, return_inverse=True)
+        self.classes_ = classes[kept]
+        return self
+
+    def _adopt(self, model: Model) -> None:
+        super()._adopt(model)
+        self.probability = bool(model.info.probabilities)
+        self.classes_, self._places = np.unique(model.names or model.labels, return_inverse=True)
+
+    def _file_labels(self) -> list[str]:
+        return [
+            str(int(label) if isinstance(label, numbers.Real | np.bool_) else label)
+            for label in self.classes_[self._places]
+        ]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """By the pairs' votes, as svm-predict does: a tie goes to the class that came first."""
+        found = self._compute("labels", X).ravel()
+        labels = self._model.labels
+        ascending = np.argsort(labels)
+        chosen = ascending[np.searchsorted(labels, found, sorter=ascending)]
+        predicted: NDArray[Any] = self.classes_[self._places[chosen]]
+        return predicted
+
+    def _arrange(self, scores: Floats) -> Floats:
+        own = np.argsort(self._places)
+        count = len(own)
+        if self._model.info.scheme != ONE_VS_ONE:
+            return scores[:, own] if count != 2 else (scores[:, own[1:]] - scores[:, own[:1]]) / 2
+        first, second = np.triu_indices(count, 1)
+        columns = np.zeros((count, count), int)
+        columns[first, second] = columns[second, first] = range(len(first))
+        # With two classes, a positive score means the second; with more, the first of its pair.
+        signs = np.where(own[first] < own[second], 1, -1) * (-1 if count == 2 else 1)
+        arranged: Floats = scores[:, columns[own[first], own[second]]] * signs
+        return arranged
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """With two classes, one score a row, positive for the second. With more, a score for each
+        class, or with `decision_function_shape="ovo"` for each pair."""
+        shape = check_choice(
+            self.decision_function_shape, "decision_function_shape", ("ovr", "ovo")
+        )
+        scores = self._arrange(self._compute("scores", X))
+        if len(self.classes_) == 2:
+            return scores.ravel()
+        by_pairs = self._model.info.scheme == ONE_VS_ONE
+        return _votes(scores, len(self.classes_)) if by_pairs and shape == "ovr" else scores
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The most probable class is not always that of `predict`."""
+        return self._compute("probabilities", X)[:, np.argsort(self._places)]
+
+    @available_if(_has_probabilities)
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        logs: Floats = np.log(self.predict_proba(X))
+        return logs

@@ -1,0 +1,135 @@
+"""Calls into the library: their thread, their errors and warnings, and the handles they make."""
+
+import ctypes
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from itertools import count
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from ._library import BACKENDS, ContextOptions, WarningCallback, library
+
+FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Result = TypeVar("Result")
+Options = TypeVar("Options", bound=ctypes.Structure)
+
+# By plssvm_status, from 1.
+_ERRORS = (ValueError, OSError, ValueError, MemoryError, RuntimeError, ArithmeticError)
+
+
+class LibraryWarning(UserWarning):
+    """Advice from the library, such as that the features need scaling."""
+
+
+def text_of(raw: bytes) -> str:
+    return raw.decode(errors="surrogateescape")
+
+
+def path_of(path: FilePath) -> bytes:
+    raw = os.fsencode(path)
+    if b"\0" in raw:
+        raise ValueError(f"the path {raw!r} holds a null byte")
+    return b"./-" if raw == b"-" else raw  # which the library takes for standard input
+
+
+def address_of(array: NDArray[Any] | None) -> ctypes.c_void_p | None:
+    """It keeps the array alive."""
+    return None if array is None else array.ctypes.data_as(ctypes.c_void_p)
+
+
+def defaults(kind: type[Options], name: str) -> Options:
+    options = kind()
+    getattr(library, f"plssvm_{name}_options_init")(ctypes.byref(options), ctypes.sizeof(options))
+    return options
+
+
+class Handle:
+    """Something that the library made, and frees once nothing refers to it."""
+
+    def __init__(self, address: ctypes.c_void_p, free: Callable[[ctypes.c_void_p], None]) -> None:
+        self._as_parameter_ = address
+        # At exit, a daemon thread may still be using it.
+        weakref.finalize(self, free, address).atexit = False
+
+
+class Context:
+    """For one job. Its threads are as many as OpenMP allows the thread that makes it."""
+
+    def __init__(self, backend: str) -> None:
+        messages: list[bytes] = []
+        self.messages = messages
+        self._options = defaults(ContextOptions, "context")
+        self._options.backend = BACKENDS[backend]
+        self._options.warning = WarningCallback(lambda message, _: messages.append(message))
+        address = ctypes.c_void_p()
+        status = library.plssvm_context_create(ctypes.byref(self._options), ctypes.byref(address))
+        self.handle = Handle(address, library.plssvm_context_free)
+        self._check(status)
+
+    def _check(self, status: int) -> None:
+        if status == 0:
+            return
+        message = library.plssvm_last_error(self.handle).decode(errors="replace")
+        error = _ERRORS[status - 1] if status <= len(_ERRORS) else RuntimeError
+        raise error(message)
+
+    def call(self, name: str, *arguments: object) -> None:
+        self._check(getattr(library, f"plssvm_{name}")(self.handle, *arguments))
+
+    def make(self, kind: str, name: str, *arguments: object) -> Handle:
+        """Calls a function whose last argument receives a new "dataset" or "model"."""
+        address = ctypes.c_void_p()
+        self.call(name, *arguments, ctypes.byref(address))
+        return Handle(address, getattr(library, f"plssvm_{kind}_free"))
+
+    def read(self, kind: str, name: str, path: FilePath) -> Handle:
+        try:
+            return self.make(kind, name, path_of(path))
+        except OSError as error:
+            raise (OSError if os.path.exists(path) else FileNotFoundError)(*error.args) from None
+
+
+def run(job: Callable[[Context], Result], backend: str = "openmp") -> Result:
+    """Runs a job on a thread of its own, while this one waits where Ctrl-C can reach it.
+
+    OpenMP's threads end with that thread. So none spins beside NumPy's afterwards, and none is
+    missed by the child of a fork.
+    """
+    context = Context(backend)
+    outcome: Future[Result] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(job(context))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    worker = threading.Thread(target=work, name="plssvm_c")
+    try:
+        worker.start()
+        return outcome.result()
+    finally:
+        library.plssvm_context_cancel(context.handle)
+        if worker.ident is not None:
+            worker.join()
+        for message in context.messages:
+            warnings.warn(message.decode(errors="replace"), LibraryWarning, stacklevel=2)
+
+
+def _names_of(backend: int) -> Iterator[str]:
+    name = ctypes.create_string_buffer(320)
+    for index in count():
+        if not library.plssvm_device_name(backend, index, name, len(name)):
+            return
+        yield text_of(name.value)
+
+
+def devices() -> dict[str, list[str]]:
+    """The names of the devices that this build finds, by backend."""
+    found = {backend: list(_names_of(number)) for backend, number in BACKENDS.items()}
+    return {backend: names for backend, names in found.items() if names}

@@ -1,0 +1,185 @@
+"""What the classifier and the regressor share."""
+
+import ctypes
+import numbers
+from collections.abc import Collection
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_array, check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._context import Context, FilePath, Handle, address_of, defaults, run, text_of
+from ._library import BACKENDS, GAMMA_RULES, KERNELS, PRECISIONS, TrainOptions, library
+from ._model import Floats, Model, Rows, make_dataset
+
+Seed = int | np.random.RandomState | None
+Self = TypeVar("Self", bound="Estimator")
+
+# Rows in float are widened only once, on their way to the library.
+ROW_CHECKS = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
+
+
+def check_choice(value: object, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def check_weights(weights: ArrayLike | None, count: int) -> Floats | None:
+    if weights is None:
+        return None
+    if isinstance(weights, numbers.Real):
+        weights = np.full(count, weights)
+    checked: Floats = check_array(
+        weights, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
+    )
+    if checked.shape != (count,):
+        raise ValueError(f"sample_weight has the shape {checked.shape}, and there are {count} rows")
+    if not checked.any():
+        raise ValueError("sample_weight must hold at least one weight that is not zero")
+    return checked
+
+
+def _real(value: object, name: str) -> float:
+    return float(check_scalar(value, name, numbers.Real))
+
+
+def _whole(value: object, name: str, least: int, most: int = 2**31 - 1) -> int:
+    return int(check_scalar(value, name, numbers.Integral, min_val=least, max_val=most))
+
+
+class Estimator(BaseEstimator):
+    _task: ClassVar[int]
+
+    C: float
+    kernel: str
+    degree: int
+    gamma: float | str
+    coef0: float
+    tol: float
+    max_iter: int
+    random_state: Seed
+    backend: str
+    precision: str
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.positive_only = self.kernel == "chi2"
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _seed(self) -> int:
+        if self.random_state is None:
+            return 0  # as in svm-train, so that a fit repeats
+        if isinstance(self.random_state, numbers.Integral):
+            return _whole(self.random_state, "random_state", 0, 2**64 - 1)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    def _options(self) -> TrainOptions:
+        """The library checks their ranges."""
+        options = defaults(TrainOptions, "train")
+        options.task = self._task
+        options.kernel = KERNELS[check_choice(self.kernel, "kernel", KERNELS)]
+        options.precision = PRECISIONS[check_choice(self.precision, "precision", PRECISIONS)]
+        if isinstance(self.gamma, str):
+            options.gamma_rule = GAMMA_RULES[check_choice(self.gamma, "gamma", GAMMA_RULES)]
+        else:
+            options.gamma = _real(self.gamma, "gamma") or 1e-300  # to the library, 0 means "auto"
+        options.degree = _whole(self.degree, "degree", 0)
+        options.coef0 = _real(self.coef0, "coef0")
+        options.cost = _real(self.C, "C")
+        options.tolerance = _real(self.tol, "tol")
+        options.max_iterations = 0 if self.max_iter == -1 else _whole(self.max_iter, "max_iter", 1)
+        options.seed = self._seed()
+        return options
+
+    def _check_training_rows(self, X: ArrayLike, y: ArrayLike, numeric: bool) -> tuple[Rows, Any]:
+        vars(self).pop(
+            "_model", None
+        )  # a fit that fails must not leave an old model with new facts
+        rows, y = validate_data(self, X, y, y_numeric=numeric, **ROW_CHECKS)
+        if self.kernel == "precomputed" and rows.shape[0] != rows.shape[1]:
+            raise ValueError(f"a precomputed kernel must be square, and its shape is {rows.shape}")
+        return rows, y
+
+    def _train(
+        self, rows: Rows, labels: ArrayLike, weights: Floats | None, options: TrainOptions
+    ) -> Model:
+        def train(context: Context) -> Handle:
+            dataset = make_dataset(context, rows, labels)
+            context.call("dataset_set_weights", dataset, address_of(weights))
+            return context.make("model", "train", dataset, ctypes.byref(options))
+
+        model = Model(run(train, check_choice(self.backend, "backend", BACKENDS)))
+        report = library.plssvm_model_report(model.handle).contents
+        self.n_iter_ = int(report.iterations)
+        self.residual_ = float(report.residual)
+        self.device_ = text_of(report.device)
+        self._model = model
+        return model
+
+    def _compute(self, wanted: str, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return self._compute_checked(wanted, validate_data(self, X, reset=False, **ROW_CHECKS))
+
+    def _compute_checked(self, wanted: str, rows: Rows) -> Floats:
+        backend = check_choice(self.backend, "backend", BACKENDS)
+        precision = check_choice(self.precision, "precision", PRECISIONS)
+        return self._model.compute(wanted, rows, backend, precision)
+
+    def _arrange(self, scores: Floats) -> Floats:
+        """Puts the model's scores in scikit-learn's order."""
+        return scores
+
+    @property
+    def intercept_(self) -> Floats:
+        """The constant of each score."""
+        check_is_fitted(self)
+        return self._arrange(self._model.biases[None]).ravel()
+
+    @property
+    def coef_(self) -> Floats:
+        """For the linear kernel, the features' weights in each score."""
+        check_is_fitted(self)
+        if self._model.info.kernel != KERNELS["linear"]:
+            raise AttributeError("coef_ is only available with the linear kernel")
+        units = scipy.sparse.identity(self.n_features_in_, format="csr")
+        return self._arrange(self._compute_checked("scores", units) - self._model.biases).T
+
+    @classmethod
+    def load(cls: type[Self], path: FilePath) -> Self:
+        """Reads a model file of svm-train's, LIBSVM's or PLSSVM's. Index j + 1 is column j.
+
+        The file does not say how wide the rows were, nor C; so any width is accepted.
+        """
+        model = Model.load(path)
+        info = model.info
+        if info.task != cls._task:
+            kind = ("a classifier", "a regression", "a one-class model")[min(info.task, 2)]
+            raise ValueError(f"{path!r} is {kind}, which {cls.__name__} cannot use")
+        estimator = cls()
+        estimator.kernel = list(KERNELS)[info.kernel]
+        estimator.gamma = info.gamma or estimator.gamma
+        estimator.degree = info.degree if estimator.kernel == "poly" else estimator.degree
+        estimator.coef0 = info.coef0
+        estimator._adopt(model)
+        return estimator
+
+    def _adopt(self, model: Model) -> None:
+        self._model = model
+
+    def save(self, path: FilePath) -> None:
+        """Writes a model file for svm-predict, atomically. Column j is index j + 1."""
+        check_is_fitted(self)
+        self._model.save(path, self._file_labels())
+
+    def _file_labels(self) -> list[str] | None:
+        return None

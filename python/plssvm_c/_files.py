@@ -1,0 +1,75 @@
+"""Data files."""
+
+import bz2
+import os
+import shutil
+import tempfile
+from typing import IO, Any, Literal
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import DTypeLike, NDArray
+
+from ._context import Context, FilePath, Handle, address_of, run, text_of
+from ._library import library
+
+Loaded = tuple[scipy.sparse.csr_matrix, NDArray[Any] | None]
+
+
+def _labels_of(dataset: Handle, rows: int) -> NDArray[Any] | None:
+    address = library.plssvm_dataset_labels(dataset)
+    if not address:
+        return None
+    labels = np.ctypeslib.as_array(address, (rows,)).copy()
+    if library.plssvm_dataset_label_name(dataset, 0) is None:
+        return labels
+    names = (
+        library.plssvm_dataset_label_name(dataset, own) for own in range(int(labels.max()) + 1)
+    )
+    return np.array(list(map(text_of, names)))[labels.astype(int)]
+
+
+def _read(context: Context, path: FilePath, columns: int | None, zero_based: bool | str) -> Loaded:
+    dataset = context.read("dataset", "dataset_read", path)
+    rows = library.plssvm_dataset_rows(dataset)
+    first = library.plssvm_dataset_first_index(dataset) if zero_based == "auto" else not zero_based
+    needed = max(library.plssvm_dataset_features(dataset) + 1 - first, 1)
+    if columns is not None and columns < needed:
+        raise ValueError(f"n_features is {columns}, and the file has {needed} features")
+    starts = np.empty(rows + 1, np.int64)
+    indices = np.empty(library.plssvm_dataset_nonzeros(dataset), np.int32)
+    values = np.empty(len(indices))
+    context.call("dataset_to_csr", dataset, first, *map(address_of, (starts, indices, values)))
+    matrix = scipy.sparse.csr_matrix((values, indices, starts), shape=(rows, columns or needed))
+    return matrix, _labels_of(dataset, rows)
+
+
+def load_svmlight_file(
+    f: FilePath | IO[bytes],
+    *,
+    n_features: int | None = None,
+    dtype: DTypeLike = np.float64,
+    zero_based: bool | Literal["auto"] = "auto",
+) -> Loaded:
+    """Reads a LIBSVM or ARFF file as svm-train does, and returns its rows and labels.
+
+    The arguments are those of scikit-learn's function. Column j is index j + 1; or index j if
+    `zero_based`, which "auto" decides by whether index 0 has an entry that is not zero. Labels are
+    floats, or strings if they are words, or None if the rows have none.
+    """
+    if zero_based not in (True, False, "auto"):
+        raise ValueError(f"zero_based must be True, False or 'auto', not {zero_based!r}")
+    if not isinstance(f, str | bytes | os.PathLike):
+        with tempfile.NamedTemporaryFile() as copy:
+            shutil.copyfileobj(f, copy)
+            copy.flush()
+            return load_svmlight_file(
+                copy.name, n_features=n_features, dtype=dtype, zero_based=zero_based
+            )
+    if os.fsdecode(f).endswith(".bz2"):
+        with bz2.open(f) as unpacked:
+            return load_svmlight_file(
+                unpacked, n_features=n_features, dtype=dtype, zero_based=zero_based
+            )
+    matrix, labels = run(lambda context: _read(context, f, n_features, zero_based))
+    return matrix.astype(dtype, copy=False), labels

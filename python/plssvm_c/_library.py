@@ -1,0 +1,125 @@
+"""The C API, as ctypes sees it. The headers in include/plssvm_c give each function's contract."""
+
+import ctypes
+from collections.abc import Iterator
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int32, c_int64, c_size_t, c_uint64
+from ctypes import c_void_p as pointer
+from importlib import resources
+from typing import Any
+
+library = ctypes.CDLL(str(resources.files(__package__) / "libplssvm_c.so"))
+
+BACKENDS = {"auto": 0, "openmp": 1, "cuda": 2, "hip": 3}
+PRECISIONS = {"auto": 0, "float": 1, "double": 2}
+KERNELS = {
+    "linear": 0,
+    "poly": 1,
+    "rbf": 2,
+    "sigmoid": 3,
+    "precomputed": 4,
+    "laplacian": 5,
+    "chi2": 6,
+}
+GAMMA_RULES = {"auto": 0, "scale": 1}
+CLASSIFICATION, REGRESSION = 0, 1
+ONE_VS_ONE = 1
+
+WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
+
+
+def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
+    """Each group is a type, and the names of consecutive fields that have it."""
+    return [(name, kind) for kind, names in groups for name in names.split()]
+
+
+class ContextOptions(ctypes.Structure):
+    _fields_ = _fields(
+        (c_uint64, "size"),
+        (c_int32, "backend simd device threads"),
+        (c_int64, "memory_limit"),
+        (pointer, "progress"),
+        (WarningCallback, "warning"),
+    )
+
+
+class ClassWeight(ctypes.Structure):
+    _fields_ = _fields((c_double, "label"), (c_char_p, "name"), (c_double, "weight"))
+
+
+class TrainOptions(ctypes.Structure):
+    _fields_ = _fields(
+        (c_uint64, "size"),
+        (c_int32, "task kernel precision gamma_rule"),
+        (c_double, "gamma coef0"),
+        (c_int64, "degree"),
+        (c_double, "cost tolerance"),
+        (c_int64, "max_iterations"),
+        (c_uint64, "seed"),
+        (c_int32, "multiclass probabilities"),
+        (POINTER(ClassWeight), "class_weights"),
+        (c_int64, "class_weight_count"),
+    )
+
+
+class PredictOptions(ctypes.Structure):
+    _fields_ = _fields((c_uint64, "size"), (c_int32, "precision reserved"))
+
+
+class ModelInfo(ctypes.Structure):
+    _fields_ = _fields(
+        (c_int32, "task kernel scheme"),
+        (c_int64, "degree"),
+        (c_double, "gamma coef0"),
+        (c_int64, "vectors classes"),
+        (POINTER(c_double), "labels"),
+        (c_int64, "scores"),
+        (POINTER(c_double), "rho"),
+        (POINTER(c_char_p), "names"),
+        (c_bool, "probabilities"),
+    )
+
+
+class TrainReport(ctypes.Structure):
+    _fields_ = _fields(
+        (c_int32, "backend precision"),
+        (c_char_p, "device strategy layout"),
+        (c_int32, "threads"),
+        (c_int64, "systems rank iterations refinements"),
+        (c_double, "residual"),
+        (c_bool, "residual_sampled converged"),
+    )
+
+
+def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
+    """Names, their result, and their arguments. A status is a c_int32."""
+    yield "version", c_char_p, []
+    yield "context_options_init train_options_init predict_options_init", None, [pointer, c_size_t]
+    yield "context_create", c_int32, [pointer, pointer]
+    yield "context_cancel context_free dataset_free model_free", None, [pointer]
+    yield "last_error", c_char_p, [pointer]
+    yield "device_name", c_bool, [c_int32, c_int32, c_char_p, c_size_t]
+    yield "dataset_read model_load", c_int32, [pointer, c_char_p, pointer]
+    yield "dataset_from_dense", c_int32, [pointer, c_int64, c_int64, *3 * [pointer]]
+    yield "dataset_from_csr", c_int32, [pointer, c_int64, c_int64, *5 * [pointer]]
+    yield "dataset_to_csr", c_int32, [pointer, pointer, c_int32, *3 * [pointer]]
+    yield "dataset_set_weights", c_int32, 3 * [pointer]
+    yield "dataset_rows dataset_features dataset_nonzeros", c_int64, [pointer]
+    yield "dataset_first_index", c_int32, [pointer]
+    yield "dataset_labels", POINTER(c_double), [pointer]
+    yield "dataset_label_name", c_char_p, [pointer, c_double]
+    yield "train", c_int32, 4 * [pointer]
+    yield "predict_all", c_int32, 7 * [pointer]
+    yield "model_describe", POINTER(ModelInfo), [pointer]
+    yield "model_report", POINTER(TrainReport), [pointer]
+    yield "model_save", c_int32, [pointer, pointer, c_char_p]
+    yield "model_save_as", c_int32, [pointer, pointer, pointer, c_char_p]
+
+
+def _declare() -> None:
+    for names, result, arguments in _signatures():
+        for name in names.split():
+            function = getattr(library, f"plssvm_{name}")
+            function.restype, function.argtypes = result, arguments
+
+
+_declare()

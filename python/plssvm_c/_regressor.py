@@ -1,0 +1,53 @@
+"""Regression."""
+
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from ._estimator import Estimator, Seed, check_weights
+from ._library import REGRESSION
+from ._model import Floats
+
+
+class LSSVR(RegressorMixin, Estimator):
+    """A least-squares support vector regression: kernel ridge regression with an intercept.
+
+    Its parameters and attributes are those of `LSSVC` that do not concern classes. All errors
+    count by their squares, so it has no `epsilon`.
+    """
+
+    _task = REGRESSION
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: str = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        random_state: Seed = None,
+        backend: str = "auto",
+        precision: str = "auto",
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.backend = backend
+        self.precision = precision
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "LSSVR":
+        """A row's weight multiplies its C; a row of weight 0 is left out."""
+        options = self._options()
+        rows, targets = self._check_training_rows(X, y, numeric=True)
+        self._train(rows, targets, check_weights(sample_weight, len(targets)), options)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        return self._compute("labels", X).ravel()
