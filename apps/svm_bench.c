@@ -36,6 +36,7 @@ static bool check_settings(program *program, const bench_settings *settings, con
 static bool check_outputs(program *program, const bench_settings *settings, const char **files) {
     const char *used[MAX_RUNS + OUTPUTS + 1] = {settings->data_path};
     int count = settings->data_path != NULL;
+    int printed = 0;
     while (*files)
         used[count++] = *files++;
     for (int i = 0; i < OUTPUTS; i++) {
@@ -43,9 +44,10 @@ static bool check_outputs(program *program, const bench_settings *settings, cons
             continue;
         if (!check_output(program, settings->outputs[i], used))
             return false;
+        printed += stream_beside(settings->outputs[i]) != stdout;
         used[count++] = settings->outputs[i];
     }
-    return true;
+    return printed < 2 || complain(program, "only one file can go to standard output");
 }
 
 static FILE *table_stream(const program *program, const bench_settings *settings) {
@@ -95,9 +97,10 @@ static bool check_answers(program *program, const run_list *list) {
 }
 
 static bool measure(program *program, const bench_settings *settings, run_list *list) {
-    json_t *root = run_suite(program, settings, table_stream(program, settings));
+    bool whole;
+    json_t *root = run_suite(program, settings, table_stream(program, settings), &whole);
     return root && add_report(program, root, "this run", list) &&
-           write_outputs(program, settings, list) && check_answers(program, list);
+           write_outputs(program, settings, list) && check_answers(program, list) && whole;
 }
 
 static bool compare(program *program, const bench_settings *settings, const char **files,

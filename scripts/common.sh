@@ -65,6 +65,6 @@ build() {
 
 # Usage: build_with_tests PRESET. In CI, warnings are errors.
 build_with_tests() {
-    need_packages libcmocka-dev libsvm-tools locales python3 xz-utils
+    need_packages groff-base libcmocka-dev libsvm-tools locales python3 xz-utils
     build "$1" -DPLSSVM_BUILD_TESTS=ON -DPLSSVM_WERROR="${CI:-OFF}"
 }

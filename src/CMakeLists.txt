@@ -30,6 +30,7 @@ plssvm_object_library(plssvm_common
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
   backends/openmp/probes.c backends/openmp/product.c backends/openmp/queue.c
   backends/openmp/vector_products.c)
+set_source_files_properties(measure/synthetic.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set(host_objects $<TARGET_OBJECTS:plssvm_common>)
 
 # One copy of the inner loops for each instruction set and type.

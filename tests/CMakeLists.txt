@@ -90,3 +90,6 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_suite(install ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
   add_suite(page python3 ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py $<TARGET_FILE:svm-bench>)
 endif()
+
+# So that the linter finds how they are compiled. The install test builds and runs them.
+test_objects(examples ../examples/arrays.c ../examples/network.c)

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Installs a build into an empty folder, and builds the README's C example against it in every way.
+# Installs a build into an empty folder, and builds the examples and the README's against it in every way.
 # Usage: install_test.sh BUILD_FOLDER
 set -euo pipefail
 source_folder=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+trap 'echo "Failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 cmake --install "$1" --prefix "$work/prefix" >/dev/null
 cd "$work"
 libraries=$(dirname "$(find "$work/prefix" -name libplssvm_c.a)")
@@ -14,6 +15,7 @@ if grep -E '^[0-9a-f]+ . ' <<<"$exported" | grep -v ' plssvm_'; then
     echo "the libraries export names that do not begin with plssvm_" >&2
     exit 1
 fi
+[[ $(readelf -d "$libraries/libplssvm_c.so") == *'soname: [libplssvm_c.so.0]'* ]]
 
 if readelf -d "$1/bin/svm-train" "$1/lib/libplssvm_c.so" | grep -E 'R(UN)?PATH.*(\[:|::|:\])'; then
     echo "a run path has an empty entry, which means the current folder" >&2
@@ -24,35 +26,48 @@ blas_of() {
 }
 [[ $(blas_of prefix/bin/svm-train) == "$(blas_of "$1/bin/svm-train")" ]]
 
-example_in() {
-    awk '/^```/ { inside = $0 == "```c"; next } inside' "$source_folder/$1"
-}
-example_in README.md >example.c
-example_in docs/networks.md >network.c
-cat >CMakeLists.txt <<'END'
-cmake_minimum_required(VERSION 3.22)
-project(example C)
-find_package(plssvm_c REQUIRED COMPONENTS static)
-add_executable(with_shared example.c)
-add_executable(with_static example.c)
-target_link_libraries(with_shared plssvm_c::plssvm_c)
-target_link_libraries(with_static plssvm_c::static)
-END
-cmake -G Ninja -B . -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
-cmake --build . >/dev/null
-
+cp -r prefix/share/doc/plssvm_c/examples .
+awk '/^```/ { inside = $0 == "```c"; next } inside' "$source_folder/README.md" >examples/readme.c
 export PKG_CONFIG_PATH=$libraries/pkgconfig
-read -ra flags <<<"$(pkg-config --cflags --libs plssvm_c)"
-read -ra static_flags <<<"$(pkg-config --cflags --libs --static plssvm_c)"
-cc -std=c11 -Wall -Wextra -Wpedantic -Werror example.c "${flags[@]}" -Wl,-rpath,"$libraries" -o from_c
-c++ -Wall -Wextra -Werror -x c++ example.c "${flags[@]}" -Wl,-rpath,"$libraries" -o from_cpp
-cc example.c "${static_flags[@]/#-lplssvm_c/-l:libplssvm_c.a}" -o from_c_static
+read -ra shared <<<"$(pkg-config --cflags --libs plssvm_c) -Wl,-rpath,$libraries"
+read -ra static <<<"$(pkg-config --cflags --libs --static plssvm_c | sed 's/-lplssvm_c/-l:libplssvm_c.a/')"
+declare -A compilers=([C]='cc -std=c11' [CXX]='c++ -x c++')
+declare -A expected=([readme]='-1 1 1 -1' [network]='0.00 0.00 1.00 0.00'
+    [arrays]="plssvm_c $(pkg-config --modversion plssvm_c) predicts 1 2 1")
 
-for program in with_shared with_static from_c from_cpp from_c_static; do
-    printed=$("./$program")
-    echo "$program: $printed"
-    [[ $printed == "-1 1 1 -1" ]]
+for language in C CXX; do
+    cmake -G Ninja -S examples -B $language -DLANGUAGE=$language -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+    cmake --build $language >/dev/null
+    for example in "${!expected[@]}"; do
+        read -ra compile <<<"${compilers[$language]} -Wall -Wextra -Wpedantic -Werror -c -o example.o"
+        "${compile[@]}" "examples/$example.c" -Iprefix/include
+        "${compile[0]}" example.o "${shared[@]}" -o "$language/${example}_by_pkg_config_shared"
+        "${compile[0]}" example.o "${static[@]}" -o "$language/${example}_by_pkg_config_static"
+        for program in "$language/$example"_*; do
+            printed=$("$program")
+            echo "$program: $printed"
+            [[ $printed == "${expected[$example]}" ]]
+            [[ $program == *_shared ]] || [[ $(readelf -d "$program") != *libplssvm_c* ]]
+        done
+    done
 done
-cc -std=c11 -Wall -Wextra -Wpedantic -Werror network.c "${flags[@]}" -Wl,-rpath,"$libraries" -o network
-[[ $(./network) == "0.00 0.00 1.00 0.00" ]]
-prefix/bin/svm-train "$source_folder/data/digits.train"
+
+# Usage: completions PROGRAM WORD_BEFORE WORD
+completions() {
+    # shellcheck source=/dev/null
+    source "prefix/share/bash-completion/completions/$1"
+    _plssvm_c "prefix/bin/$1" "$3" "$2"
+    echo "${COMPREPLY[*]}"
+}
+[[ $(completions svm-train svm-train --max) == '--max-iter --max_iter' ]]
+[[ $(completions nn-train --optimizer ad) == 'adam adagrad' ]]
+[[ $(completions svm-bench --backend '') == 'openmp cuda hip' ]]
+[[ $(completions svm-predict -q dig) == '' ]]
+
+for program in prefix/bin/*; do
+    page=$(groff -man -Tascii -ww -P-cbou "prefix/share/man/man1/${program##*/}.1" 2>warnings)
+    [[ ! -s warnings && $page == *"${program##*/} - "* ]]
+    for flag in $(completions "${program##*/}" "" -); do
+        [[ $page == *"$flag"* ]]
+    done
+done

@@ -89,7 +89,7 @@ class Pages(unittest.TestCase):
         path = self.folder / "report.json"
         path.write_text(json.dumps(report))
         found = self.inspect([path], 360)
-        self.assertIn(f"B: {AWKWARD} 2.00x the speed of A", found["captions"])
+        self.assertIn(f"B:\xa0{AWKWARD} 2.00x the speed of A", found["captions"])
         self.assertEqual(found["failed"], [["failed", AWKWARD]])
         self.assertAlmostEqual(found["bars"][1] / found["bars"][0], 4, delta=0.02)
         chart = "".join(ElementTree.parse(self.folder / "chart.svg").getroot().itertext())

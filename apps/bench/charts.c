@@ -41,7 +41,7 @@ void draw_overview(FILE *out, const run_list *list, bool alone) {
     if (alone)
         svg_text(out, 1, 12, "start", "%s", title);
     for (int run = 0; alone && run < list->count; run++)
-        draw_bar(out, 0, run, 12.0 / LONGEST_BAR, list->runs[run].name);
+        draw_bar(out, 0, run, 12.0 / LONGEST_BAR, spell_run(list, run).text);
     cursor = 0;
     for (const char *workload; (workload = next_workload(list, &cursor));) {
         svg_text(out, 1, top + 12, "start", "%s", workload);
@@ -86,20 +86,17 @@ const bench_case *typical_case(const run_list *list, const char *workload) {
     return best;
 }
 
-/* Operations a second. All runs are credited with those of the first that has a time, so that a
- * strategy which does more work does not look faster. */
-static double speed_of(const run_list *list, int run, const bench_case *key) {
-    const result *own = find_result(&list->runs[run], key);
-    for (int other = 0; own && own->ok && other <= run; other++) {
-        const result *first = find_result(&list->runs[other], key);
-        if (first && first->ok)
-            return first->operations / own->seconds;
+/* Of a run that has a time: its speed beside the fastest run's; or alone, its share. */
+static double length_of(const run_list *list, const result *own) {
+    double fastest = own->seconds;
+    for (int run = 0; run < list->count; run++) {
+        const result *other = find_result(&list->runs[run], &own->key);
+        fastest = other && other->ok ? fmin(fastest, other->seconds) : fastest;
     }
-    return 0;
+    return list->count > 1 ? fastest / own->seconds : fmin(own->share, 1);
 }
 
-static void draw_case(FILE *out, const run_list *list, const bench_case *key, double top,
-                      double fastest) {
+static void draw_case(FILE *out, const run_list *list, const bench_case *key, double top) {
     svg_text(out, 1, top + 12, "start", "%s%s%s", key->kernel, key->kernel[0] ? ", " : "",
              key->precision);
     for (int run = 0; run < list->count; run++) {
@@ -108,7 +105,7 @@ static void draw_case(FILE *out, const run_list *list, const bench_case *key, do
         if (own && own->ok)
             snprintf(text, sizeof text, "%s (%s)", spell_seconds(own->seconds).text,
                      spell_share(own->share).text);
-        draw_bar(out, top, run, speed_of(list, run, key) / fastest,
+        draw_bar(out, top, run, own && own->ok ? length_of(list, own) : 0,
                  !own      ? "not run"
                  : own->ok ? text
                            : own->status);
@@ -117,20 +114,15 @@ static void draw_case(FILE *out, const run_list *list, const bench_case *key, do
 
 void draw_bars(FILE *out, const run_list *list, const bench_case *typical) {
     double height = 0;
-    double fastest = 0;
     int64_t cursor = 0;
     for (const bench_case *key; (key = next_case(list, &cursor));)
-        if (is_same_size(key, typical)) {
-            height += group_height(list);
-            for (int run = 0; run < list->count; run++)
-                fastest = fmax(fastest, speed_of(list, run, key));
-        }
+        height += is_same_size(key, typical) ? group_height(list) : 0;
     svg_begin(out, height, typical->workload, false);
     double top = 0;
     cursor = 0;
     for (const bench_case *key; (key = next_case(list, &cursor));)
         if (is_same_size(key, typical)) {
-            draw_case(out, list, key, top, fastest);
+            draw_case(out, list, key, top);
             top += group_height(list);
         }
     svg_end(out);

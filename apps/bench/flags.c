@@ -40,7 +40,10 @@ static bool take_size(const argument *item, void *target) {
             return true;
     if (sizes->count == MAX_SIZES)
         return complain(item->program, "%s takes at most %d sizes", item->name, MAX_SIZES);
-    sizes->values[sizes->count++] = size;
+    int place = sizes->count++;
+    for (; place > 0 && sizes->values[place - 1] > size; place--)
+        sizes->values[place] = sizes->values[place - 1];
+    sizes->values[place] = size;
     return true;
 }
 

@@ -7,8 +7,8 @@
 enum { MAX_SIZES = 8 };
 
 typedef struct size_list {
-    int count; /* 0: the suite's own */
-    int64_t values[MAX_SIZES];
+    int count;                 /* 0: the suite's own */
+    int64_t values[MAX_SIZES]; /* ascending */
 } size_list;
 
 enum { JSON_OUTPUT, CSV_OUTPUT, HTML_OUTPUT, SVG_OUTPUT, OUTPUTS };

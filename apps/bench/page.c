@@ -16,8 +16,8 @@ static void begin_section(FILE *out, const char *title, const char *note) {
 
 static void print_name(FILE *out, const run_list *list, int run) {
     html_swatch(out, colour_of(run));
-    fprintf(out, "%c: ", letter_of(run));
-    print_escaped(out, list->runs[run].name);
+    fprintf(out, "%c:&nbsp;", letter_of(run));
+    print_escaped(out, spell_run(list, run).text);
 }
 
 static void print_fact(FILE *out, const char *name, const char *text) {
@@ -70,10 +70,11 @@ static void begin_figure(FILE *out, const char *workload, const char *kernel, js
 }
 
 static void print_workloads(FILE *out, const run_list *list) {
-    begin_section(
-        out, "Workloads",
-        "Longer is faster. Each bar has its median time and, in brackets, its share of the "
-        "device's own ceiling.");
+    begin_section(out, "Workloads",
+                  list->count > 1 ? "Within each group, longer is faster. A bar has its median "
+                                    "time and, in brackets, its share of the device's own ceiling."
+                                  : "A bar's length is its share of the device's ceiling. It has "
+                                    "the median time beside it.");
     fprintf(out,
             "<div class=\"cards\">\n<figure><figcaption>%s <small>geometric mean of all "
             "sizes</small></figcaption>\n",
@@ -137,7 +138,7 @@ static void print_rooflines(FILE *out, const run_list *list) {
     fputs("</p>\n<div class=\"cards\">\n", out);
     for (int run = 0; run < list->count; run++) {
         fprintf(out, "<figure><figcaption>%c: ", letter_of(run));
-        print_escaped(out, list->runs[run].name);
+        print_escaped(out, spell_run(list, run).text);
         fputs("</figcaption>\n", out);
         draw_roofline(out, list, run);
         fputs("</figure>\n", out);

@@ -103,6 +103,18 @@ static bool read_report(json_t *root, const char *path, run_list *list, json_err
     return true;
 }
 
+/* Other keys may be added to a suite, and do not make it another. */
+static bool is_same_suite(const json_t *a, const json_t *b) {
+    static const char *const keys[] = {"name", "version", "seed", "data_checksum"};
+    for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++) {
+        const json_t *own = json_object_get(a, keys[i]);
+        if (own ? !json_equal(own, json_object_get(b, keys[i]))
+                : json_object_get(b, keys[i]) != NULL)
+            return false;
+    }
+    return true;
+}
+
 bool add_report(program *program, json_t *root, const char *path, run_list *list) {
     const json_int_t version = json_integer_value(json_object_get(root, "bench_report_version"));
     const bool fits = list->count + json_array_size(json_object_get(root, "devices")) <= MAX_RUNS &&
@@ -123,7 +135,7 @@ bool add_report(program *program, json_t *root, const char *path, run_list *list
     if (!read_report(root, path, list, &error))
         return complain(program, "%s is damaged: %s", path, printable(error.text).text);
     const json_t *suite = json_object_get(root, "suite");
-    if (list->suite && !json_equal(suite, list->suite))
+    if (list->suite && !is_same_suite(suite, list->suite))
         return complain(
             program,
             "%s and %s are of different suites, so their times cannot be compared: %s, and %s",
@@ -145,8 +157,8 @@ bool load_report(program *program, const char *path, run_list *list) {
     if (file != stdin)
         fclose(file);
     if (readable && !root)
-        complain(program, "%s: line %d: this is not a whole JSON report: %s", path, error.line,
-                 printable(error.text).text);
+        complain(program, "%s: line %d: this is not a whole JSON report in UTF-8: %s", path,
+                 error.line, printable(error.text).text);
     return root && add_report(program, root, path, list);
 }
 

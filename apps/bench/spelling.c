@@ -78,6 +78,26 @@ long_text spell_case(const bench_case *key) {
     return printable(spelled.text);
 }
 
+long_text spell_run(const run_list *list, int index) {
+    const run *own = &list->runs[index];
+    bool shares_name = false;
+    bool shares_device = false;
+    for (const run *other = list->runs; other < list->runs + list->count; other++)
+        if (other != own && strcmp(other->name, own->name) == 0) {
+            shares_name = true;
+            shares_device |=
+                other->index == own->index && strcmp(other->backend, own->backend) == 0;
+        }
+    long_text spelled;
+    if (shares_device)
+        snprintf(spelled.text, sizeof spelled.text, "%s (%s, %s %lld)", own->name, own->path,
+                 own->backend, own->index);
+    else
+        snprintf(spelled.text, sizeof spelled.text, shares_name ? "%s (%s %lld)" : "%s", own->name,
+                 own->backend, own->index);
+    return printable(spelled.text);
+}
+
 long_text spell_suite(const json_t *suite) {
     const char *checksum = json_string_value(json_object_get(suite, "data_checksum"));
     long_text spelled;

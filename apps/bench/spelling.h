@@ -27,6 +27,9 @@ short_text spell_round_number(double number);
 
 /* "training rbf float 4096 x 16" */
 long_text spell_case(const bench_case *key);
+
+/* A run's name; and if another has that too, what tells them apart. */
+long_text spell_run(const run_list *list, int run);
 long_text spell_suite(const json_t *suite);
 long_text spell_ceilings(const ceilings *ceilings);
 

@@ -11,6 +11,9 @@
 /* The version goes up whenever a case comes to mean other work, or other data. */
 enum { SUITE_VERSION = 1, SEED = 1 };
 
+/* The most that the network's workload takes. */
+enum { NETWORK_ROWS = 2048 };
+
 typedef struct suite {
     const char *name;
     size_list rows;
@@ -33,6 +36,7 @@ typedef struct bench {
     suite suite; /* the same, as the flags have changed it */
     FILE *table;
     plssvm_dataset *data; /* the user's, or NULL */
+    bool whole;           /* no device had to be left out */
 
     /* Of the device at work. */
     run run;
@@ -49,11 +53,11 @@ typedef struct sized_data {
 
 static json_t *describe_measurement(const plssvm_measurement *found) {
     return json_pack("{ss sf sf sf sI sf sf sf sf sf sf}", "status", "ok", "seconds",
-                     found->seconds, "spread", found->spread, "fastest_seconds", found->fastest,
-                     "repeats", (json_int_t)found->repeats, "setup_seconds", found->setup_seconds,
-                     "warmup_seconds", found->first_seconds, "operations", found->operations,
-                     "bytes", found->bytes, "error", found->error, "allowed_error",
-                     found->allowed_error);
+                     found->seconds, "spread", found->spread, "fastest_seconds",
+                     found->fastest_seconds, "repeats", (json_int_t)found->repeats, "setup_seconds",
+                     found->setup_seconds, "warmup_seconds", found->warmup_seconds, "operations",
+                     found->operations, "bytes", found->bytes, "error", found->error,
+                     "allowed_error", found->allowed_error);
 }
 
 /* A message may quote a file's name, which need not be UTF-8. */
@@ -86,11 +90,14 @@ static bool has_kernel(plssvm_workload workload) {
 
 static bool run_case(const bench *bench, const sized_data *data,
                      const plssvm_measure_options *options) {
+    const int64_t rows = options->workload == PLSSVM_WORK_NETWORK && data->rows > NETWORK_ROWS
+                             ? NETWORK_ROWS
+                             : data->rows;
     json_t *object = json_pack(
         "{ss ss* ss sI sI}", "workload", plssvm_workload_name(options->workload), "kernel",
         has_kernel(options->workload) ? plssvm_kernel_name(options->kernel) : NULL, "precision",
-        options->precision == PLSSVM_PRECISION_FLOAT ? "float" : "double", "rows",
-        (json_int_t)data->rows, "features", (json_int_t)data->features);
+        options->precision == PLSSVM_PRECISION_FLOAT ? "float" : "double", "rows", (json_int_t)rows,
+        "features", (json_int_t)data->features);
     json_error_t error = {.text = "out of memory"};
     result own;
     if (json_array_append_new(bench->results, object) != 0 ||
@@ -145,7 +152,7 @@ static bool run_workloads(const bench *bench, const sized_data *data, plssvm_wor
     return true;
 }
 
-/* A network's step does not depend on the rows, so only the first size has one. */
+/* A network's step does not depend on the rows, so only the smallest size has one. */
 static bool run_size(const bench *bench, int64_t rows, int64_t features, bool with_network) {
     const program *program = bench->program;
     const plssvm_workload last = with_network ? PLSSVM_WORK_NETWORK : PLSSVM_WORK_PREDICTION;
@@ -195,22 +202,23 @@ static bool measure_ceiling(const bench *bench, plssvm_workload workload,
     if (plssvm_measure(bench->program->context, NULL, &options, &found) != PLSSVM_OK)
         return complain(bench->program, "cannot measure the device's %s: %s",
                         plssvm_workload_name(workload), plssvm_last_error(bench->program->context));
-    *rate = (workload == PLSSVM_WORK_BANDWIDTH ? found->bytes : found->operations) / found->fastest;
+    *rate = (workload == PLSSVM_WORK_BANDWIDTH ? found->bytes : found->operations) /
+            found->fastest_seconds;
     plssvm_measurement_free(found);
     return true;
 }
 
 /* On a shared machine, what neighbours leave of the memory's bandwidth changes by the minute. */
-static bool check_steadiness(const bench *bench) {
+static void check_steadiness(const bench *bench, json_t *device) {
     const double NOTABLE = 1.3;
     const double before = bench->run.ceilings.bytes;
     double after;
     if (!measure_ceiling(bench, PLSSVM_WORK_BANDWIDTH, PLSSVM_PRECISION_DOUBLE, &after))
-        return false;
-    if (after > NOTABLE * before || before > NOTABLE * after)
+        return;
+    json_object_set_new(device, "final_bytes_per_second", json_real(after));
+    if (bench->table && (after > NOTABLE * before || before > NOTABLE * after))
         fprintf(bench->table, "Memory now reads at %s, so the shares of that ceiling are rough.\n",
                 spell_bytes_rate(after).text);
-    return true;
 }
 
 static bool start_device(program *program, const plssvm_device_info **info, double *seconds) {
@@ -236,14 +244,17 @@ static bool run_device(bench *bench, json_t *devices) {
         !measure_ceiling(bench, PLSSVM_WORK_PEAK, PLSSVM_PRECISION_FLOAT,
                          &limits.float_operations) ||
         !measure_ceiling(bench, PLSSVM_WORK_PEAK, PLSSVM_PRECISION_DOUBLE,
-                         &limits.double_operations))
-        return false;
+                         &limits.double_operations)) {
+        bench->whole = false; /* the other devices' results are still worth having */
+        return true;
+    }
     json_t *object = json_pack(
-        "{ss ss si ss ss ss ss si sf s{sf sf sf} s[]}", "name",
+        "{ss ss si ss ss ss ss si sI sf s{sf sf sf} s[]}", "name",
         bench->settings->name ? bench->settings->name : info->processor, "backend",
         plssvm_backend_name(info->backend), "index", (int)program->options.device, "device",
         info->name, "processor", info->processor, "driver", info->driver, "compiler",
-        info->compiler, "threads", (int)info->threads, "startup_seconds", startup, "ceilings",
+        info->compiler, "threads", (int)info->threads, "memory_limit",
+        (json_int_t)program->options.memory_limit, "startup_seconds", startup, "ceilings",
         "bytes_per_second", limits.bytes, "float_operations_per_second", limits.float_operations,
         "double_operations_per_second", limits.double_operations, "results");
     json_error_t error = {.text = "out of memory"};
@@ -259,7 +270,8 @@ static bool run_device(bench *bench, json_t *devices) {
     if (json_array_size(bench->results) == 0)
         return complain(
             program, "the flags leave no case: a linear model is trained and used only in double");
-    return !bench->table || check_steadiness(bench);
+    check_steadiness(bench, object);
+    return true;
 }
 
 static bool run_devices(bench *bench, json_t *devices) {
@@ -275,7 +287,7 @@ static bool run_devices(bench *bench, json_t *devices) {
             if ((!picks || options->device == settings->device) && !run_device(bench, devices))
                 return false;
     }
-    return true;
+    return json_array_size(devices) > 0;
 }
 
 /* What is asked for by name must be there, and that shows before any work. */
@@ -323,9 +335,9 @@ static json_t *run_report(bench *bench) {
     return NULL;
 }
 
-json_t *run_suite(program *program, const bench_settings *settings, FILE *table) {
+json_t *run_suite(program *program, const bench_settings *settings, FILE *table, bool *whole) {
     const suite *usual = settings->quick ? &QUICK : &FULL;
-    bench bench = {program, settings, usual, *usual, .table = table};
+    bench bench = {program, settings, usual, *usual, .table = table, .whole = true};
     if (settings->rows.count > 0)
         bench.suite.rows = settings->rows;
     if (settings->features.count > 0)
@@ -344,5 +356,6 @@ json_t *run_suite(program *program, const bench_settings *settings, FILE *table)
     progress_bar_erase(&program->bar);
     json_t *root = ready ? run_report(&bench) : NULL;
     plssvm_dataset_free(bench.data);
+    *whole = bench.whole;
     return root;
 }

@@ -91,11 +91,13 @@ static void print_field(FILE *out, const char *text) {
 
 static void print_record(FILE *out, const run_list *list, const run *run, const result *result) {
     const bench_case *key = &result->key;
-    const char *const fields[] = {run->name,   run->backend,   run->device,    key->workload,
-                                  key->kernel, key->precision, result->status, result->reason};
+    const char *const fields[] = {run->name,      run->path,      run->backend,
+                                  run->device,    key->workload,  key->kernel,
+                                  key->precision, result->status, result->reason};
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
         print_field(out, fields[i]);
-    fprintf(out, "%lld,%lld,", key->rows, key->features);
+    fprintf(out, "%c,%lld,%lld,%lld,%lld,", letter_of((int)(run - list->runs)), run->index,
+            run->threads, key->rows, key->features);
     if (result->ok)
         fprintf(out, "%.6g,%.3g,%.6g,%.6g,%s,%.4g,", result->seconds, result->spread,
                 result->operations / result->seconds, result->bytes / result->seconds,
@@ -107,10 +109,10 @@ static void print_record(FILE *out, const run_list *list, const run *run, const 
 }
 
 void print_csv(FILE *out, const run_list *list) {
-    fputs(
-        "name,backend,device,workload,kernel,precision,status,reason,rows,features,seconds,spread,"
-        "operations_per_second,bytes_per_second,bound,share,speedup\n",
-        out);
+    fputs("name,report,backend,device,workload,kernel,precision,status,reason,letter,index,threads,"
+          "rows,features,seconds,spread,"
+          "operations_per_second,bytes_per_second,bound,share,speedup\n",
+          out);
     for (const run *run = list->runs; run < list->runs + list->count; run++)
         for (int64_t i = 0; i < run->count; i++)
             print_record(out, list, run, &run->results[i]);

@@ -1,5 +1,5 @@
 /* Times one piece of work on a context's device, and checks its answer. svm-bench is built on this.
- * Name the context's backend: with PLSSVM_BACKEND_AUTO, a small job would leave the GPU out. */
+ * The context must name its backend, so that every job runs on the same device. */
 #ifndef PLSSVM_C_MEASURE_H
 #define PLSSVM_C_MEASURE_H
 
@@ -64,18 +64,19 @@ static inline plssvm_measure_options plssvm_measure_defaults(void) {
 typedef struct plssvm_measurement {
     double seconds; /* the median run */
     double spread;  /* from the first quartile to the third, as a share of the median */
-    double fastest;
+    double fastest_seconds;
     double setup_seconds;
-    double first_seconds; /* the run that warmed up */
+    double warmup_seconds; /* the run that warmed up */
     int64_t repeats;
-    double operations; /* that a run cannot do without, as are its */
-    double bytes;      /* to and from memory */
+    double operations; /* the least that a run needs */
+    double bytes;      /* the least that it moves to or from memory */
     double error;      /* relative, against plain loops in double */
     double allowed_error;
 } plssvm_measurement;
 
-/* A wrong answer is PLSSVM_ERROR_NUMERICAL, and has no measurement. Work that does not fit is
- * PLSSVM_ERROR_MEMORY, and work that the data set does not allow is PLSSVM_ERROR_DATA. */
+/* A wrong answer, or a training that cannot reach its tolerance, is PLSSVM_ERROR_NUMERICAL, and has
+ * no measurement. Work that does not fit is PLSSVM_ERROR_MEMORY, and work that the data set does
+ * not allow is PLSSVM_ERROR_DATA. */
 PLSSVM_API plssvm_status plssvm_measure(plssvm_context *context, const plssvm_dataset *dataset,
                                         const plssvm_measure_options *options,
                                         plssvm_measurement **measurement);

@@ -4,7 +4,6 @@ The library numbers classes in order of appearance, and scikit-learn sorts them.
 each of the model's classes, its place in `classes_`.
 """
 
-import numbers
 from typing import Any
 
 import numpy as np
@@ -144,10 +143,8 @@ class LSSVC(ClassifierMixin, Estimator):
         self.classes_, self._places = np.unique(model.names or model.labels, return_inverse=True)
 
     def _file_labels(self) -> list[str]:
-        return [
-            str(int(label) if isinstance(label, numbers.Real | np.bool_) else label)
-            for label in self.classes_[self._places]
-        ]
+        labels = self.classes_[self._places].tolist()
+        return [str(int(own) if isinstance(own, int | float) else own) for own in labels]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """By the pairs' votes, as svm-predict does: a tie goes to the class that came first."""

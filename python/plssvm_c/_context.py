@@ -2,12 +2,14 @@
 
 import ctypes
 import os
+import sys
 import threading
+import traceback
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from itertools import count
+from itertools import count, takewhile
 from typing import Any, TypeVar
 
 from numpy.typing import NDArray
@@ -94,6 +96,14 @@ class Context:
             raise (OSError if os.path.exists(path) else FileNotFoundError)(*error.args) from None
 
 
+def _depth_of_caller() -> int:
+    """The stack level, seen from `run`, of the first frame outside this package."""
+    frames = traceback.walk_stack(sys._getframe(1))
+    return 1 + len(
+        list(takewhile(lambda own: own[0].f_globals.get("__package__") == __package__, frames))
+    )
+
+
 def run(job: Callable[[Context], Result], backend: str = "openmp") -> Result:
     """Runs a job on a thread of its own, while this one waits where Ctrl-C can reach it.
 
@@ -118,7 +128,8 @@ def run(job: Callable[[Context], Result], backend: str = "openmp") -> Result:
         if worker.ident is not None:
             worker.join()
         for message in context.messages:
-            warnings.warn(message.decode(errors="replace"), LibraryWarning, stacklevel=2)
+            text = message.decode(errors="replace")
+            warnings.warn(text, LibraryWarning, stacklevel=_depth_of_caller())
 
 
 def _names_of(backend: int) -> Iterator[str]:

@@ -10,7 +10,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from ._context import Context, FilePath, Handle, address_of, defaults, run, text_of
 from ._library import BACKENDS, GAMMA_RULES, KERNELS, PRECISIONS, TrainOptions, library
@@ -102,12 +102,14 @@ class Estimator(BaseEstimator):
         return options
 
     def _check_training_rows(self, X: ArrayLike, y: ArrayLike, numeric: bool) -> tuple[Rows, Any]:
-        vars(self).pop(
+        self.__dict__.pop(
             "_model", None
         )  # a fit that fails must not leave an old model with new facts
         rows, y = validate_data(self, X, y, y_numeric=numeric, **ROW_CHECKS)
         if self.kernel == "precomputed" and rows.shape[0] != rows.shape[1]:
             raise ValueError(f"a precomputed kernel must be square, and its shape is {rows.shape}")
+        if self.kernel == "chi2":
+            check_non_negative(rows, "the chi-squared kernel")
         return rows, y
 
     def _train(

@@ -20,13 +20,13 @@ def _labels_of(dataset: Handle, rows: int) -> NDArray[Any] | None:
     address = library.plssvm_dataset_labels(dataset)
     if not address:
         return None
-    labels = np.ctypeslib.as_array(address, (rows,)).copy()
+    labels: NDArray[Any] = np.ctypeslib.as_array(address, (rows,)).copy()
     if library.plssvm_dataset_label_name(dataset, 0) is None:
         return labels
     names = (
         library.plssvm_dataset_label_name(dataset, own) for own in range(int(labels.max()) + 1)
     )
-    return np.array(list(map(text_of, names)))[labels.astype(int)]
+    return np.take(list(map(text_of, names)), labels.astype(int))
 
 
 def _read(context: Context, path: FilePath, columns: int | None, zero_based: bool | str) -> Loaded:

@@ -51,6 +51,8 @@ void fill_randomly(int64_t count, uint64_t stream, double *values) {
 
 static const char *fault_of(const trial *trial) {
     const plssvm_measure_options *options = &trial->options;
+    if (trial->context->options.backend == PLSSVM_BACKEND_AUTO)
+        return "a measurement needs a context that names its backend";
     if (!workload_of(options->workload))
         return "workload is not one of its enumerators";
     if (workload_of(options->workload)->needs_data && !trial->dataset)
@@ -85,14 +87,14 @@ static plssvm_status repeat(const workload *work, trial *trial) {
     plssvm_measurement *result = &trial->result;
     double *seconds = TAKE(&trial->pool, double, larger(trial->options.repeats, FILLING_REPEATS));
     TRY(trial->pool.status);
-    TRY(time_run(work, trial, &result->first_seconds));
+    TRY(time_run(work, trial, &result->warmup_seconds));
     const double end = omp_get_wtime() + trial->options.seconds;
     int64_t count = 0;
     while (count < trial->options.repeats || (count < FILLING_REPEATS && omp_get_wtime() < end))
         TRY(time_run(work, trial, &seconds[count++]));
     qsort(seconds, (size_t)count, sizeof *seconds, compare_doubles);
     result->repeats = count;
-    result->fastest = seconds[0];
+    result->fastest_seconds = seconds[0];
     result->seconds = quantile(count, seconds, 0.5);
     result->spread =
         (quantile(count, seconds, 0.75) - quantile(count, seconds, 0.25)) / result->seconds;

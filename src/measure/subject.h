@@ -9,7 +9,7 @@
 /* A regression with the trial's kernel and precision, gamma 'scale' and cost 1. */
 plssvm_status subject_options(const trial *trial, plssvm_train_options *options);
 
-/* The labels if they are real numbers; for classes, 1 for the first row's and -1 for the others.
+/* The labels if any has a fraction; for classes, 1 for the first row's and -1 for the others.
  * They live in the trial's pool. */
 plssvm_status subject_targets(trial *trial, double **targets);
 

@@ -21,6 +21,11 @@ static plssvm_status prepare_training(trial *trial) {
     own->problem =
         (plssvm_dataset){trial->dataset->rows, trial->dataset->features, .name = "the data set"};
     TRY(subject_targets(trial, &own->problem.labels));
+    int64_t other = 1;
+    while (other < own->problem.rows.rows && own->problem.labels[other] == own->problem.labels[0])
+        other++;
+    if (other == own->problem.rows.rows)
+        return FAIL(trial->monitor, PLSSVM_ERROR_DATA, "the labels are all alike");
     return subject_options(trial, &own->options);
 }
 
@@ -36,7 +41,7 @@ static void count_training(trial *trial, const plssvm_train_report *report) {
     const double rows = (double)trial->dataset->rows.rows;
     const double length = row_length_of(trial);
     const double triangle = rows * (rows + 1) / 2;
-    const double steps = (double)report->iterations;
+    const double steps = (double)larger(report->iterations, 1);
     const double rank = (double)report->rank;
     const double size = (double)trial->type;
     result->bytes = dataset_bytes(trial);
@@ -48,36 +53,65 @@ static void count_training(trial *trial, const plssvm_train_report *report) {
         result->operations = 4 * rows * length * steps;
         result->bytes *= 1 + 2 * steps;
     } else {
-        const double formed = 1 + fmax(steps - 1, 0) * (1 - report->stored_fraction);
+        const double formed = 1 + (steps - 1) * (1 - report->stored_fraction);
         result->operations = triangle * (2 * length * formed + 4 * steps) +
                              2 * rows * rank * (length + rank + 2 * steps);
         result->bytes += size * steps * (triangle * report->stored_fraction + 2 * rows * rank);
     }
 }
 
-/* A linear model keeps only w, which must meet X'(y - X w - b) = w / cost. That side differs from
- * the other by X' times the residual, so at most by the product of their norms. */
+typedef struct column_sums {
+    double weight;
+    double count; /* of its non-zeros */
+    double mean;
+    double squares;  /* about the mean */
+    double products; /* with the misses, about the mean */
+} column_sums;
+
+/* Adds a row's non-zeros to the sums, and returns its miss. */
+static double add_miss(const svm_state *own, const column_list *columns, int64_t row,
+                       column_sums *sums) {
+    const csr *rows = &own->problem.rows;
+    double miss = own->problem.labels[row] + own->model->rho[0];
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+        miss -= rows->values[entry] * sums[column_of(columns, rows->indices[entry])].weight;
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
+        column_sums *column = &sums[column_of(columns, rows->indices[entry])];
+        column->squares += pow(rows->values[entry] - column->mean, 2);
+        column->products += rows->values[entry] * miss;
+    }
+    return miss;
+}
+
+/* A linear model keeps only w. Its misses m = y - X w - b must sum to 0, and each centred column x
+ * must have x . m = w / cost. A residual r leaves these off by 1 . r and x . r, which the norms
+ * bound. */
 static plssvm_status check_weights(trial *trial, const svm_state *own, double target_squares) {
     const csr *rows = &own->problem.rows;
     const csr *vector = &own->model->vectors;
+    const double count = (double)rows->rows;
     column_list columns;
     TRY(columns_of_rows(&trial->pool, rows, &columns));
-    double *weights = TAKE(&trial->pool, double, columns.count);
-    double *sums = TAKE(&trial->pool, double, columns.count);
+    column_sums *sums = TAKE(&trial->pool, column_sums, columns.count);
     TRY(trial->pool.status);
     for (int64_t entry = 0; entry < csr_nonzeros(vector); entry++)
-        weights[column_of(&columns, vector->indices[entry])] = vector->values[entry];
-    for (int64_t row = 0; row < rows->rows; row++) {
-        double miss = own->problem.labels[row] + own->model->rho[0];
-        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
-            miss -= rows->values[entry] * weights[column_of(&columns, rows->indices[entry])];
-        for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
-            sums[column_of(&columns, rows->indices[entry])] += rows->values[entry] * miss;
+        sums[column_of(&columns, vector->indices[entry])].weight = vector->values[entry];
+    for (int64_t entry = 0; entry < csr_nonzeros(rows); entry++) {
+        sums[column_of(&columns, rows->indices[entry])].mean += rows->values[entry] / count;
+        sums[column_of(&columns, rows->indices[entry])].count++;
     }
-    add_scaled(columns.count, -1 / own->options.cost, weights, sums);
-    trial->result.error = relative_error(
-        (error_sums){dot(columns.count, sums, sums),
-                     target_squares * dot(csr_nonzeros(rows), rows->values, rows->values)});
+    double misses = 0;
+    for (int64_t row = 0; row < rows->rows; row++)
+        misses += add_miss(own, &columns, row, sums);
+    double error = relative_error((error_sums){misses * misses, count * target_squares});
+    for (const column_sums *x = sums; x < sums + columns.count; x++) {
+        const double rounding = 1e-16 * count; /* or a constant column would have no norm */
+        const double squares = x->squares + (count - x->count + rounding) * x->mean * x->mean;
+        const double off = x->products - x->mean * misses - x->weight / own->options.cost;
+        const double own_error = relative_error((error_sums){off * off, squares * target_squares});
+        error = own_error > error || isnan(own_error) ? own_error : error;
+    }
+    trial->result.error = error;
     return PLSSVM_OK;
 }
 
@@ -118,6 +152,8 @@ static plssvm_status prepare_prediction(trial *trial) {
     svm_state *own = trial->state;
     const int64_t rows = trial->dataset->rows.rows;
     const int64_t vectors = trial->options.kernel == PLSSVM_KERNEL_LINEAR ? 1 : rows;
+    if (trial->options.kernel == PLSSVM_KERNEL_LINEAR && !trial->device->host_memory)
+        return FAIL(trial->monitor, PLSSVM_ERROR_DATA, "a linear model predicts on the host");
     trial->result.operations = (2 * row_length_of(trial) + 2) * (double)rows * (double)vectors;
     trial->result.bytes = dataset_bytes(trial) * (1 + (double)vectors / (double)rows);
     own->scores = TAKE(&trial->pool, double, rows);

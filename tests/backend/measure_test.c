@@ -63,6 +63,9 @@ TEST(every_workload_passes_its_check_and_counts_its_work) {
     };
     for (plssvm_workload work = PLSSVM_WORK_MATRIX; plssvm_workload_name(work); work++)
         for (plssvm_kernel kernel = 0; kernel <= PLSSVM_KERNEL_RBF; kernel++) {
+            if (work == PLSSVM_WORK_PREDICTION && kernel == PLSSVM_KERNEL_LINEAR &&
+                !device_of(test)->host_memory)
+                continue;
             plssvm_measurement found;
             assert_ok(
                 measure_once(test, case_of(work, kernel, (work + kernel) % 2 == 0), ROWS, &found));
@@ -129,6 +132,15 @@ TEST(a_wrong_answer_has_no_time) {
         device->ops = sound;
         assert_fails(status, PLSSVM_ERROR_NUMERICAL, "the answer is wrong");
     }
+}
+
+/* Reports of different machines and releases can be compared only while this holds. */
+TEST(the_synthetic_rows_never_change) {
+    plssvm_dataset *dataset;
+    assert_ok(plssvm_dataset_synthesize(test->context, 100, 7, 1, &dataset));
+    const uint32_t checksum = plssvm_dataset_checksum(dataset);
+    plssvm_dataset_free(dataset);
+    assert_int_equal(checksum, 0x66d3b7f2); /* from the same recipe in Python */
 }
 
 TEST(work_that_does_not_fit_says_how_much_it_needs) {

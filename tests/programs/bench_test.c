@@ -60,7 +60,7 @@ TEST(a_run_reports_its_device_and_every_case_as_a_table_json_and_csv) {
     json_decref(root);
     assert_string_equal(run_ok(test, "python3 -c \"import csv; rows = list(csv.reader(open('c'))); "
                                      "print(len(rows), {len(row) for row in rows}, rows[1][0])\""),
-                        "61 {17} '=a,\"b\" <c>\n");
+                        "61 {21} '=a,\"b\" <c>\n");
     assert_contains(run_ok(test, "svm-bench --compare j j --fail-below 1"), "1.00x");
 }
 
@@ -71,6 +71,14 @@ TEST(own_data_is_a_suite_of_its_own_however_the_file_is_saved) {
            "training,prediction --json $set.json; done");
     assert_contains(run_ok(test, "svm-bench --compare a.json b.json"), "training   rbf");
     assert_command_fails(test, "svm-bench --compare a.json c.json", "different suites");
+}
+
+TEST(the_smallest_sizes_are_measured_or_skipped_and_their_order_changes_nothing) {
+    assert_contains(run_ok(test, SMALL "--rows 3,1,2 --features 1 --name x --json a"),
+                    "skipped: the labels are all alike");
+    run_ok(test, SMALL "--rows 1,2,3 --features 1 --name x --json b && svm-bench --compare a b "
+                       "--fail-below 1e-9 --svg chart");
+    assert_contains(read_text(test, "chart"), " (b, openmp 0)");
 }
 
 TEST(a_case_that_goes_wrong_is_shown_as_failed_and_fails_the_run) {
@@ -93,9 +101,8 @@ TEST(the_first_releases_report_gives_its_speed_ups_and_shares) {
     assert_contains(
         table,
         "\nall                                                                       2.00x\n");
-    assert_contains(
-        read_text(test, "c"),
-        "\"stored\",\"rbf\",\"float\",\"ok\",\"\",4096,16,0.008,0.01,4e+09,4e+09,memory,0.4,1\n");
+    assert_contains(read_text(test, "c"), "\"stored\",\"rbf\",\"float\",\"ok\",\"\",A,0,2,4096,16,"
+                                          "0.008,0.01,4e+09,4e+09,memory,0.4,1\n");
     assert_contains(read_text(test, "c"), "4096,16,0.5,0.01,2e+11,2e+06,arithmetic,0.2,1\n");
 }
 
@@ -105,7 +112,8 @@ TEST(a_regression_check_holds_each_device_to_its_own_earlier_times) {
         test,
         "sed 's/\"failed\"/\"skipped\"/' " FIXTURE " >good; sed 's/0.002,/0.004,/' good >slow; "
         "sed '/0.002,/s/\"ok\"/\"skipped\"/' good >short; sed 's/\"cuda\"/\"hip\"/' good >other");
-    run_ok(test, "svm-bench --compare good slow --fail-below 0.5 && svm-bench --compare slow good "
+    run_ok(test, "sed -i 's/\"seed\"/\"note\": 1, &/' slow && svm-bench --compare good slow "
+                 "--fail-below 0.5 && svm-bench --compare slow good "
                  "--fail-below 1");
     assert_command_fails(
         test, "svm-bench --compare good good slow --fail-below 0.51 --html page",

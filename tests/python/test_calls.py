@@ -1,0 +1,82 @@
+"""Errors, warnings, threads, signals and forks."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+import numpy as np
+import plssvm_c
+import pytest
+from plssvm_c import LSSVC, LSSVR, LibraryWarning
+from sklearn.exceptions import NotFittedError
+
+
+def test_the_cpu_is_found_and_the_version_is_the_headers(source, blobs):
+    assert f'"{plssvm_c.__version__}"' in (source / "include/plssvm_c/base.h").read_text()
+    assert LSSVC().fit(*blobs).device_ == plssvm_c.devices()["openmp"][0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "words"),
+    [
+        ({"C": -1}, ValueError, "cost must be from"),
+        ({"tol": 1e-30}, ArithmeticError, "not the tolerance of 1e-30"),
+        ({"kernel": "cubic"}, ValueError, "kernel must be one of 'linear'"),
+        ({"gamma": "large"}, ValueError, "gamma must be one of"),
+        ({"degree": 2.5}, TypeError, "degree"),
+        ({"max_iter": 0}, ValueError, "max_iter"),
+        ({"precision": "half"}, ValueError, "precision must be one of"),
+    ],
+)
+def test_a_bad_setting_raises(blobs, settings, error, words):
+    with pytest.raises(error, match=words):
+        LSSVR(**settings).fit(*blobs)
+
+
+@pytest.mark.parametrize("backend", ["cuda", "hip"])
+def test_a_backend_that_is_named_and_absent_raises(blobs, backend):
+    if backend in plssvm_c.devices():
+        pytest.skip("this machine has that backend")
+    with pytest.raises(RuntimeError, match=f"{backend} backend"):
+        LSSVC(backend=backend).fit(*blobs)
+
+
+def test_the_librarys_advice_is_a_warning(blobs):
+    with pytest.warns(LibraryWarning, match="most rows resemble no other") as caught:
+        LSSVC(gamma=1e4).fit(*blobs)
+    assert caught[0].filename == __file__
+
+
+def test_ctrl_c_stops_a_fit_while_other_threads_run(blobs):
+    """The fit would take minutes. Another thread can send the signal only if the GIL is free."""
+    rows = np.random.default_rng(0).normal(size=(400_000, 8))
+    estimator = LSSVR(C=1000, backend="openmp").fit(*blobs)
+
+    def interrupt():
+        while not any(thread.name == "plssvm_c" for thread in threading.enumerate()):
+            threading.Event().wait(0.01)
+        threading.Event().wait(0.3)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        estimator.fit(rows, rows[:, 0] ** 2)
+    signal.signal(signal.SIGINT, earlier)
+    assert not any(thread.name == "plssvm_c" for thread in threading.enumerate())
+    with pytest.raises(NotFittedError):
+        estimator.predict(rows)
+    assert estimator.fit(*blobs).score(*blobs) > 0.9
+
+
+def fit_and_sum(seed):
+    rows = np.random.default_rng(seed).normal(size=(1500, 30))
+    return LSSVR(backend="openmp").fit(rows, rows[:, 0]).predict(rows).sum()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_the_child_of_a_fork_can_fit_after_its_parent_has():
+    expected = fit_and_sum(1)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(fit_and_sum, (1,)).get(timeout=120) == expected

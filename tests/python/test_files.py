@@ -1,0 +1,118 @@
+"""Data files and model files, against scikit-learn's reader and the programs."""
+
+import bz2
+import gzip
+import io
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sklearn.datasets
+from numpy.testing import assert_allclose, assert_array_equal
+from plssvm_c import LSSVC, LSSVR, load_svmlight_file
+
+
+def write_rows(path, rows, labels):
+    lines = (
+        f"{label} " + " ".join(f"{j}:{value!r}" for j, value in enumerate(row.tolist(), 1)) + "\n"
+        for label, row in zip(labels, rows, strict=True)
+    )
+    Path(path).write_text("".join(lines))
+
+
+@pytest.mark.parametrize("text", [b"1 1:0.5 3:-2e3\n-1.5 2:7 # note\n3\n", b"1 0:4 2:1\n2 1:1\n"])
+@pytest.mark.parametrize(
+    "options", [{}, {"n_features": 9, "dtype": np.float32}, {"zero_based": True}]
+)
+def test_a_file_loads_as_in_scikit_learn(tmp_path, text, options):
+    rows, labels = sklearn.datasets.load_svmlight_file(io.BytesIO(text), **options)
+    paths = [tmp_path / name for name in ("plain", "packed.gz", "packed.bz2")]
+    for path, pack in zip(paths, (bytes, gzip.compress, bz2.compress), strict=True):
+        path.write_bytes(pack(text))
+    for file in (*paths, str(paths[0]), io.BytesIO(text)):
+        own_rows, own_labels = load_svmlight_file(file, **options)
+        assert_array_equal(own_rows.toarray(), rows.toarray(), strict=True)
+        assert_array_equal(own_labels, labels, strict=True)
+
+
+def test_labels_may_be_words_or_absent():
+    assert load_svmlight_file(io.BytesIO(b"dog 1:1\ncat 1:2\ndog 1:3\n"))[1].tolist() == [
+        "dog",
+        "cat",
+        "dog",
+    ]
+    assert load_svmlight_file(io.BytesIO(b"1:1\n"))[1] is None
+
+
+def test_a_bad_file_raises_with_the_librarys_message(tmp_path):
+    with pytest.raises(FileNotFoundError, match="missing"):
+        load_svmlight_file(tmp_path / "missing")
+    with pytest.raises(ValueError, match="line 2: '1:x': the value is not a number"):
+        load_svmlight_file(io.BytesIO(b"1 1:1\n1 1:x\n"))
+    with pytest.raises(ValueError, match="the file has 3 features"):
+        load_svmlight_file(io.BytesIO(b"1 3:1\n"), n_features=2)
+    with pytest.raises(ValueError, match="cannot be counted from 1"):
+        load_svmlight_file(io.BytesIO(b"1 0:1\n"), zero_based=False)
+
+
+@pytest.mark.parametrize("names", [[7, -1, 30, 4], [7.0, -1.0, 30.0, 4.0], ["b", "C#", "3", "é"]])
+def test_a_classifier_saved_here_predicts_alike_in_svm_predict(program, blobs, names):
+    rows, labels = blobs[0], np.array(names)[blobs[1]]
+    fitted = LSSVC(probability=True).fit(rows, labels)
+    fitted.save("model")
+    write_rows("rows", rows, labels)
+    score = program("svm-predict", "rows", "model", "out")
+    assert f"({sum(fitted.predict(rows) == labels)}/120)" in score
+    assert_array_equal(
+        np.array(Path("out").read_text().split()).astype(labels.dtype), fitted.predict(rows)
+    )
+    program("svm-predict", "-b", "1", "rows", "model", "out")
+    heading, *lines = (line.split()[1:] for line in Path("out").read_text().splitlines())
+    order = np.argsort(np.array(heading).astype(labels.dtype))
+    assert_allclose(np.array(lines, float)[:, order], fitted.predict_proba(rows), rtol=1e-5)
+
+
+@pytest.mark.parametrize("flags", [[], ["--one-vs-all"], ["-t", "0"], ["--use_strings_as_labels"]])
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_classifier_of_svm_train_predicts_alike_here(program, blobs, flags, count):
+    rows, classes = blobs[0], (blobs[1] + 1) % count
+    write_rows("rows", rows, classes)
+    program("svm-train", *flags, "rows", "model")
+    program("svm-predict", "rows", "model", "out")
+    loaded = LSSVC.load("model")
+    assert_array_equal(loaded.predict(rows).astype(int), np.loadtxt("out"))
+    scores = loaded.decision_function(rows)
+    chosen = (scores > 0).astype(int) if count == 2 else scores.argmax(1)
+    assert np.mean(chosen == np.loadtxt("out")) > 0.97  # but for ties of votes
+
+
+def test_a_regression_goes_both_ways(program, source):
+    rows, targets = load_svmlight_file(source / "data/diabetes.train")
+    fitted = LSSVR(gamma=0.1, C=3).fit(rows, targets)
+    fitted.save("ours")
+    program(
+        "svm-train", "-s", "3", "-g", "0.1", "-c", "3", source / "data/diabetes.train", "theirs"
+    )
+    assert Path("ours").read_bytes() == Path("theirs").read_bytes()
+    program("svm-predict", source / "data/diabetes.train", "ours", "out")
+    assert_array_equal(LSSVR.load("theirs").predict(rows), np.loadtxt("out"))
+    with pytest.raises(ValueError, match="a regression, which LSSVC cannot use"):
+        LSSVC.load("theirs")
+
+
+@pytest.mark.parametrize("label", ["a b", "a:b", "#a", "", "01", "1.5", "a\0b", "a\nb", str(2**40)])
+def test_a_label_that_a_file_cannot_hold_is_refused_and_the_old_file_stays(tmp_path, label):
+    (path := tmp_path / "model").write_text("old")
+    with pytest.raises(ValueError, match="cannot hold the label"):
+        LSSVC().fit([[0], [1]], ["fine", label]).save(path)
+    assert path.read_text() == "old"
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_the_first_releases_pickle_still_opens(source):
+    """Of LSSVC(kernel="linear") on x = 2 and 0, where ridge regression gives 2 (1 - x) / 3."""
+    fitted = pickle.loads((source / "tests/fixtures/0.1/classifier.pickle").read_bytes())
+    assert fitted.predict([[0], [2]]).tolist() == ["yes please", "no"]
+    assert_allclose(fitted.decision_function([[-2]]), [2])
+    assert fitted.get_params()["kernel"] == "linear"
