@@ -5,10 +5,10 @@ plssvm_require(JANSSON_FOUND "Jansson 2.13, to build the programs" libjansson-de
 
 add_library(plssvm_program STATIC
   command_line.c help.c html.c prediction.c program.c progress_bar.c scores.c shared_flags.c
-  svg.c training_files.c)
+  svg.c train_flags.c train_report.c training_files.c)
 target_include_directories(plssvm_program PUBLIC .)
 # The programs hold the library, so they run wherever they are copied.
-target_link_libraries(plssvm_program PUBLIC plssvm_c::static)
+target_link_libraries(plssvm_program PUBLIC plssvm_c::static PkgConfig::JANSSON)
 plssvm_compile_options(plssvm_program)
 
 function(plssvm_add_program name)
@@ -29,12 +29,12 @@ function(plssvm_add_program name)
   endif()
 endfunction()
 
-plssvm_add_program(svm-train svm_train.c train_flags.c train_report.c)
+plssvm_add_program(svm-train svm_train.c)
+plssvm_add_program(svm-tune svm_tune.c tuning_page.c)
 plssvm_add_program(svm-predict svm_predict.c)
 plssvm_add_program(svm-scale svm_scale.c)
 plssvm_add_program(svm-bench svm_bench.c bench/charts.c bench/comparison.c bench/flags.c
   bench/page.c bench/report.c bench/spelling.c bench/suite.c bench/tables.c)
 plssvm_add_program(nn-train nn_train.c nn_flags.c)
 plssvm_add_program(nn-predict nn_predict.c)
-target_link_libraries(svm-train PRIVATE PkgConfig::JANSSON)
-target_link_libraries(svm-bench PRIVATE PkgConfig::JANSSON)
+

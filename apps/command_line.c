@@ -78,7 +78,9 @@ static parse_result take_flag(program *program, const command *command, char ***
     if (value)
         *value++ = '\0';
     /* LIBSVM's -w carries a label in its name. */
-    const flag *flag = find_flag(command->flags, strncmp(name, "-w", 2) == 0 ? "-w" : name);
+    const flag *flag = find_flag(command->flags, name);
+    if (!flag && command->shared_flags)
+        flag = find_flag(command->shared_flags, strncmp(name, "-w", 2) == 0 ? "-w" : name);
     if (!flag && command->computes)
         flag = find_flag(COMPUTING_FLAGS, name);
     if (!flag)

@@ -28,8 +28,9 @@ typedef struct command {
     const char *purpose; /* in a few words, for the manual's index */
     const char *usage;
     const char *summary;
-    const flag *flags; /* the program's own, up to one without names */
-    bool computes;     /* it takes the flags of memory, backend and precision */
+    const flag *flags;        /* the program's own, up to one without names */
+    const flag *shared_flags; /* more, which another program has too; or NULL */
+    bool computes;            /* it takes the flags of memory, backend and precision */
     int fewest_files;
     int most_files;
 } command;

@@ -23,4 +23,4 @@ _plssvm_c() {
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _plssvm_c svm-train svm-predict svm-scale svm-bench nn-train nn-predict
+complete -o default -F _plssvm_c svm-train svm-predict svm-scale svm-tune svm-bench nn-train nn-predict

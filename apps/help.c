@@ -16,6 +16,8 @@ static void print_flags(const flag *flags) {
 void print_help(const program *program, const command *command) {
     printf("Usage: %s %s\n\n%s\n\nOptions, with their defaults:\n", program->name, command->usage,
            command->summary);
+    if (command->shared_flags)
+        print_flags(command->shared_flags);
     print_flags(command->flags);
     if (command->computes)
         print_flags(COMPUTING_FLAGS);
@@ -66,12 +68,15 @@ void print_manual(const program *program, const command *command) {
     fputs("\n.SH DESCRIPTION\n", stdout);
     print_roff(command->summary);
     fputs("\n.SH OPTIONS\nDefaults are in brackets.", stdout);
+    if (command->shared_flags)
+        print_manual_flags(command->shared_flags);
     print_manual_flags(command->flags);
     if (command->computes)
         print_manual_flags(COMPUTING_FLAGS);
     print_manual_flags(COMMON_FLAGS);
     puts("\n.SH EXIT STATUS\n0, or 1 with a message on standard error.\n.SH SEE ALSO\n"
-         "svm\\-train(1), svm\\-predict(1), svm\\-scale(1), svm\\-bench(1), nn\\-train(1), "
+         "svm\\-train(1), svm\\-predict(1), svm\\-scale(1), svm\\-tune(1), svm\\-bench(1), "
+         "nn\\-train(1), "
          "nn\\-predict(1)\n"
          ".PP\nThe whole manual is in share/doc/plssvm_c, beside the folder of the programs.");
 }

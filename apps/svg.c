@@ -152,3 +152,13 @@ void plot_point(const plot *plot, double x, double y, const char *colour, bool h
     print_escaped(plot->out, note);
     fputs("</title></circle>\n", plot->out);
 }
+
+void plot_cell(const plot *plot, double x0, double y0, double x1, double y1, const char *colour,
+               const char *note) {
+    fprintf(
+        plot->out,
+        "<path d=\"M%.1f %.1fH%.1fV%.1fH%.1fz\" fill=\"%s\" shape-rendering=\"crispEdges\"><title>",
+        x_of(plot, x0), y_of(plot, y0), x_of(plot, x1), y_of(plot, y1), x_of(plot, x0), colour);
+    print_escaped(plot->out, note);
+    fputs("</title></path>\n", plot->out);
+}

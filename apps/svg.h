@@ -50,7 +50,9 @@ void plot_begin(plot *plot, const char *title);
 void plot_segment(const plot *plot, double x0, double y0, double x1, double y1, const char *colour,
                   bool dashed);
 
-/* `note` shows when the point is pointed at. */
+/* `note` shows when it is pointed at. */
+void plot_cell(const plot *plot, double x0, double y0, double x1, double y1, const char *colour,
+               const char *note);
 void plot_point(const plot *plot, double x, double y, const char *colour, bool hollow,
                 const char *note);
 

@@ -13,6 +13,7 @@ static const command TRAIN_COMMAND = {
                "The training file may be gzipped; - is standard input. The model's default name\n"
                "is the training file's, without its folder, plus .model.",
     .flags = TRAIN_FLAGS,
+    .shared_flags = MODEL_FLAGS,
     .computes = true,
     .fewest_files = 1,
     .most_files = 2,
@@ -47,24 +48,10 @@ static bool read_and_train(program *program, const train_settings *settings, con
 
 static bool save(program *program, const char *model_path, train_run *run) {
     const double began = seconds_now();
-    progress_bar_erase(&program->bar);
-    defer_signals();
-    const bool saved =
-        succeeded(program, plssvm_model_save(program->context, run->model, model_path));
-    progress_bar_erase(&program->bar);
+    const bool saved = save_model(program, run->model, model_path);
     run->seconds_writing = seconds_now() - began;
     run->seconds_total = seconds_now() - program->started;
     return saved;
-}
-
-static void note_if_libsvm_cannot_read(program *program, const plssvm_model_info *info) {
-    const char *reason = info->scheme == PLSSVM_SCHEME_ONE_VS_ALL ? "is one-vs-all"
-                         : info->kernel > PLSSVM_KERNEL_PRECOMPUTED
-                             ? "has a kernel that LIBSVM lacks"
-                         : info->names ? "has text labels"
-                                       : NULL;
-    if (reason && !program->quiet)
-        complain(program, "note: the model %s, so LIBSVM's own programs cannot read it", reason);
 }
 
 static bool train(program *program, const train_settings *settings, const char *data_path,
@@ -79,8 +66,7 @@ static bool train(program *program, const train_settings *settings, const char *
         save(program, model_path, &run) &&
         (!report_path || (check_output(program, report_path, (const char *[]){model_path, NULL}) &&
                           write_report(program, report_path, &run)));
-    if (success)
-        note_if_libsvm_cannot_read(program, plssvm_model_describe(model));
+
     if (success && !program->quiet)
         print_summary(stream_beside(model_path) == stdout ? stream_beside(settings->report_path)
                                                           : stderr,
@@ -135,8 +121,7 @@ static bool run(program *program, train_settings *settings, const char *data_pat
 
 int main(int count, char **words) {
     program program = program_named("svm-train");
-    train_settings settings = {.options = plssvm_train_defaults(),
-                               .class_weights = calloc((size_t)count, sizeof(plssvm_class_weight))};
+    train_settings settings = train_settings_for(count);
     if (!settings.class_weights)
         return program_finish(&program, complain(&program, "out of memory"));
     const char *files[2] = {0};

@@ -3,6 +3,7 @@
 #include "shared_flags.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static plssvm_train_options *options_of(void *settings) {
@@ -124,7 +125,11 @@ static bool set_multiclass(const argument *argument, void *settings) {
     return known;
 }
 
-const flag TRAIN_FLAGS[] = {
+static bool set_landmarks(const argument *argument, void *settings) {
+    return read_integer(argument, 1, INT32_MAX, &options_of(settings)->landmarks);
+}
+
+const flag MODEL_FLAGS[] = {
     {"-s", "TYPE", "0 classification, 3 regression (0)", set_type},
     {"-t, --kernel", "K",
      "0 linear, 1 polynomial, 2 rbf, 3 sigmoid, 4 precomputed, laplacian, chi-squared (2)",
@@ -132,24 +137,35 @@ const flag TRAIN_FLAGS[] = {
     {"--kernel_type", "K", "the same, but 4 and 5 are laplacian and chi-squared, as in PLSSVM",
      set_kernel},
     {"-d, --degree", "D", "polynomial: (gamma x.y + coef0)^degree (3)", set_degree},
-    {"-g, --gamma", "G",
-     "a number, auto for 1/features, or scale for 1/(features * variance) (auto)", set_gamma},
     {"-r, --coef0", "R", "of the polynomial and the sigmoid (0)", set_coef0},
-    {"-c, --cost", "C", "the ridge is 1/cost (1)", set_cost},
     {"-e, --epsilon", "E", "the true relative residual to reach, or fail (0.001)", set_tolerance},
     {"-w", "W", "as -wLABEL W: multiply the cost of that class by W (1)", set_class_weight},
     {"--weights", "FILE", "multiply the cost of each row by its line of the file", set_weights},
     {"-b", "0|1", "fit probabilities, which takes five more trainings (0)", set_probabilities},
-    {"-v", "N", "cross-validate in N folds, and write no model", set_folds},
-    {"--one-vs-all", NULL, "one system for each class, not for each pair", set_multiclass},
-    {"--classification", "oao|oaa", "the same choice, as in PLSSVM (oao)", set_multiclass},
     {"--max-iter, --max_iter", "N", "stop there, warn, and write the model anyway (no limit)",
      set_max_iterations},
     {"--seed", "N", "of every random choice (0)", set_seed},
+    {"--landmarks", "M", "approximate: fit all rows with a model that keeps at most M (exact)",
+     set_landmarks},
+    {0},
+};
+
+const flag TRAIN_FLAGS[] = {
+    {"-g, --gamma", "G",
+     "a number, auto for 1/features, or scale for 1/(features * variance) (auto)", set_gamma},
+    {"-c, --cost", "C", "the ridge is 1/cost (1)", set_cost},
+    {"-v", "N", "cross-validate in N folds, and write no model", set_folds},
+    {"--one-vs-all", NULL, "one system for each class, not for each pair", set_multiclass},
+    {"--classification", "oao|oaa", "the same choice, as in PLSSVM (oao)", set_multiclass},
     {"--report", "FILE", "write sizes, strategy, residual, times and memory as JSON", set_report},
     {"-h, -p, -n", "X", "accepted for LIBSVM's scripts; they have no effect", set_idle},
     {0},
 };
+
+train_settings train_settings_for(int words) {
+    return (train_settings){.options = plssvm_train_defaults(),
+                            .class_weights = calloc((size_t)words, sizeof(plssvm_class_weight))};
+}
 
 bool settle_train_settings(program *program, train_settings *settings) {
     plssvm_train_options *options = &settings->options;

@@ -1,4 +1,4 @@
-/* svm-train's own flags. */
+/* svm-train's flags. */
 #ifndef PLSSVM_APPS_TRAIN_FLAGS_H
 #define PLSSVM_APPS_TRAIN_FLAGS_H
 
@@ -14,7 +14,11 @@ typedef struct train_settings {
     bool idle_flags;                    /* one was given that means nothing to an LS-SVM */
 } train_settings;
 
+extern const flag MODEL_FLAGS[]; /* those that svm-tune has too */
 extern const flag TRAIN_FLAGS[];
+
+/* For a command of so many words. Free `class_weights`, which is NULL if there was no memory. */
+train_settings train_settings_for(int words);
 
 /* Once every flag has its last value: completes the options, or prints what is wrong with them. */
 bool settle_train_settings(program *program, train_settings *settings);

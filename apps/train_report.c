@@ -11,6 +11,12 @@ enum { REPORT_VERSION = 1 };
 
 void print_summary(FILE *stream, const train_run *run) {
     const plssvm_train_report *report = plssvm_model_report(run->model);
+    if (report->landmarks > 0) {
+        fprintf(stream,
+                "Trained on %s: %" PRId64 " rows, approximated by %" PRId64 " landmarks, %.2f s\n",
+                report->device, run->rows, report->landmarks, run->seconds_total);
+        return;
+    }
     fprintf(stream,
             "Trained on %s: %" PRId64 " rows, %" PRId64 " iteration%s, residual %.2g%s, %.2f s\n",
             report->device, run->rows, report->iterations, report->iterations == 1 ? "" : "s",
@@ -30,7 +36,7 @@ static json_t *describe_problem(const train_run *run) {
 }
 
 static json_t *describe_solve(const plssvm_train_report *report) {
-    return json_pack("{ss ss si sI ss ss ss sI sf sI sI sf ss sb}", "backend",
+    return json_pack("{ss ss si sI ss ss ss sI sf sI sI sf ss sb sI}", "backend",
                      plssvm_backend_name(report->backend), "device", report->device, "threads",
                      (int)report->threads, "systems", (json_int_t)report->systems, "strategy",
                      report->strategy, "layout", report->layout, "precision",
@@ -39,7 +45,7 @@ static json_t *describe_solve(const plssvm_train_report *report) {
                      "iterations", (json_int_t)report->iterations, "refinements",
                      (json_int_t)report->refinements, "residual", report->residual,
                      "residual_check", report->residual_sampled ? "sampled" : "full", "converged",
-                     (int)report->converged);
+                     (int)report->converged, "landmarks", (json_int_t)report->landmarks);
 }
 
 static json_t *describe_costs(const train_run *run, const plssvm_train_report *report) {

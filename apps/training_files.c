@@ -20,3 +20,23 @@ const char *default_model_path(const char *data_path, const char *ending, char r
     snprintf(room, PATH_MAX, "%s%s", slash ? slash + 1 : data_path, ending);
     return room;
 }
+
+static void note_if_libsvm_cannot_read(program *program, const plssvm_model_info *info) {
+    const char *reason = info->scheme == PLSSVM_SCHEME_ONE_VS_ALL ? "is one-vs-all"
+                         : info->kernel > PLSSVM_KERNEL_PRECOMPUTED
+                             ? "has a kernel that LIBSVM lacks"
+                         : info->names ? "has text labels"
+                                       : NULL;
+    if (reason && !program->quiet)
+        complain(program, "note: the model %s, so LIBSVM's own programs cannot read it", reason);
+}
+
+bool save_model(program *program, const plssvm_model *model, const char *path) {
+    progress_bar_erase(&program->bar);
+    defer_signals();
+    const bool saved = succeeded(program, plssvm_model_save(program->context, model, path));
+    progress_bar_erase(&program->bar);
+    if (saved)
+        note_if_libsvm_cannot_read(program, plssvm_model_describe(model));
+    return saved;
+}

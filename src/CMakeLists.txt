@@ -19,13 +19,14 @@ plssvm_object_library(plssvm_common
   nn/optimizer.c nn/predict.c nn/runner.c nn/store.c nn/train.c
   nn/layers/activations.c nn/layers/delays.c nn/layers/dense.c nn/layers/dropout.c nn/layers/lstm.c
   nn/layers/pooling.c nn/layers/recurrent.c
-  svm/advice.c svm/batch.c svm/calibration.c svm/check.c svm/conjugate_gradients.c svm/decision.c
-  svm/direct.c svm/domain.c svm/embedding.c svm/factor.c svm/feature_space.c svm/fit.c svm/folds.c
-  svm/iterative.c svm/kernel_bounds.c svm/kernel_operator.c svm/krylov.c svm/least_squares.c
-  svm/linear.c svm/low_rank_inverse.c svm/metrics.c svm/minres.c svm/normal_equations.c
-  svm/partition.c svm/precomputed.c svm/preconditioner.c svm/predict.c svm/problem.c svm/rank.c
-  svm/recipe.c svm/sampled_factor.c svm/score_error.c svm/scorer.c svm/sigmoid_fit.c svm/solver.c
-  svm/train.c
+  svm/advice.c svm/basis_fit.c svm/batch.c svm/calibration.c svm/check.c svm/conjugate_gradients.c
+  svm/decision.c svm/direct.c svm/domain.c svm/embedding.c svm/error_curve.c svm/factor.c
+  svm/feature_space.c svm/fit.c svm/folds.c svm/iterative.c svm/kernel_bounds.c
+  svm/kernel_operator.c svm/krylov.c svm/landmark_choice.c svm/landmarks.c svm/least_squares.c
+  svm/leave_one_out.c svm/linear.c svm/low_rank_inverse.c svm/metrics.c svm/minres.c
+  svm/normal_equations.c svm/partition.c svm/precomputed.c svm/preconditioner.c svm/predict.c
+  svm/problem.c svm/rank.c svm/recipe.c svm/sampled_factor.c svm/score_error.c svm/scorer.c
+  svm/sigmoid_fit.c svm/solver.c svm/spectrum.c svm/thinning.c svm/train.c svm/tune.c
   backends/backends.c backends/device_matrix.c backends/tasks.c
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c
   backends/openmp/probes.c backends/openmp/product.c backends/openmp/queue.c

@@ -238,7 +238,7 @@ static bool run_device(bench *bench, json_t *devices) {
     program *program = bench->program;
     const plssvm_device_info *info;
     double startup;
-    ceilings limits;
+    ceilings limits = {0};
     if (!start_device(program, &info, &startup) ||
         !measure_ceiling(bench, PLSSVM_WORK_BANDWIDTH, PLSSVM_PRECISION_DOUBLE, &limits.bytes) ||
         !measure_ceiling(bench, PLSSVM_WORK_PEAK, PLSSVM_PRECISION_FLOAT,

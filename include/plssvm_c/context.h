@@ -37,6 +37,7 @@ typedef enum plssvm_phase {
     PLSSVM_PHASE_PREDICTING,
     PLSSVM_PHASE_WRITING,
     PLSSVM_PHASE_TRAINING, /* of a network */
+    PLSSVM_PHASE_TUNING,
 } plssvm_phase;
 
 typedef struct plssvm_progress {

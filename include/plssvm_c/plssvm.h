@@ -14,5 +14,6 @@
 #include <plssvm_c/reader.h>
 #include <plssvm_c/scale.h>
 #include <plssvm_c/train.h>
+#include <plssvm_c/tune.h>
 
 #endif

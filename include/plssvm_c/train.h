@@ -36,6 +36,9 @@ typedef struct plssvm_train_options {
     int32_t probabilities;    /* 0; with 1, they are fitted to the scores of five more trainings */
     const plssvm_class_weight *class_weights; /* the last one for a class counts */
     int64_t class_weight_count;
+    /* 0: the model is exact. Otherwise it keeps at most so many rows, and is fitted to all; the
+     * tolerance then has no part. A linear model, or one that has no more rows, is still exact. */
+    int64_t landmarks;
 } plssvm_train_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_train_defaults(). */
@@ -84,6 +87,8 @@ typedef struct plssvm_train_report {
     double seconds_preconditioning;
     double seconds_solving;
     double seconds_checking;
+    int64_t
+        landmarks; /* 0 for an exact model. Otherwise the residual is that of their own equations */
 } plssvm_train_report;
 
 /* Owned by the model; NULL if the model was loaded from a file. */

@@ -86,6 +86,14 @@ void cholesky_solve(int64_t size, const double *factor, double *vector) {
     }
 }
 
+void subtract_symmetric_product(int64_t size, const double *square, const double *x, double *out) {
+    for (int64_t j = 0; j < size; j++) {
+        const double *column = square + j + j * size;
+        out[j] -= dot(size - j, column, x + j);
+        add_scaled(size - j - 1, -x[j], column + 1, out + j + 1);
+    }
+}
+
 typedef struct pivoting {
     int size;
     int rank;

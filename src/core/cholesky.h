@@ -12,6 +12,9 @@ plssvm_status cholesky_factor(monitor *monitor, int threads, int64_t size, doubl
 /* Replaces `vector` by (L L')^-1 times it. */
 void cholesky_solve(int64_t size, const double *factor, double *vector);
 
+/* out -= A x */
+void subtract_symmetric_product(int64_t size, const double *square, const double *x, double *out);
+
 /* Pivots on the largest diagonal entry until none is above 1. Sets `*rank`,
  * lists the pivots in `order`, and leaves the inverse of their Cholesky factor in the leading lower
  * triangle of the square. */

@@ -87,8 +87,8 @@ plssvm_status monitor_check(monitor *monitor) {
 
 const char *plssvm_phase_name(plssvm_phase phase) {
     static const char *const names[PHASE_COUNT] = {
-        "reading",  "preparing",  "preconditioning", "solving",
-        "checking", "predicting", "writing",         "training",
+        "reading",    "preparing", "preconditioning", "solving", "checking",
+        "predicting", "writing",   "training",        "tuning",
     };
     return (unsigned)phase < PHASE_COUNT ? names[phase] : "unknown";
 }

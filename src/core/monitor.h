@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-enum { MESSAGE_SIZE = 1024, PHASE_COUNT = PLSSVM_PHASE_TRAINING + 1 };
+enum { MESSAGE_SIZE = 1024, PHASE_COUNT = PLSSVM_PHASE_TUNING + 1 };
 
 typedef struct monitor {
     plssvm_progress_callback on_progress;

@@ -96,10 +96,27 @@ static plssvm_status warn_of_large_gamma(problem *problem, pool *pool) {
     return status;
 }
 
+/* By counts of operations, and not by a clock: ten products, on 16 GFLOP/s for each of the host's.
+ */
+static void suggest_landmarks(const problem *problem) {
+    const double LONG_SECONDS = 600;
+    const double rows = (double)problem->model->vectors.rows;
+    const double operations = 10 * rows * rows / 2 * problem->in_float.embedding.entry_cost;
+    const double seconds = operations / (problem->device->costs.host_operation * 1.6e10);
+    if (seconds > LONG_SECONDS && problem->options.landmarks == 0 &&
+        kernel_is_definite(&problem->space))
+        monitor_warn(problem->monitor,
+                     "an exact solve of %.0f rows may take %.0f minutes or more here; landmarks "
+                     "(--landmarks 2048) would fit them all with a small model, approximately and "
+                     "far sooner",
+                     rows, seconds / 60);
+}
+
 plssvm_status advise(problem *problem) {
     const feature_space *space = &problem->space;
     if (!kernel_is_formed(space->kernel) || problem->model->vectors.rows < FEWEST_ROWS)
         return PLSSVM_OK;
+    suggest_landmarks(problem);
     pool pool = {.monitor = problem->monitor};
     bool warned = false;
     plssvm_status status = warn_of_uneven_features(problem, &pool, &warned);

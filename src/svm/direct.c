@@ -1,6 +1,5 @@
 #include "svm/direct.h"
 
-#include "backends/device_matrix.h"
 #include "core/cholesky.h"
 #include "core/symmetric.h"
 #include "core/vector.h"
@@ -77,27 +76,6 @@ static plssvm_status solve_with(const factors *factors, double *vector) {
     return PLSSVM_OK;
 }
 
-static plssvm_status form_matrix(const problem *problem, const linear_system *system,
-                                 double *square) {
-    device *device = problem->device;
-    const embedded_rows *embedded = &problem->in_double;
-    const int64_t size = system->size;
-    matrix kernel = {REAL_DOUBLE, size, size, size, device->host_memory ? square : NULL};
-    plssvm_status status;
-    if (!device->host_memory)
-        TRY_OR_CLEAN(matrix_create(device, REAL_DOUBLE, size, size, &kernel));
-    TRY_OR_CLEAN(device->ops->kernel_block(device, &embedded->embedding.kernel, &embedded->rows,
-                                           system->rows, NULL, &kernel));
-    if (!device->host_memory)
-        TRY_OR_CLEAN(matrix_download(device, &kernel, square));
-    for (int64_t i = 0; i < size; i++)
-        square[i + i * size] += 1 / system->costs[i];
-cleanup:
-    if (!device->host_memory)
-        device->ops->release(device, kernel.data);
-    return status;
-}
-
 /* An indefinite H may be singular though the system, with its constraint, is not. Since alpha sums
  * to zero, any constant may be added to all of H; this one is no round multiple of its entries. */
 static void shift_entries(int64_t size, double *square) {
@@ -120,7 +98,9 @@ static plssvm_status factors_create(const problem *problem, const linear_system 
     factors->for_ones = TAKE(&factors->pool, double, size);
     factors->pivots = kernel_is_definite(&problem->space) ? NULL : TAKE(&factors->pool, int, size);
     TRY(factors->pool.status);
-    TRY(form_matrix(problem, system, factors->square));
+    TRY(problem_kernel_square(problem, size, system->rows, factors->square));
+    for (int64_t i = 0; i < size; i++)
+        factors->square[i + i * size] += 1 / system->costs[i];
     if (factors->pivots)
         shift_entries(size, factors->square);
     TRY(factors->pivots

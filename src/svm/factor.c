@@ -45,13 +45,22 @@ void factor_start(factor *factor) {
     factor->trace = dot(factor->size, factor->costs, factor->unexplained);
 }
 
-/* Draws rows in proportion to cost * unexplained, at even steps from one random start. */
+static double chance_of(const factor *factor, int64_t place) {
+    if (!factor->interest)
+        return factor->costs[place] * factor->unexplained[place];
+    return factor->unexplained[place] > noise(factor, place) ? factor->interest[place] : 0;
+}
+
+/* Draws rows in proportion to their chances, at even steps from one random start. */
 static void draw_candidates(factor *factor, int64_t wanted, block *block) {
-    const double step = factor->trace / (double)wanted;
+    double total = factor->interest ? 0 : factor->trace;
+    for (int64_t i = 0; factor->interest && i < factor->size; i++)
+        total += chance_of(factor, i);
+    const double step = total / (double)wanted;
     double until_next = step * random_uniform(&factor->random);
     block->count = 0;
     for (int64_t i = 0; i < factor->size && block->count < wanted; i++) {
-        until_next -= factor->costs[i] * factor->unexplained[i];
+        until_next -= chance_of(factor, i);
         if (until_next >= 0)
             continue;
         until_next = step - fmod(-until_next, step);
@@ -134,6 +143,8 @@ static plssvm_status append_columns(factor *factor, block *block) {
     matrix *columns = &factor->columns;
     const matrix added =
         matrix_part(columns, (span){0, factor->size}, (span){columns->columns, block->count});
+    for (int64_t i = 0; factor->pivots && i < block->count; i++)
+        factor->pivots[columns->columns + i] = block->rows[i];
     columns->columns += block->count;
     TRY(device->ops->multiply(device, 1, &block->strip, true, &block->corner, true, 0, &added));
 

@@ -14,6 +14,8 @@ typedef struct factor {
     const double *costs;
     double *unexplained; /* the diagonal of K - F F' */
     random_stream random;
+    const double *interest; /* if not NULL, rows are drawn by this, and not by cost * unexplained */
+    int64_t *pivots;        /* if not NULL, gets the row of each column */
 
     matrix columns; /* F, on the device: its `columns` is the rank */
     double trace;   /* the sum of cost * unexplained */

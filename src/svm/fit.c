@@ -1,6 +1,7 @@
 #include "svm/fit.h"
 
 #include "svm/advice.h"
+#include "svm/landmarks.h"
 #include "svm/linear.h"
 #include "svm/precomputed.h"
 #include "svm/solver.h"
@@ -31,16 +32,18 @@ static plssvm_status set_up_systems(problem *problem, const recipe *recipe, pool
     return PLSSVM_OK;
 }
 
-/* Copies the rows into the model, and makes room for their coefficients. A linear model will keep
- * only weights, so where it needs all the rows it borrows them, in the data set's order. */
+/* Copies the rows into the model, and makes room for their coefficients. A model that will keep
+ * only weights or landmarks borrows the rows instead, in the data set's order, if it needs them
+ * all. */
 static plssvm_status fill_model(problem *problem, int threads) {
     enum { NOT_WORTH_ASKING = 1 << 24 };
     plssvm_model *model = problem->model;
     const csr *rows = &problem->dataset->rows;
     const bool precomputed = model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED;
-    const bool borrows = model->info.kernel == PLSSVM_KERNEL_LINEAR && model->info.scores > 0 &&
-                         model->info.vectors == rows->rows;
-    const int64_t coefficients = model->info.vectors * model->width;
+    const bool landmarks = uses_landmarks(&problem->options, model);
+    const bool borrows = (model->info.kernel == PLSSVM_KERNEL_LINEAR || landmarks) &&
+                         model->info.scores > 0 && model->info.vectors == rows->rows;
+    const int64_t coefficients = landmarks ? 0 : model->info.vectors * model->width;
     const int64_t bytes = coefficients * (int64_t)sizeof(double) +
                           (precomputed || borrows ? rows->rows : csr_nonzeros(rows)) *
                               (int64_t)(sizeof(double) + sizeof(int32_t));
@@ -59,11 +62,15 @@ static plssvm_status fill_model(problem *problem, int threads) {
 }
 
 /* A rough count, for choosing a device: K is formed once, and read some twenty times. */
-static double operations_of(const plssvm_model *model) {
+static double operations_of(const problem *problem) {
+    const plssvm_model *model = problem->model;
     const double rows = (double)model->vectors.rows;
     const double row_length = (double)csr_nonzeros(&model->vectors) / rows;
     if (model->info.kernel == PLSSVM_KERNEL_LINEAR)
         return 4 * rows * row_length * row_length;
+    if (uses_landmarks(&problem->options, model))
+        return 2 * rows * (double)problem->options.landmarks *
+               (row_length + (double)problem->options.landmarks);
     return rows * rows / 2 * (3 * row_length + 600);
 }
 
@@ -80,11 +87,15 @@ static void finish_report(const problem *problem) {
     report->layout = (problem->in_float.ready ? problem->in_float : problem->in_double).rows.sparse
                          ? "sparse"
                          : "dense";
-    report->converged = report->residual <= problem->options.tolerance;
+    report->converged = report->landmarks > 0 || report->residual <= problem->options.tolerance;
 }
 
-static plssvm_status solve(const recipe *recipe, problem *problem, pool *pool) {
+plssvm_status problem_open(const recipe *recipe, problem *problem, pool *pool) {
     plssvm_context *context = recipe->context;
+    *problem = (struct problem){.monitor = &context->monitor,
+                                .options = recipe->options,
+                                .dataset = recipe->dataset,
+                                .lenient = recipe->for_fold};
     int64_t *order = TAKE(pool, int64_t, recipe->dataset->rows.rows);
     problem->order = order;
     TRY(pool->status);
@@ -94,33 +105,38 @@ static plssvm_status solve(const recipe *recipe, problem *problem, pool *pool) {
     model_set_kernel(model, &problem->options);
     TRY(set_up_systems(problem, recipe, pool));
     TRY(fill_model(problem, context->options.threads));
-    TRY(monitor_poll(problem->monitor, 0.5));
+    TRY(monitor_check(problem->monitor));
 
     if (model->info.classes == 1) {
         model->info.vectors = model->vectors.rows = model->groups[0].count = 0;
         return context_device(context, 0, &problem->device);
     }
-    TRY(context_device(context, operations_of(model), &problem->device));
+    TRY(context_device(context, operations_of(problem), &problem->device));
     TRY(problem_measure(problem));
     if (model->info.kernel == PLSSVM_KERNEL_PRECOMPUTED)
         TRY(precomputed_check_symmetry(problem));
     const int64_t row_bytes = embedding_row_bytes(&problem->in_float.embedding) +
                               embedding_row_bytes(&problem->in_double.embedding);
-    TRY(context_memory_budget(context, problem->device, model->vectors.rows * row_bytes,
-                              &problem->memory_budget));
+    return context_memory_budget(context, problem->device, model->vectors.rows * row_bytes,
+                                 &problem->memory_budget);
+}
+
+static plssvm_status solve(const recipe *recipe, problem *problem, pool *pool) {
+    TRY(problem_open(recipe, problem, pool));
+    const plssvm_model *model = problem->model;
+    if (model->info.classes == 1)
+        return PLSSVM_OK;
     if (recipe->advises)
         TRY(advise(problem));
     return model->info.kernel == PLSSVM_KERNEL_LINEAR ? solve_linear(problem)
+           : uses_landmarks(&problem->options, model) ? solve_with_landmarks(problem)
                                                       : solve_systems(problem);
 }
 
 plssvm_status fit(const recipe *recipe, plssvm_model **model) {
-    problem problem = {.monitor = &recipe->context->monitor,
-                       .options = recipe->options,
-                       .dataset = recipe->dataset,
-                       .lenient = recipe->for_fold};
-    pool pool = {.monitor = problem.monitor};
-    monitor_phase(problem.monitor, PLSSVM_PHASE_PREPARING);
+    problem problem;
+    pool pool = {.monitor = &recipe->context->monitor};
+    monitor_phase(pool.monitor, PLSSVM_PHASE_PREPARING);
     const plssvm_status status = solve(recipe, &problem, &pool);
     if (status == PLSSVM_OK)
         finish_report(&problem);

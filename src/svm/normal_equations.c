@@ -198,11 +198,7 @@ static double relative_residual(normal_equations *equations, const double *weigh
     const int64_t size = equations->size;
     double *residual = equations->room;
     copy_vector(size, equations->right_side, residual);
-    for (int64_t j = 0; j < size; j++) {
-        const double *column = equations->square + j + j * size;
-        residual[j] -= dot(size - j, column, weights + j);
-        add_scaled(size - j - 1, -weights[j], column + 1, residual + j + 1);
-    }
+    subtract_symmetric_product(size, equations->square, weights, residual);
     double residual_norm = 0;
     double right_norm = 0;
     for (int64_t i = 0; i < size; i++) {

@@ -1,5 +1,6 @@
 #include "svm/problem.h"
 
+#include "backends/device_matrix.h"
 #include "core/vector.h"
 #include "svm/partition.h"
 
@@ -76,6 +77,24 @@ plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows
               &embedded->rows));
     embedded->ready = true;
     return PLSSVM_OK;
+}
+
+plssvm_status problem_kernel_square(const problem *problem, int64_t size, const int64_t *rows,
+                                    double *square) {
+    device *device = problem->device;
+    const embedded_rows *embedded = &problem->in_double;
+    matrix kernel = {REAL_DOUBLE, size, size, size, device->host_memory ? square : NULL};
+    plssvm_status status;
+    if (!device->host_memory)
+        TRY_OR_CLEAN(matrix_create(device, REAL_DOUBLE, size, size, &kernel));
+    TRY_OR_CLEAN(device->ops->kernel_block(device, &embedded->embedding.kernel, &embedded->rows,
+                                           rows, NULL, &kernel));
+    if (!device->host_memory)
+        status = matrix_download(device, &kernel, square);
+cleanup:
+    if (!device->host_memory)
+        device->ops->release(device, kernel.data);
+    return status;
 }
 
 void problem_dense_row(const problem *problem, int64_t row, double *dense) {

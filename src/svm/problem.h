@@ -61,6 +61,10 @@ plssvm_status problem_partition(problem *problem);
 /* The rows in a precision, embedded at first use. */
 plssvm_status problem_rows(problem *problem, real_type type, const embedded_rows **rows);
 
+/* The lower triangle of K at some rows, on the host. The rows must be embedded in double. */
+plssvm_status problem_kernel_square(const problem *problem, int64_t size, const int64_t *rows,
+                                    double *square);
+
 /* Writes all the features of a row, less the centre. */
 void problem_dense_row(const problem *problem, int64_t row, double *dense);
 

@@ -47,6 +47,13 @@ static const char *fault_of(const plssvm_train_options *options) {
     if (options->class_weight_count < 0 ||
         (options->class_weight_count > 0 && !options->class_weights))
         return "class_weight_count is negative, or class_weights is NULL";
+    if (options->landmarks < 0)
+        return "landmarks must not be negative";
+    if (options->landmarks > 0 &&
+        (options->kernel == PLSSVM_KERNEL_SIGMOID || options->kernel == PLSSVM_KERNEL_PRECOMPUTED ||
+         (options->kernel == PLSSVM_KERNEL_POLYNOMIAL && options->coef0 < 0)))
+        return "landmarks need a kernel that is positive definite: not sigmoid or precomputed, nor "
+               "a polynomial with a negative coef0";
     return options->max_iterations < 0 ? "max_iterations must not be negative" : NULL;
 }
 

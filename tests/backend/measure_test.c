@@ -68,7 +68,7 @@ TEST(every_workload_passes_its_check_and_counts_its_work) {
                 continue;
             plssvm_measurement found;
             assert_ok(
-                measure_once(test, case_of(work, kernel, (work + kernel) % 2 == 0), ROWS, &found));
+                measure_once(test, case_of(work, kernel, work % 2 == kernel % 2), ROWS, &found));
             assert_true(found.seconds > 0 && found.repeats == 1 &&
                         found.error < found.allowed_error);
             if (kernel == PLSSVM_KERNEL_RBF)

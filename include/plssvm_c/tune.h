@@ -1,0 +1,38 @@
+/* Chooses gamma and the cost by their leave-one-out error, which an LS-SVM has in closed form. */
+#ifndef PLSSVM_C_TUNE_H
+#define PLSSVM_C_TUNE_H
+
+#include <plssvm_c/train.h>
+
+/* An error is a mean by the rows' weights: of the squared error; or for classes, the share of rows
+ * that lose against any other class. */
+typedef struct plssvm_tuning {
+    double gamma; /* 0 for a kernel without one */
+    double cost;
+    double error;
+    bool at_limit; /* the best lies at the edge of the widest search */
+
+    /* The errors are exact if all rows were used, and the rank is 0. */
+    int64_t rows;
+    int64_t all_rows;   /* without those of weight 0 */
+    int64_t rank;       /* the most that a factor could have which stood for a large system's K */
+    double unexplained; /* at that gamma, the largest share of K's trace that such a factor left */
+
+    /* All that was tried, ascending. The error of gamma g and cost c is at g * cost_count + c. It
+     * may be infinite. */
+    int64_t gamma_count;
+    int64_t cost_count;
+    const double *gammas;
+    const double *costs;
+    const double *errors;
+} plssvm_tuning;
+
+/* Set the two results in the same options to train the model. The options' own cost is ignored, and
+ * a gamma other than 0 is kept. It works in double, and for classes one against one. `options` may
+ * be NULL. */
+PLSSVM_API plssvm_status plssvm_tune(plssvm_context *context, const plssvm_dataset *dataset,
+                                     const plssvm_train_options *options, plssvm_tuning **tuning);
+
+PLSSVM_API void plssvm_tuning_free(plssvm_tuning *tuning);
+
+#endif

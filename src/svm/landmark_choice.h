@@ -1,0 +1,19 @@
+/* Chooses landmarks where a fit to those before them is worst.
+ *
+ * On a sample of the rows, the landmarks' kernel columns are kept as a Cholesky factor. That makes
+ * the fit cheap, and shows which candidates depend on the others. Classes are fitted one against
+ * all.
+ */
+#ifndef PLSSVM_SVM_LANDMARK_CHOICE_H
+#define PLSSVM_SVM_LANDMARK_CHOICE_H
+
+#include "svm/basis_fit.h"
+
+enum { SAMPLE_PER_LANDMARK = 8 };
+
+/* Lists from 1 to `*count` of the problem's rows, ascending, and sets `*count`. It is less where
+ * the kernel has no more to give in this precision. `targets` are as in fit_targets. */
+plssvm_status choose_landmarks(const problem *problem, const embedded_rows *embedded,
+                               const double *targets, int64_t *landmarks, int64_t *count);
+
+#endif
