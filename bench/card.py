@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import sys
 import time
@@ -132,6 +133,16 @@ def job_rows(card: Card) -> Iterator[str]:
     yield markdown_row("fashion as one system: fit", f"{halves:.2f} s, {against}", "8x")
 
 
+def landmark_rows(card: Card) -> Iterator[str]:
+    """From arrays, through the Python package: as text these rows would be 4 GB."""
+    os.environ["PYTHONPATH"] = str(card.bench.programs / "python")
+    script = Path(__file__).with_name("ten_million.py")
+    for line in timed(sys.executable, script, card.backend, str(10**7 // card.shrink))[
+        1
+    ].splitlines():
+        yield markdown_row(*line.split("|"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", choices=("cuda", "hip", "openmp"))
@@ -141,7 +152,7 @@ def main() -> None:
     bench = Bench(arguments.bin, Path(), Path(), Path("build/bench"))
     bench.work.mkdir(parents=True, exist_ok=True)
     card = Card(bench, arguments.backend, arguments.shrink)
-    for rows_of in (tile_rows, job_rows):
+    for rows_of in (tile_rows, job_rows, landmark_rows):
         print_table("Work|Measured|Aim on an H100", rows_of(card))
 
 

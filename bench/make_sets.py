@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+HELD_OUT = 20_000
 FASHION_PACKAGE = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 
 
@@ -39,16 +41,20 @@ def make_fashion(folder: Path) -> None:
         write_lines(folder / f"fashion.{part}", lines)
 
 
-def make_million(folder: Path) -> None:
-    """2^20 training rows of 32 features, which a smooth function of 8 hidden ones labels."""
-    training_rows = 2**20
-    count = training_rows + 20_000
+def million_recipe(count: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Rows of 32 features, which a smooth function of 8 hidden ones labels."""
     random = np.random.default_rng(0)
     hidden = random.standard_normal((count, 8))
     mixing = random.standard_normal((8, 32))
     waves = random.standard_normal((8, 6))
     rows = np.tanh(hidden @ mixing / 3 + 0.1 * random.standard_normal((count, 32)))
-    labels = np.sign(np.sin(0.6 * hidden @ waves).sum(1) + 0.3 * random.standard_normal(count))
+    return rows, np.sign(np.sin(0.6 * hidden @ waves).sum(1) + 0.3 * random.standard_normal(count))
+
+
+def make_million(folder: Path) -> None:
+    training_rows = 2**20
+    count = training_rows + HELD_OUT
+    rows, labels = million_recipe(count)
     line = "%d" + "".join(f" {index}:%.6g" for index in range(1, 33)) + "\n"
     for part, chosen in (("train", range(training_rows)), ("test", range(training_rows, count))):
         write_lines(folder / f"million.{part}", (line % (labels[i], *rows[i]) for i in chosen))

@@ -21,10 +21,10 @@ endfunction()
 
 test_objects(harness harness.c networks.c oracle.c)
 test_objects(backend_tests
-  backend/classes_test.c backend/gradient_test.c backend/kernels_test.c backend/learning_test.c
-  backend/matrix_api_test.c backend/matrix_test.c backend/measure_test.c backend/predict_test.c
-  backend/pytorch_test.c
-  backend/tile_test.c backend/train_test.c backend/training.c)
+  backend/classes_test.c backend/gradient_test.c backend/kernels_test.c backend/landmark_test.c
+  backend/learning_test.c backend/matrix_api_test.c backend/matrix_test.c backend/measure_test.c
+  backend/predict_test.c backend/pytorch_test.c backend/tile_test.c backend/train_test.c
+  backend/training.c backend/tune_test.c)
 
 # One suite for every backend and instruction set. What this machine lacks is skipped.
 add_executable(backend_suite)
@@ -80,7 +80,8 @@ find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_P
 test_objects(program_tests
   programs/bench_test.c
   programs/command_test.c programs/libsvm_test.c programs/network_test.c programs/predict_test.c
-  programs/reference_test.c programs/scale_test.c programs/shell.c programs/terminal_test.c)
+  programs/reference_test.c programs/scale_test.c programs/shell.c programs/terminal_test.c
+  programs/tune_test.c)
 target_compile_definitions(program_tests PRIVATE LIBSVM_FOLDER="${LIBSVM_FOLDER}")
 add_executable(program_suite)
 target_link_libraries(program_suite PRIVATE harness program_tests plssvm_gpu PkgConfig::JANSSON util)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static uint64_t noise_state;
 
@@ -31,6 +32,13 @@ table make_table(fixture *test, int64_t rows, int64_t columns, int64_t classes, 
         made.labels[row] = classes ? label : target;
     }
     return made;
+}
+
+table with_weights(fixture *test, table table) {
+    table.weights = NEW(double, table.rows);
+    for (int64_t row = 0; row < table.rows; row++)
+        table.weights[row] = row == 7 ? 0 : exp(noise());
+    return table;
 }
 
 plssvm_dataset *dataset_of(fixture *test, const table *table) {
@@ -267,6 +275,27 @@ double true_residual(fixture *test, const table *training, const plssvm_train_op
         worst = fmax(worst, residual_of(&system));
     }
     return worst;
+}
+
+double *penalised_fit(fixture *test, const table *table, double cost, const double *penalty) {
+    const int64_t size = table->columns;
+    double **lines = NEW(double *, size + 1);
+    double *terms = NEW(double, size + 2);
+    for (int64_t i = 0; i <= size; i++) {
+        lines[i] = NEW(double, size + 2);
+        for (int64_t j = 0; i < size && j < size; j++)
+            lines[i][j] = penalty ? penalty[i * size + j] : i == j;
+    }
+    for (int64_t row = 0; row < table->rows; row++) {
+        memcpy(terms, table->values + row * size, (size_t)size * sizeof(double));
+        terms[size] = 1;
+        terms[size + 1] = table->labels[row];
+        for (int64_t i = 0; i <= size; i++)
+            for (int64_t j = 0; j <= size + 1; j++)
+                lines[i][j] += cost * weight_of(table, row) * terms[i] * terms[j];
+    }
+    eliminate(size + 1, lines, terms);
+    return terms;
 }
 
 double winner_of(int64_t classes, const double *scores) {

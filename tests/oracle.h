@@ -21,6 +21,9 @@ void seed_noise(uint64_t seed);
 /* Overlapping classes, or a smooth target with noise. `density` is the share of non-zeros. */
 table make_table(fixture *test, int64_t rows, int64_t columns, int64_t classes, double density);
 
+/* The table with uneven weights, and none for its row 7. */
+table with_weights(fixture *test, table table);
+
 plssvm_dataset *dataset_of(fixture *test, const table *table);
 void write_table(const table *table, const char *path);
 
@@ -46,6 +49,10 @@ double true_residual(fixture *test, const table *training, const plssvm_train_op
 /* The scores that a model's coefficients give, laid out as above. */
 double *model_scores(fixture *test, const table *training, const plssvm_train_options *options,
                      const plssvm_model *model, const table *other);
+
+/* The coefficients c of a regression's columns, and then its bias, that minimise
+ * cost * sum(weight * miss^2) + c' P c. `penalty` is P, or NULL for the identity. */
+double *penalised_fit(fixture *test, const table *table, double cost, const double *penalty);
 
 /* LIBSVM's vote, as a label. */
 double winner_of(int64_t classes, const double *scores);

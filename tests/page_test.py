@@ -1,4 +1,4 @@
-"""Opens svm-bench's pages in headless Chromium, wide and narrow, and inspects what is laid out.
+"""Opens the programs' pages in headless Chromium, wide and narrow, and inspects what is laid out.
 
 Usage: page_test.py SVM_BENCH. It ends with 77, for a skip, where there is no Chromium.
 """
@@ -29,7 +29,7 @@ INSPECTOR = """<!DOCTYPE html><iframe src="page.html" style="width:%dpx;height:8
                          Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
   const within = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 &&
                            a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
-  page.querySelector("details").open = true;
+  all("details").forEach(details => details.open = true);
   const found = {
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     foreign: all("script, img, link, iframe, [src], [href], [onerror]").length,
@@ -43,6 +43,8 @@ INSPECTOR = """<!DOCTYPE html><iframe src="page.html" style="width:%dpx;height:8
       texts.slice(0, i).some(b => meet(box(a), box(b))))).map(text => text.textContent),
     bars: all('svg[aria-label="stored"] rect').map(bar => box(bar).width),
     points: all('svg[aria-label="roofline"] circle').length,
+    cells: all("path > title").map(title => title.textContent),
+    note: page.querySelector(".note").textContent,
     failed: all("td.bad").map(cell => [cell.textContent, cell.title]),
   };
   document.body.textContent = "FOUND" + JSON.stringify(found);
@@ -54,9 +56,12 @@ class Pages(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
 
-    def inspect(self, reports, width):
+    def compare(self, reports, width):
         outputs = ["--html", self.folder / "page.html", "--svg", self.folder / "chart.svg"]
         subprocess.run([PROGRAM, "-q", "--compare", *reports, *outputs], check=True)
+        return self.inspect(width)
+
+    def inspect(self, width):
         inspector = self.folder / "inspector.html"
         inspector.write_text(INSPECTOR % width)
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files"]
@@ -75,7 +80,7 @@ class Pages(unittest.TestCase):
         reports = sorted((SOURCE / "bench/reports").glob("quick-*.json"))
         results = [json.loads(path.read_text())["devices"][0]["results"] for path in reports]
         for width, columns in ((1280, 3), (360, 1)):
-            found = self.inspect(reports, width)
+            found = self.compare(reports, width)
             self.assertEqual(found["columns"], columns)
             self.assertEqual(found["headings"], ["Workloads", "Scaling", "Roofline", "All results"])
             self.assertEqual(found["points"], sum(map(len, results)))
@@ -88,12 +93,25 @@ class Pages(unittest.TestCase):
         card["results"][2]["reason"] = report["suite"]["name"] = AWKWARD
         path = self.folder / "report.json"
         path.write_text(json.dumps(report))
-        found = self.inspect([path], 360)
+        found = self.compare([path], 360)
         self.assertIn(f"B:\xa0{AWKWARD} 2.00x the speed of A", found["captions"])
         self.assertEqual(found["failed"], [["failed", AWKWARD]])
         self.assertAlmostEqual(found["bars"][1] / found["bars"][0], 4, delta=0.02)
         chart = "".join(ElementTree.parse(self.folder / "chart.svg").getroot().itertext())
         self.assertIn(AWKWARD[:40], chart)
+
+    def test_a_tuning_is_drawn_with_its_choice(self):
+        data = shutil.copy(SOURCE / "data/diabetes.train", self.folder / "<b>&amp;.txt")
+        command = [Path(PROGRAM).with_name("svm-tune"), "-q", "-s", "3", data, "/dev/null"]
+        printed = subprocess.check_output(
+            [*command, "--html", self.folder / "page.html"], text=True
+        )
+        flags = printed.removeprefix("Best flags: ").strip()
+        for width in (1280, 360):
+            found = self.inspect(width)
+            self.assertEqual((found["headings"], found["note"]), ([flags], str(data)))
+            errors = {cell.split(": ")[0]: float(cell.split(": ")[1]) for cell in found["cells"]}
+            self.assertLess(errors[flags], 1.003 * min(errors.values()))
 
 
 if not CHROMIUM:

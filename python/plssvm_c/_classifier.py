@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._estimator import Estimator, Seed, check_choice, check_weights
+from ._estimator import Estimator, Problem, Seed, check_choice, check_weights
 from ._library import CLASSIFICATION, ONE_VS_ONE, ClassWeight
 from ._model import Floats, Model
 
@@ -55,6 +55,8 @@ class LSSVC(ClassifierMixin, Estimator):
         Multiplies C for each class.
     max_iter : int
         Where to stop with a warning; -1 is no limit.
+    landmarks : int or None
+        If given, the model is approximate: it keeps at most so many rows, and is fitted to all.
     decision_function_shape : {"ovr", "ovo"}
         As in SVC.
     random_state : int, RandomState or None
@@ -86,6 +88,7 @@ class LSSVC(ClassifierMixin, Estimator):
         probability: bool = False,
         class_weight: dict[Any, float] | str | None = None,
         max_iter: int = -1,
+        landmarks: int | None = None,
         decision_function_shape: str = "ovr",
         random_state: Seed = None,
         backend: str = "auto",
@@ -100,6 +103,7 @@ class LSSVC(ClassifierMixin, Estimator):
         self.probability = probability
         self.class_weight = class_weight
         self.max_iter = max_iter
+        self.landmarks = landmarks
         self.decision_function_shape = decision_function_shape
         self.random_state = random_state
         self.backend = backend
@@ -107,6 +111,13 @@ class LSSVC(ClassifierMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "LSSVC":
         """A row's weight multiplies its C; a row of weight 0 is left out."""
+        model = self._train(self._problem(X, y, sample_weight))
+        kept, self._places = np.unique(model.labels, return_inverse=True)
+        self.classes_: NDArray[Any] = self.classes_[kept]
+        return self
+
+    def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem:
+        """Its labels are places in `classes_`, which it sets."""
         options = self._options()
         options.probabilities = bool(self.probability)
         rows, labels = self._check_training_rows(X, y, numeric=False)
@@ -132,10 +143,8 @@ class LSSVC(ClassifierMixin, Estimator):
         ]
         options.class_weights = (ClassWeight * len(entries))(*entries)
         options.class_weight_count = len(entries)
-        model = self._train(rows, codes, weights, options)
-        kept, self._places = np.unique(model.labels, return_inverse=True)
-        self.classes_ = classes[kept]
-        return self
+        self.classes_ = classes
+        return Problem(rows, codes, weights, options)
 
     def _adopt(self, model: Model) -> None:
         super()._adopt(model)

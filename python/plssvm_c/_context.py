@@ -84,7 +84,7 @@ class Context:
         self._check(getattr(library, f"plssvm_{name}")(self.handle, *arguments))
 
     def make(self, kind: str, name: str, *arguments: object) -> Handle:
-        """Calls a function whose last argument receives a new "dataset" or "model"."""
+        """Calls a function whose last argument receives a new "dataset", "model" or "tuning"."""
         address = ctypes.c_void_p()
         self.call(name, *arguments, ctypes.byref(address))
         return Handle(address, getattr(library, f"plssvm_{kind}_free"))

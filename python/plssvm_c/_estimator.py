@@ -2,8 +2,9 @@
 
 import ctypes
 import numbers
+from abc import abstractmethod
 from collections.abc import Collection
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -52,6 +53,20 @@ def _whole(value: object, name: str, least: int, most: int = 2**31 - 1) -> int:
     return int(check_scalar(value, name, numbers.Integral, min_val=least, max_val=most))
 
 
+class Problem(NamedTuple):
+    """What the library needs to train or to tune."""
+
+    rows: Rows
+    labels: ArrayLike
+    weights: Floats | None
+    options: TrainOptions
+
+    def give_to(self, context: Context, kind: str, function: str) -> Handle:
+        dataset = make_dataset(context, self.rows, self.labels)
+        context.call("dataset_set_weights", dataset, address_of(self.weights))
+        return context.make(kind, function, dataset, ctypes.byref(self.options))
+
+
 class Estimator(BaseEstimator):
     _task: ClassVar[int]
 
@@ -62,6 +77,7 @@ class Estimator(BaseEstimator):
     coef0: float
     tol: float
     max_iter: int
+    landmarks: int | None = None  # for pickles from before there were any
     random_state: Seed
     backend: str
     precision: str
@@ -98,6 +114,7 @@ class Estimator(BaseEstimator):
         options.cost = _real(self.C, "C")
         options.tolerance = _real(self.tol, "tol")
         options.max_iterations = 0 if self.max_iter == -1 else _whole(self.max_iter, "max_iter", 1)
+        options.landmarks = 0 if self.landmarks is None else _whole(self.landmarks, "landmarks", 1)
         options.seed = self._seed()
         return options
 
@@ -112,15 +129,15 @@ class Estimator(BaseEstimator):
             check_non_negative(rows, "the chi-squared kernel")
         return rows, y
 
-    def _train(
-        self, rows: Rows, labels: ArrayLike, weights: Floats | None, options: TrainOptions
-    ) -> Model:
-        def train(context: Context) -> Handle:
-            dataset = make_dataset(context, rows, labels)
-            context.call("dataset_set_weights", dataset, address_of(weights))
-            return context.make("model", "train", dataset, ctypes.byref(options))
+    @abstractmethod
+    def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem: ...
 
-        model = Model(run(train, check_choice(self.backend, "backend", BACKENDS)))
+    def _run(self, problem: Problem, kind: str, function: str) -> Handle:
+        backend = check_choice(self.backend, "backend", BACKENDS)
+        return run(lambda context: problem.give_to(context, kind, function), backend)
+
+    def _train(self, problem: Problem) -> Model:
+        model = Model(self._run(problem, "model", "train"))
         report = library.plssvm_model_report(model.handle).contents
         self.n_iter_ = int(report.iterations)
         self.residual_ = float(report.residual)

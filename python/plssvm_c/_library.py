@@ -57,7 +57,7 @@ class TrainOptions(ctypes.Structure):
         (c_uint64, "seed"),
         (c_int32, "multiclass probabilities"),
         (POINTER(ClassWeight), "class_weights"),
-        (c_int64, "class_weight_count"),
+        (c_int64, "class_weight_count landmarks"),
     )
 
 
@@ -90,12 +90,23 @@ class TrainReport(ctypes.Structure):
     )
 
 
+class TuningInfo(ctypes.Structure):
+    _fields_ = _fields(
+        (c_double, "gamma cost error"),
+        (c_bool, "at_limit"),
+        (c_int64, "rows all_rows rank"),
+        (c_double, "unexplained"),
+        (c_int64, "gamma_count cost_count"),
+        (POINTER(c_double), "gammas costs errors"),
+    )
+
+
 def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     """Names, their result, and their arguments. A status is a c_int32."""
     yield "version", c_char_p, []
     yield "context_options_init train_options_init predict_options_init", None, [pointer, c_size_t]
     yield "context_create", c_int32, [pointer, pointer]
-    yield "context_cancel context_free dataset_free model_free", None, [pointer]
+    yield "context_cancel context_free dataset_free model_free tuning_free", None, [pointer]
     yield "last_error", c_char_p, [pointer]
     yield "device_name", c_bool, [c_int32, c_int32, c_char_p, c_size_t]
     yield "dataset_read model_load", c_int32, [pointer, c_char_p, pointer]
@@ -107,7 +118,7 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "dataset_first_index", c_int32, [pointer]
     yield "dataset_labels", POINTER(c_double), [pointer]
     yield "dataset_label_name", c_char_p, [pointer, c_double]
-    yield "train", c_int32, 4 * [pointer]
+    yield "train tune", c_int32, 4 * [pointer]
     yield "predict_all", c_int32, 7 * [pointer]
     yield "model_describe", POINTER(ModelInfo), [pointer]
     yield "model_report", POINTER(TrainReport), [pointer]

@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from ._estimator import Estimator, Seed, check_weights
+from ._estimator import Estimator, Problem, Seed, check_weights
 from ._library import REGRESSION
 from ._model import Floats
 
@@ -27,6 +27,7 @@ class LSSVR(RegressorMixin, Estimator):
         coef0: float = 0.0,
         tol: float = 1e-3,
         max_iter: int = -1,
+        landmarks: int | None = None,
         random_state: Seed = None,
         backend: str = "auto",
         precision: str = "auto",
@@ -38,16 +39,20 @@ class LSSVR(RegressorMixin, Estimator):
         self.coef0 = coef0
         self.tol = tol
         self.max_iter = max_iter
+        self.landmarks = landmarks
         self.random_state = random_state
         self.backend = backend
         self.precision = precision
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "LSSVR":
         """A row's weight multiplies its C; a row of weight 0 is left out."""
+        self._train(self._problem(X, y, sample_weight))
+        return self
+
+    def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem:
         options = self._options()
         rows, targets = self._check_training_rows(X, y, numeric=True)
-        self._train(rows, targets, check_weights(sample_weight, len(targets)), options)
-        return self
+        return Problem(rows, targets, check_weights(sample_weight, len(targets)), options)
 
     def predict(self, X: ArrayLike) -> Floats:
         return self._compute("labels", X).ravel()

@@ -12,12 +12,6 @@ void sgemm_(const char *transpose_a, const char *transpose_b, const int *m, cons
 void dgemm_(const char *transpose_a, const char *transpose_b, const int *m, const int *n,
             const int *k, const double *alpha, const double *a, const int *lda, const double *b,
             const int *ldb, const double *beta, double *c, const int *ldc, size_t, size_t);
-void ssyrk_(const char *triangle, const char *transpose, const int *n, const int *k,
-            const float *alpha, const float *a, const int *lda, const float *beta, float *c,
-            const int *ldc, size_t, size_t);
-void dsyrk_(const char *triangle, const char *transpose, const int *n, const int *k,
-            const double *alpha, const double *a, const int *lda, const double *beta, double *c,
-            const int *ldc, size_t, size_t);
 void dtrsm_(const char *side, const char *triangle, const char *transpose, const char *unit,
             const int *m, const int *n, const double *alpha, const double *a, const int *lda,
             double *b, const int *ldb, size_t, size_t, size_t, size_t);

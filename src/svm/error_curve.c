@@ -203,7 +203,8 @@ static plssvm_status find_curve(curve_job *job, error_curve *curve) {
     const int64_t rows = model->info.vectors;
     if (model->info.classes == 1 || rows < 3)
         return FAIL(problem->monitor, PLSSVM_ERROR_DATA, "%s has %s, so there is nothing to tune",
-                    problem->dataset->name, rows < 3 ? "fewer than three rows" : "only one class");
+                    problem->dataset->name,
+                    model->info.classes == 1 ? "only one class" : "fewer than three rows");
     if (job->plan->all_rows == 0)
         TRY(make_plan(job));
     TRY(thin_rows(&job->pool, model, job->plan->thinning, problem->options.seed, &job->sample));

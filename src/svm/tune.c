@@ -18,8 +18,9 @@ enum {
 };
 enum { GAMMAS = 2 * GAMMA_REACH + 1 };
 
-/* Counts of wrong rows tie and waver, so a little of the margins' loss is added to them. */
-static const double HINGE_SHARE = 0.05;
+/* Counts of wrong rows tie and waver, by about one over the root of the rows. So much of the
+ * margins' loss, over that root, is added to them. */
+static const double HINGE_SHARE = 10;
 
 /* Of the cells this near the best, the one of the least cost wins. */
 static const double AS_GOOD = 1.002;
@@ -89,7 +90,8 @@ static plssvm_status try_gamma(search *search, int index) {
 static double loss_at(const search *search, cell cell) {
     const error_curve *curve = &search->curves[cell.gamma];
     return search->known[cell.gamma]
-               ? curve->errors[cell.cost] + HINGE_SHARE * curve->hinges[cell.cost]
+               ? curve->errors[cell.cost] +
+                     HINGE_SHARE / sqrt((double)search->plan.rows) * curve->hinges[cell.cost]
                : INFINITY;
 }
 

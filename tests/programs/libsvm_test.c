@@ -46,6 +46,10 @@ TEST(libsvm_reads_the_unusual_models_too) {
     write_table(&table, "data");
     run_ok(test, "svm-train -t 0 data model"); /* more classes than features */
     assert_same_predictions(test, "data");
+    run_ok(test, "svm-train --landmarks 30 data model");
+    assert_same_predictions(test, "data");
+    run_ok(test, "svm-train --landmarks 5 data model"); /* some classes have none */
+    assert_same_predictions(test, "data");
     run_ok(test, "grep '^3 ' data | svm-train - model");
     assert_same_predictions(test, "data");
     write_text("data", "-1 0:1 2000000000:2\n1\n1 0:-1\n-1 2000000000:1\n");

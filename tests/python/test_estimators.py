@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
-from plssvm_c import LSSVC, LSSVR
+from plssvm_c import LSSVC, LSSVR, tune
 from sklearn.metrics import pairwise_kernels
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
@@ -150,3 +150,25 @@ def test_a_search_in_two_processes_finds_what_one_does(blobs):
     assert_array_equal(shared.cv_results_["mean_test_score"], alone.cv_results_["mean_test_score"])
     assert shared.best_params_["lssvc__gamma"] == 0.1
     assert shared.best_score_ > 0.8
+
+
+def test_a_tunings_error_is_that_of_leaving_each_row_out(blobs):
+    rows, targets = blobs[0][:40], blobs[1][:40] + blobs[0][:40, 0]
+    given = LSSVR(tol=1e-9)
+    found = tune(given, rows, targets)
+    predicted = cross_val_predict(found.estimator, rows, targets, cv=LeaveOneOut())
+    assert_allclose(found.error, np.mean((predicted - targets) ** 2), rtol=1e-7)
+    assert (
+        found.error
+        == found.errors[found.gammas == found.params["gamma"], found.costs == found.params["C"]]
+    )
+    assert (found.rank, found.rows, given.C) == (0, 40, 1)
+    assert tune(LSSVC(gamma=0.3), *blobs).gammas.tolist() == [0.3]
+    assert tune(LSSVC(kernel="linear"), *blobs).estimator.score(*blobs) > 0.8
+
+
+def test_landmarks_make_a_small_model(blobs, tmp_path):
+    fitted = LSSVC(landmarks=20, C=10).fit(*blobs)
+    fitted.save(tmp_path / "model")
+    assert "\ntotal_sv 20\n" in (tmp_path / "model").read_text()
+    assert fitted.score(*blobs) > 0.8

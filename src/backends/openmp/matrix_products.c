@@ -1,4 +1,5 @@
-/* Products of two matrices, cut into pieces that each go to the BLAS on one thread. */
+/* Products of two matrices, cut into pieces for one thread each. A plain product's go to the BLAS.
+ * A Gram matrix's are copied anyway, to be weighted, and small_product() takes them as they are. */
 #include "backends/openmp/openmp.h"
 #include "core/blas.h"
 
@@ -38,20 +39,6 @@ static void gemm(const multiplication *job) {
                &strides[1], &job->beta, job->c.data, &strides[2], 1, 1);
 }
 
-/* The lower triangle of c = op(a)' op(a). */
-static void syrk(const matrix *a, bool transpose, const matrix *c) {
-    const char *op = transpose ? "N" : "T";
-    const int n = (int)c->rows;
-    const int k = (int)(transpose ? a->columns : a->rows);
-    const int strides[] = {(int)a->stride, (int)c->stride};
-    if (c->type == REAL_FLOAT)
-        ssyrk_("L", op, &n, &k, &(float){1}, a->data, &strides[0], &(float){0}, c->data,
-               &strides[1], 1, 1);
-    else
-        dsyrk_("L", op, &n, &k, &(double){1}, a->data, &strides[0], &(double){0}, c->data,
-               &strides[1], 1, 1);
-}
-
 typedef struct multiply_job {
     multiplication whole;
     int64_t piece; /* of c's longer side */
@@ -84,7 +71,8 @@ plssvm_status cpu_multiply(device *device, double alpha, const matrix *a, bool t
  * slices too, each with a square of its own. */
 typedef struct gram_job {
     monitor *monitor;
-    const cpu_kernels *kernels;
+    const cpu_kernels *kernels;  /* of the matrix's type */
+    const cpu_kernels *products; /* of the sums' */
     const matrix *a;
     bool transpose;
     real_type sums;
@@ -105,6 +93,17 @@ static matrix scaled_copy(const gram_job *job, span run, span columns, void *roo
     const matrix copy = {job->sums, part.rows, part.columns, part.rows, room};
     job->kernels->scale(&part, job->roots + run.first, job->transpose, &copy);
     return copy;
+}
+
+/* With `lower`, strips of rows stop at the diagonal. */
+static void multiply_tile(const gram_job *job, multiplication whole, bool lower) {
+    const int64_t height = lower ? job->products->dense_unit : whole.c.rows;
+    for (int64_t index = 0; index < divide_up(whole.c.rows, height); index++) {
+        const span rows = piece_of(whole.c.rows, height, index);
+        const multiplication part = multiplication_part(
+            &whole, rows, (span){0, lower ? rows.first + rows.count : whole.c.columns});
+        job->products->small_product(&part);
+    }
 }
 
 static void add_tile(const matrix *tile, bool lower, double *target, int64_t stride) {
@@ -137,12 +136,10 @@ static plssvm_status gram_piece(void *shared, int64_t index, int thread) {
         span run = piece_of(slice.count, GRAM_RUN, step);
         run.first += slice.first;
         const matrix left = scaled_copy(job, run, rows, room);
-        if (diagonal) {
-            syrk(&left, job->transpose, &tile);
-        } else {
-            const matrix right = scaled_copy(job, run, columns, room + copy_bytes);
-            gemm(&(multiplication){1, left, !job->transpose, right, job->transpose, 0, tile});
-        }
+        const matrix right = diagonal ? left : scaled_copy(job, run, columns, room + copy_bytes);
+        multiply_tile(job,
+                      (multiplication){1, left, !job->transpose, right, job->transpose, 0, tile},
+                      diagonal);
         add_tile(&tile, diagonal, target, job->size);
         TRY(monitor_check(job->monitor));
     }
@@ -161,6 +158,7 @@ plssvm_status cpu_gram(device *device, const matrix *a, bool transpose, const do
         .length = transpose ? a->columns : a->rows,
         .size = transpose ? a->rows : a->columns,
     };
+    job.products = kernels_for(device, job.sums);
     const int64_t entries = job.size * job.size;
     job.tile = round_up(divide_up(job.size, divide_up(job.size, GRAM_TILE)), 16);
     job.tiles = divide_up(job.size, job.tile);
