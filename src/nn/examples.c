@@ -152,7 +152,9 @@ plssvm_status write_targets(monitor *monitor, const examples *examples, int64_t 
         masks = isnan(data->targets[row * width + i]) ? 0 : masks;
     int64_t count = 0;
     for (int64_t i = 0, at = row * width; i < width; i++, at++) {
-        const double target = data->classes ? data->classes[at] : data->targets ? data->targets[at] : NAN;
+        const double target = data->classes   ? data->classes[at]
+                              : data->targets ? data->targets[at]
+                                              : NAN;
         const bool counts = masks && (data->classes ? target != -1 : !isnan(target));
         column[i] = counts ? target : 0;
         column[width + i] = !counts ? 0 : data->weights ? data->weights[at] : 1;
