@@ -50,12 +50,10 @@ static const command TUNE_COMMAND = {
 static void print_tuning(program *program, FILE *stream, plssvm_task task,
                          const plssvm_tuning *tuning) {
     progress_bar_erase(&program->bar);
-    fprintf(stream, "Best flags: %s\n", spell_flags(tuning).text);
+    fprintf(stream, "%s%s\n", program->quiet ? "" : "Best flags: ", spell_flags(tuning).text);
     if (!program->quiet)
         fprintf(stream, "%s\n%s\n", spell_estimate(task, tuning).text, spell_method(tuning).text);
     fflush(stream);
-    if (tuning->at_limit)
-        complain(program, "warning: the best lies at the edge of the widest search");
 }
 
 static bool write_page(program *program, const tune_settings *settings, const char *data_path,

@@ -147,6 +147,7 @@ const flag MODEL_FLAGS[] = {
     {"--seed", "N", "of every random choice (0)", set_seed},
     {"--landmarks", "M", "approximate: fit all rows with a model that keeps at most M (exact)",
      set_landmarks},
+    {"-h, -p, -n", "X", "accepted for LIBSVM's scripts; they have no effect", set_idle},
     {0},
 };
 
@@ -158,7 +159,6 @@ const flag TRAIN_FLAGS[] = {
     {"--one-vs-all", NULL, "one system for each class, not for each pair", set_multiclass},
     {"--classification", "oao|oaa", "the same choice, as in PLSSVM (oao)", set_multiclass},
     {"--report", "FILE", "write sizes, strategy, residual, times and memory as JSON", set_report},
-    {"-h, -p, -n", "X", "accepted for LIBSVM's scripts; they have no effect", set_idle},
     {0},
 };
 

@@ -12,6 +12,23 @@ from typing import Any
 
 RECORD = Path("tests/abi.txt")
 
+# A struct may grow if it starts with its size, or if only the library allocates it.
+LIBRARY_OWNED = {
+    f"plssvm_{name}"
+    for name in (
+        "device_info",
+        "measurement",
+        "metrics_summary",
+        "model_info",
+        "nn_info",
+        "nn_layer_info",
+        "nn_report",
+        "progress",
+        "train_report",
+        "tuning",
+    )
+}
+
 
 def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -29,7 +46,10 @@ def lines_of(node: dict[str, Any]) -> Iterator[str]:
     if not name.startswith("plssvm_"):
         return
     if node["kind"] == "RecordDecl":
-        for place, field in enumerate(child for child in inner if child["kind"] == "FieldDecl"):
+        fields = [child for child in inner if child["kind"] == "FieldDecl"]
+        if fields and fields[0]["name"] != "size" and name not in LIBRARY_OWNED:
+            yield f"closed {name}: {len(fields)} fields"
+        for place, field in enumerate(fields):
             yield f"field {name} {place:02} {field['name']}: {field['type']['qualType']}"
     elif node["kind"] == "FunctionDecl":
         yield f"function {name}: {node['type']['qualType']}"

@@ -25,7 +25,7 @@ plssvm_object_library(plssvm_common
   svm/kernel_operator.c svm/krylov.c svm/landmark_choice.c svm/landmarks.c svm/least_squares.c
   svm/leave_one_out.c svm/linear.c svm/low_rank_inverse.c svm/metrics.c svm/minres.c
   svm/normal_equations.c svm/partition.c svm/precomputed.c svm/preconditioner.c svm/predict.c
-  svm/problem.c svm/rank.c svm/recipe.c svm/sampled_factor.c svm/score_error.c svm/scorer.c
+  svm/problem.c svm/rank.c svm/recipe.c svm/repeats.c svm/sampled_factor.c svm/score_error.c svm/scorer.c
   svm/sigmoid_fit.c svm/solver.c svm/spectrum.c svm/thinning.c svm/train.c svm/tune.c
   backends/backends.c backends/device_matrix.c backends/tasks.c
   backends/openmp/backend.c backends/openmp/block.c backends/openmp/matrix_products.c

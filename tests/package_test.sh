@@ -13,6 +13,8 @@ cd "$work"
 # Without optimization, these five builds take as long as one with it.
 export CMAKE_BUILD_TYPE=Debug CMAKE_GENERATOR=Ninja SKBUILD_CMAKE_BUILD_TYPE=Debug
 export CMAKE_ARGS='-DPLSSVM_BACKEND=openmp -DCMAKE_C_FLAGS_DEBUG=-O0'
+# Where ccache is in use, pip's builds then share their objects.
+export TMPDIR=$work CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1 SKBUILD_BUILD_DIR=build
 read -ra options <<<"$CMAKE_ARGS"
 git clone --quiet "file://$checkout" clone
 cp clone/data/digits.* .

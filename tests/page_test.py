@@ -106,7 +106,7 @@ class Pages(unittest.TestCase):
         printed = subprocess.check_output(
             [*command, "--html", self.folder / "page.html"], text=True
         )
-        flags = printed.removeprefix("Best flags: ").strip()
+        flags = printed.strip()
         for width in (1280, 360):
             found = self.inspect(width)
             self.assertEqual((found["headings"], found["note"]), ([flags], str(data)))

@@ -132,6 +132,9 @@ class LSSVC(ClassifierMixin, Estimator):
             y=labels[counted],
             sample_weight=None if weights is None else weights[counted],
         )
+        for label, factor in zip(classes[present], factors, strict=True):
+            if not 0 <= factor < np.inf:
+                raise ValueError(f"the weight of class {label} must be finite and not negative")
         if np.count_nonzero(factors) < 2:
             raise ValueError(
                 "a classifier needs more than one class, and only one class has weight"

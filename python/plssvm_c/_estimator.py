@@ -77,7 +77,7 @@ class Estimator(BaseEstimator):
     coef0: float
     tol: float
     max_iter: int
-    landmarks: int | None = None  # for pickles from before there were any
+    landmarks: int | None
     random_state: Seed
     backend: str
     precision: str
@@ -119,9 +119,8 @@ class Estimator(BaseEstimator):
         return options
 
     def _check_training_rows(self, X: ArrayLike, y: ArrayLike, numeric: bool) -> tuple[Rows, Any]:
-        self.__dict__.pop(
-            "_model", None
-        )  # a fit that fails must not leave an old model with new facts
+        # A fit that fails must not leave an old model with new facts.
+        self.__dict__.pop("_model", None)
         rows, y = validate_data(self, X, y, y_numeric=numeric, **ROW_CHECKS)
         if self.kernel == "precomputed" and rows.shape[0] != rows.shape[1]:
             raise ValueError(f"a precomputed kernel must be square, and its shape is {rows.shape}")
@@ -170,6 +169,8 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         if self._model.info.kernel != KERNELS["linear"]:
             raise AttributeError("coef_ is only available with the linear kernel")
+        if not hasattr(self, "n_features_in_"):
+            raise AttributeError("a loaded model has no coef_, as its file does not give the width")
         units = scipy.sparse.identity(self.n_features_in_, format="csr")
         return self._arrange(self._compute_checked("scores", units) - self._model.biases).T
 

@@ -1,6 +1,7 @@
 """Data files."""
 
 import bz2
+import io
 import os
 import shutil
 import tempfile
@@ -59,17 +60,25 @@ def load_svmlight_file(
     """
     if zero_based not in (True, False, "auto"):
         raise ValueError(f"zero_based must be True, False or 'auto', not {zero_based!r}")
-    if not isinstance(f, str | bytes | os.PathLike):
+    if isinstance(f, io.TextIOBase):
+        raise TypeError("the file must be open in binary mode")
+
+    def read(path: FilePath) -> Loaded:
+        matrix, labels = run(lambda context: _read(context, path, n_features, zero_based))
+        return matrix.astype(dtype, copy=False), labels
+
+    def read_copy(source: IO[bytes], name: object) -> Loaded:
         with tempfile.NamedTemporaryFile() as copy:
-            shutil.copyfileobj(f, copy)
+            shutil.copyfileobj(source, copy)
             copy.flush()
-            return load_svmlight_file(
-                copy.name, n_features=n_features, dtype=dtype, zero_based=zero_based
-            )
+            try:
+                return read(copy.name)
+            except ValueError as error:
+                raise ValueError(str(error).replace(copy.name, str(name))) from None
+
+    if not isinstance(f, str | bytes | os.PathLike):
+        return read_copy(f, getattr(f, "name", "the file"))
     if os.fsdecode(f).endswith(".bz2"):
         with bz2.open(f) as unpacked:
-            return load_svmlight_file(
-                unpacked, n_features=n_features, dtype=dtype, zero_based=zero_based
-            )
-    matrix, labels = run(lambda context: _read(context, f, n_features, zero_based))
-    return matrix.astype(dtype, copy=False), labels
+            return read_copy(unpacked, os.fsdecode(f))
+    return read(f)

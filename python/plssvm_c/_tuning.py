@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from ._estimator import Self
+from ._estimator import Estimator, Self
 from ._library import TuningInfo
 from ._model import Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Tuning(Generic[Self]):
     """An error is the mean squared one, or the share of rows that lose against any other class."""
 
@@ -40,21 +40,27 @@ def tune(
 
     A gamma that is a number is kept. The estimator itself is not changed.
     """
+    if not isinstance(estimator, Estimator):
+        raise TypeError(f"tune needs an LSSVC or an LSSVR, not a {type(estimator).__name__}")
     best = clone(estimator)
     handle = best._run(best._problem(X, y, sample_weight), "tuning", "tune")
     found = ctypes.cast(handle, ctypes.POINTER(TuningInfo)).contents
     params = {"C": found.cost} | ({"gamma": found.gamma} if found.gamma else {})
     shape = found.gamma_count, found.cost_count
+    try:
+        best.set_params(**params).fit(X, y, sample_weight)
+    except (ArithmeticError, MemoryError) as error:
+        raise type(error)(f"the search chose {params}, but with those: {error}") from None
     return Tuning(
-        best.set_params(**params).fit(X, y, sample_weight),
-        params,
-        found.error,
-        found.at_limit,
-        found.rows,
-        found.all_rows,
-        found.rank,
-        found.unexplained,
-        np.array(found.gammas[: shape[0]]),
-        np.array(found.costs[: shape[1]]),
-        np.ctypeslib.as_array(found.errors, shape).copy(),
+        estimator=best,
+        params=params,
+        error=found.error,
+        at_limit=found.at_limit,
+        rows=found.rows,
+        all_rows=found.all_rows,
+        rank=found.rank,
+        unexplained=found.unexplained,
+        gammas=np.array(found.gammas[: shape[0]]),
+        costs=np.array(found.costs[: shape[1]]),
+        errors=np.ctypeslib.as_array(found.errors, shape).copy(),
     )

@@ -179,11 +179,24 @@ static plssvm_status judge_systems(curve_job *job) {
     return PLSSVM_OK;
 }
 
+static double constant_error(const curve_job *job, double all) {
+    const problem *problem = &job->problem;
+    double error = job->targets ? 0 : 1;
+    for (int64_t row = 0; job->targets && row < job->plan->all_rows; row++)
+        error += problem->costs[row] / all * pow(job->targets[row] * job->target_unit, 2);
+    for (int64_t group = 0; !job->targets && group < problem->model->group_count; group++) {
+        const span rows = problem->model->groups[group];
+        error = fmin(error, 1 - sum(rows.count, problem->costs + rows.first) / all);
+    }
+    return error;
+}
+
 static void sum_errors(const curve_job *job, error_curve *curve) {
     const thinned_rows *sample = &job->sample;
     const double all = sum(job->plan->all_rows, job->problem.costs);
     double total = 0;
-    *curve = (error_curve){.unexplained = job->unexplained};
+    *curve =
+        (error_curve){.constant_error = constant_error(job, all), .unexplained = job->unexplained};
     for (int64_t i = 0; i < sample->count; i++)
         total += job->problem.costs[sample->rows[i]] / all * sample->weights[i];
     for (int64_t c = 0; c < CURVE_COSTS; c++)

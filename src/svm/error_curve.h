@@ -23,6 +23,7 @@ enum { USUAL_COST = 16 };
 typedef struct error_curve {
     double errors[CURVE_COSTS]; /* the weighted share of wrong rows, or mean squared error */
     double hinges[CURVE_COSTS]; /* for classes, the mean square of what margins lack to be 1 */
+    double constant_error;      /* of predicting the heaviest class, or the mean */
     double unexplained;         /* the largest share of a kernel's diagonal that a factor left */
 } error_curve;
 

@@ -3,9 +3,11 @@
  * out there, a lucky few would win by noise, and be slow to train. */
 #include "svm/error_curve.h"
 #include "svm/feature_space.h"
+#include "svm/repeats.h"
 
 #include <plssvm_c/tune.h>
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* In powers of two, from the middle gamma or the usual cost. */
@@ -180,6 +182,31 @@ static void summarize(search *search, cell best) {
     }
 }
 
+/* Says what would make the result mislead. */
+static plssvm_status warn_of_doubts(const search *search, int64_t landmarks) {
+    enum { FEW_REPEATS = 20 }; /* one row in so many */
+    const recipe *recipe = &search->recipe;
+    const plssvm_tuning *result = &search->result;
+    monitor *monitor = &recipe->context->monitor;
+    int64_t repeats;
+    TRY(count_repeats(recipe, &repeats));
+    if (repeats * FEW_REPEATS > result->all_rows)
+        monitor_warn(monitor,
+                     "%" PRId64 " of the %" PRId64 " rows repeat another, which then stands in for "
+                     "them when they are left out. Unless new rows will repeat these as often, "
+                     "the estimate is too good and gamma too large; use weights in place of copies",
+                     repeats, result->all_rows);
+    if (result->error * AS_GOOD >= search->curves[GAMMA_REACH].constant_error)
+        monitor_warn(monitor, "no setting does better than to predict the same for every row");
+    else if (result->at_limit)
+        monitor_warn(monitor, "the best lies at the edge of the widest search");
+    if (landmarks > 0 && landmarks < result->all_rows &&
+        recipe->options.kernel != PLSSVM_KERNEL_LINEAR)
+        monitor_warn(monitor,
+                     "the estimate is for the exact model; one with landmarks may do worse");
+    return PLSSVM_OK;
+}
+
 static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset,
                           const plssvm_train_options *given, search *search) {
     monitor *monitor = &context->monitor;
@@ -190,8 +217,8 @@ static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
                     "tuning is for pairs of classes, and not one-vs-all");
     options.cost = 1;
-    options.landmarks = 0;
     TRY(recipe_create(context, dataset, &options, &search->recipe));
+    search->recipe.options.landmarks = 0;
     const bool chooses_gamma = kernel_has_gamma(options.kernel) && options.gamma == 0;
     search->middle = kernel_has_gamma(options.kernel) ? options.gamma : 0;
     /* Without coef0, a polynomial's gamma only scales the kernel, as the cost does. */
@@ -204,7 +231,7 @@ static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset
     TRY(explore(search, &best));
     summarize(search, best);
     return isfinite(search->result.error)
-               ? PLSSVM_OK
+               ? warn_of_doubts(search, options.landmarks)
                : FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
                       "the error overflows at every setting; scale the features and the targets");
 }

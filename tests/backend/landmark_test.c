@@ -23,7 +23,8 @@ static table landmarks_of(fixture *test, const plssvm_model *model, const table 
         for (int64_t at = vectors->starts[i]; at < vectors->starts[i + 1]; at++)
             values[vectors->indices[at] - 1] = vectors->values[at];
         int64_t row = 0;
-        while (memcmp(values, training->values + row * columns, (size_t)columns * sizeof *values))
+        while (memcmp(values, training->values + row * columns, (size_t)columns * sizeof *values) !=
+               0)
             assert_true(++row < training->rows);
         assert_true(training->weights[row] > 0);
         kept.labels[i] = training->labels[row];

@@ -135,6 +135,39 @@ TEST(tuning_widens_its_ranges_until_the_best_is_inside) {
     plssvm_tuning_free(tuning);
 }
 
+static const char *warnings_of(fixture *test, const table *table,
+                               const plssvm_train_options *options) {
+    plssvm_tuning *tuning;
+    test->warnings[0] = 0;
+    assert_ok(try_tuning(test, table, options, &tuning));
+    plssvm_tuning_free(tuning);
+    return test->warnings;
+}
+
+TEST(tuning_warns_where_its_result_would_mislead) {
+    const table table = make_table(test, 40, 1, 0, 1);
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0, 1);
+    assert_string_equal(warnings_of(test, &table, &options), "");
+    options.landmarks = 10;
+    assert_contains(warnings_of(test, &table, &options), "for the exact model");
+    for (int64_t row = 0; row < 10; row++) {
+        table.values[30 + row] = table.values[row];
+        table.labels[30 + row] = table.labels[row];
+    }
+    assert_contains(warnings_of(test, &table, &options), "10 of the 40 rows repeat another");
+
+    options.kernel = PLSSVM_KERNEL_LINEAR;
+    for (int64_t row = 0; row < table.rows; row++) {
+        table.values[row] = (double)row - 19.5;
+        table.labels[row] = fabs(table.values[row]);
+    }
+    assert_string_equal(warnings_of(test, &table, &options),
+                        "no setting does better than to predict the same for every row\n");
+    for (int64_t row = 0; row < table.rows; row++)
+        table.labels[row] = table.values[row];
+    assert_contains(warnings_of(test, &table, &options), "edge of the widest search");
+}
+
 TEST(tuning_refuses_what_it_cannot_judge) {
     table table = make_table(test, 20, 2, 3, 1);
     plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0, 1);

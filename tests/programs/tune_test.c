@@ -18,8 +18,8 @@ TEST(the_flags_that_svm_tune_prints_give_its_model_and_its_estimate) {
     run_ok(test, formatted(test, "svm-train -s 3 %s data again && cmp again data.model", flags));
     const char *folds = run_ok(test, formatted(test, "svm-train -q -s 3 -v 80 %s data", flags));
     assert_near(number_after(out, "error = "), number_after(folds, "error = "), 0.1);
-    assert_string_equal(run_ok(test, "svm-tune -q -s 3 - model <data"),
-                        formatted(test, "Best flags: %s\n", flags));
+    assert_string_equal(run_ok(test, "svm-tune -q -s 3 -p 0.1 - model <data"),
+                        formatted(test, "%s\n", flags));
 }
 
 TEST(svm_tune_says_when_a_factor_or_a_sample_stood_in) {
@@ -36,6 +36,7 @@ TEST(svm_tune_refuses_before_it_searches_and_leaves_no_file) {
         {"-c 10 data", "chooses the cost itself"},
         {"-v 5 data", "needs no folds"},
         {"-g 0 data", "-g"},
+        {"-t 3 --landmarks 2 --html page data", "definite"},
         {"--html data data", "data"},
         {"--html model data model", "model"},
         {"data missing/model", "missing"},

@@ -167,6 +167,16 @@ def test_a_tunings_error_is_that_of_leaving_each_row_out(blobs):
     assert tune(LSSVC(kernel="linear"), *blobs).estimator.score(*blobs) > 0.8
 
 
+def test_errors_speak_of_what_the_user_gave(blobs):
+    rows, classes = blobs
+    with pytest.raises(TypeError, match="not a Pipeline"):
+        tune(make_pipeline(LSSVC()), rows, classes)
+    with pytest.raises(ArithmeticError, match=r"the search chose \{'C'"):
+        tune(LSSVC(tol=1e-18), rows, classes)
+    with pytest.raises(ValueError, match="class 5 must"):
+        LSSVC(class_weight={5: -1}).fit(rows, classes + 5)
+
+
 def test_landmarks_make_a_small_model(blobs, tmp_path):
     fitted = LSSVC(landmarks=20, C=10).fit(*blobs)
     fitted.save(tmp_path / "model")

@@ -110,6 +110,15 @@ def test_a_label_that_a_file_cannot_hold_is_refused_and_the_old_file_stays(tmp_p
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_fault_in_an_open_file_names_that_file(tmp_path):
+    path = tmp_path / "rows"
+    path.write_text("1 1:x\n")
+    with path.open("rb") as file, pytest.raises(ValueError, match=f"^{path}"):
+        load_svmlight_file(file)
+    with path.open() as file, pytest.raises(TypeError, match="binary mode"):
+        load_svmlight_file(file)
+
+
 def test_the_first_releases_pickle_still_opens(source):
     """Of LSSVC(kernel="linear") on x = 2 and 0, where ridge regression gives 2 (1 - x) / 3."""
     fitted = pickle.loads((source / "tests/fixtures/0.1/classifier.pickle").read_bytes())
