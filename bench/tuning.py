@@ -32,7 +32,7 @@ def tuned(bench: Bench, task: str, files: list[Path]) -> tuple[float, str, float
     model = bench.work / "model"
     runs = [timed(bench.programs / "svm-tune", "-q", "-s", task, files[0], model) for _ in range(3)]
     score = first_number(timed(bench.programs / "svm-predict", files[1], model, "/dev/null")[1])
-    return statistics.median(run[0] for run in runs), runs[0][1].split(": ")[1].strip(), score
+    return statistics.median(run[0] for run in runs), runs[0][1].strip(), score
 
 
 def searched(bench: Bench, task: str, files: list[Path]) -> tuple[float, float]:

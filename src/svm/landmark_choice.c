@@ -9,8 +9,9 @@
 /* Blocks double from the first share of the landmarks to the second. */
 enum { FIRST_BLOCKS = 32, LATER_BLOCKS = 8 };
 
-/* A fit to so few more landmarks than the last would draw alike. */
-static const double WORTH_A_FIT = 1.05;
+/* The fit is made again once the landmarks have grown by this factor. A fit for every block took
+ * twice as long, and was no more accurate on ijcnn1, shuttle, letter or diamonds. */
+static const double WORTH_A_FIT = 1.45;
 
 typedef struct chooser {
     fit_targets targets;

@@ -131,16 +131,20 @@ static plssvm_status gram_piece(void *shared, int64_t index, int thread) {
     const int64_t copy_bytes = job->tile * GRAM_RUN * job->sums;
     const matrix tile = {job->sums, rows.count, columns.count, rows.count, room + 2 * copy_bytes};
     double *target = job->squares[slice_number] + rows.first + columns.first * job->size;
+    const int64_t runs = divide_up(slice.count, GRAM_RUN);
+    const bool in_float = job->sums == REAL_FLOAT; /* whose sums must stay short */
 
-    for (int64_t step = 0; step < divide_up(slice.count, GRAM_RUN); step++) {
+    for (int64_t step = 0; step < runs; step++) {
         span run = piece_of(slice.count, GRAM_RUN, step);
         run.first += slice.first;
         const matrix left = scaled_copy(job, run, rows, room);
         const matrix right = diagonal ? left : scaled_copy(job, run, columns, room + copy_bytes);
         multiply_tile(job,
-                      (multiplication){1, left, !job->transpose, right, job->transpose, 0, tile},
+                      (multiplication){1, left, !job->transpose, right, job->transpose,
+                                       !in_float && step > 0, tile},
                       diagonal);
-        add_tile(&tile, diagonal, target, job->size);
+        if (in_float || step == runs - 1)
+            add_tile(&tile, diagonal, target, job->size);
         TRY(monitor_check(job->monitor));
     }
     return PLSSVM_OK;
