@@ -26,7 +26,7 @@ plssvm_object_library(plssvm_common
 
   kernel/feature_space.c kernel/input_validation.c kernel/kernel.c kernel/kernel_matrix.c
   kernel/kernel_operator.c kernel/packed_rows.c kernel/precomputed.c kernel/reference_kernel.c
-  kernel/verify_kernel.c
+  kernel/submatrix.c kernel/verify_kernel.c
 
   matrix/matrix.c
 
@@ -50,13 +50,14 @@ plssvm_object_library(plssvm_common
   precondition/woodbury.c
 
   selection/calibration.c selection/copies.c selection/error_curve.c selection/folds.c
-  selection/leave_one_out.c selection/sigmoid_fit.c selection/spectrum.c selection/train.c
-  selection/tune.c
+  selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c
+  selection/spectrum.c selection/train.c selection/tune.c
 
-  solve/batch.c solve/cg.c solve/direct.c solve/factorization.c solve/indefinite.c
-  solve/iterative.c solve/least_squares.c solve/primal_cg.c solve/refinement.c solve/residual.c
-  solve/ridge.c solve/right_side.c solve/schedule.c solve/solver.c solve/system.c
-  solve/verify_moments.c
+  solve/batch.c solve/cg.c solve/decomposition.c solve/direct.c solve/factorization.c
+  solve/indefinite.c solve/iterative.c solve/least_squares.c solve/loss.c solve/loss_schedule.c
+  solve/newton.c solve/primal_cg.c solve/refinement.c solve/residual.c solve/ridge.c
+  solve/right_side.c solve/schedule.c solve/solver.c solve/system.c solve/verify_moments.c
+  solve/working_set.c
 
   svm/decision.c svm/diagnostics.c svm/far_rows.c svm/fit.c svm/landmark_choice.c svm/landmarks.c
   svm/linear.c svm/linear_weights.c svm/multiclass.c svm/normal_equations.c svm/options.c

@@ -17,11 +17,12 @@ function(add_suite name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-test_objects(harness harness.c named_files.c networks.c krein_oracle.c oracle.c
+test_objects(harness harness.c named_files.c networks.c krein_oracle.c loss_oracle.c oracle.c
   backend/training.c)
 test_objects(backend_tests
   backend/classes_test.c backend/devices_test.c
   backend/gradient_test.c backend/indefinite_test.c backend/kernels_test.c backend/landmark_test.c
+  backend/loss_test.c
   backend/learning_test.c backend/matrix_api_test.c backend/matrix_test.c backend/measure_test.c
   backend/predict_test.c backend/pytorch_test.c backend/tile_test.c backend/train_test.c
   backend/predictor_test.c backend/property_test.c backend/solver_test.c backend/tune_test.c)
@@ -84,7 +85,7 @@ add_subdirectory(fuzz)
 find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH)
 test_objects(program_tests
   programs/bench_test.c programs/check_test.c programs/report_limits_test.c
-  programs/command_test.c programs/libsvm_test.c programs/network_test.c programs/predict_test.c
+  programs/command_test.c programs/libsvm_test.c programs/loss_test.c programs/network_test.c programs/predict_test.c
   programs/reference_test.c programs/scale_test.c programs/shell.c programs/terminal_test.c
   programs/replacing_test.c
   programs/emulated_test.c programs/mistakes_test.c programs/output_test.c programs/tune_test.c)

@@ -85,7 +85,8 @@ static bool tune_and_train(program *program, tune_settings *settings, const plss
               (!settings->html_path || write_page(program, settings, data_path, tuning)) &&
               write_model(program, model, model_path);
     if (success && !program->quiet)
-        print_summary(stream, &(train_run){.model = model,
+        print_summary(stream, &(train_run){.options = &settings->train.options,
+                                           .model = model,
                                            .rows = plssvm_dataset_rows(data),
                                            .seconds_total = seconds_now() - program->started});
     success = success && commit_outputs(program);

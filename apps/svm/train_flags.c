@@ -88,13 +88,35 @@ static bool set_report(const argument *argument, void *settings) {
     return true;
 }
 
-static bool set_idle(const argument *argument, void *settings) {
-    double ignored;
-    ((train_settings *)settings)->idle_flags = true;
-    return read_number(argument, &ignored) ||
+static bool read_libsvm_number(const argument *argument, double *number) {
+    return read_number(argument, number) ||
            complain(argument->program,
                     "%s is LIBSVM's here; in place of PLSSVM's, use --help or --backend",
                     argument->name);
+}
+
+static bool set_idle(const argument *argument, void *settings) {
+    ((train_settings *)settings)->idle_flags = true;
+    return read_libsvm_number(argument, &(double){0});
+}
+
+static bool set_loss(const argument *argument, void *settings) {
+    plssvm_loss *loss = &options_of(settings)->loss;
+    const char *name =
+        strcmp(argument->value, "squared_hinge") == 0 ? "squared-hinge" : argument->value;
+    for (*loss = 0; plssvm_loss_name(*loss); ++*loss)
+        if (strcmp(name, plssvm_loss_name(*loss)) == 0)
+            return true;
+    return refuse_value(argument, "squared, squared-hinge, epsilon or huber");
+}
+
+static bool set_tube(const argument *argument, void *settings) {
+    ((train_settings *)settings)->has_tube = true;
+    return read_libsvm_number(argument, &options_of(settings)->epsilon);
+}
+
+static bool set_huber_threshold(const argument *argument, void *settings) {
+    return read_positive(argument, &options_of(settings)->huber_threshold);
 }
 
 static bool set_class_weight(const argument *argument, void *settings) {
@@ -149,7 +171,8 @@ const flag MODEL_FLAGS[] = {
     {"--seed", "N", "of every random choice (0)", set_seed},
     {"--landmarks", "M", "approximate: fit all rows with a model that keeps at most M (exact)",
      set_landmarks},
-    {"-h, -p, -n", "X", "accepted for LIBSVM's scripts; they have no effect", set_idle},
+    {"-p", "P", "for --loss epsilon: errors up to P cost nothing", set_tube},
+    {"-h, -n", "X", "accepted for LIBSVM's scripts; they have no effect", set_idle},
     {0},
 };
 
@@ -157,6 +180,12 @@ const flag TRAIN_FLAGS[] = {
     {"-g, --gamma", "G",
      "a number, auto for 1/features, or scale for 1/(features * variance) (auto)", set_gamma},
     {"-c, --cost", "C", "the ridge is 1/cost (1)", set_cost},
+    {"--loss", "L",
+     "squared keeps every row; squared-hinge for classes, and epsilon for regression, keep few; "
+     "huber resists outliers (squared)",
+     set_loss},
+    {"--huber-threshold", "T", "for --loss huber: larger errors pull no harder (from the data)",
+     set_huber_threshold},
     {"-v", "N", "cross-validate in N folds, and write no model", set_folds},
     {"--one-vs-all", NULL, "one system for each class, not for each pair", set_multiclass},
     {"--classification", "oao|oaa", "the same choice, as in PLSSVM (oao)", set_multiclass},
@@ -167,6 +196,25 @@ const flag TRAIN_FLAGS[] = {
 train_settings train_settings_for(int words) {
     return (train_settings){.options = plssvm_train_defaults(),
                             .class_weights = calloc((size_t)words, sizeof(plssvm_class_weight))};
+}
+
+/* The library refuses these too, but not in the words of the flags, and only after the reading. */
+static bool settle_loss(program *program, const train_settings *settings) {
+    const plssvm_train_options *options = &settings->options;
+    const char *name = plssvm_loss_name(options->loss);
+    if (options->loss == PLSSVM_LOSS_SQUARED_HINGE && settings->type != C_SVC)
+        return complain(program, "--loss %s is for classes; with -s 3, use epsilon or huber", name);
+    if (options->loss > PLSSVM_LOSS_SQUARED_HINGE && settings->type == C_SVC)
+        return complain(program, "--loss %s is for regression; add -s 3, or use squared-hinge",
+                        name);
+    if (options->loss == PLSSVM_LOSS_EPSILON && !settings->has_tube)
+        return complain(program, "--loss epsilon needs -p, the largest error that costs nothing; "
+                                 "--epsilon is the tolerance");
+    if (options->loss == PLSSVM_LOSS_EPSILON && options->epsilon < 0)
+        return complain(program, "-p must not be negative");
+    if (options->loss != PLSSVM_LOSS_HUBER && options->huber_threshold > 0)
+        return complain(program, "--huber-threshold needs --loss huber");
+    return true;
 }
 
 bool settle_train_settings(program *program, train_settings *settings) {
@@ -182,11 +230,15 @@ bool settle_train_settings(program *program, train_settings *settings) {
         return complain(program, "-g (--gamma) must not be negative, or above 1e300");
     if (options->cost < 1e-100 || options->cost > 1e100)
         return complain(program, "-c (--cost) must be from 1e-100 to 1e100");
+    if (!settle_loss(program, settings))
+        return false;
     options->task = type == C_SVC ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
     options->precision = program->precision;
     options->probabilities = program->probabilities;
     options->class_weights = settings->class_weights;
     if (settings->idle_flags && !program->quiet)
-        complain(program, "note: -h, -p and -n have no effect on an LS-SVM");
+        complain(program, "note: -h and -n have no effect on an LS-SVM");
+    if (settings->has_tube && options->loss != PLSSVM_LOSS_EPSILON && !program->quiet)
+        complain(program, "note: -p has no effect without --loss epsilon");
     return true;
 }

@@ -12,6 +12,7 @@ typedef struct train_settings {
     const char *weights_path;
     plssvm_class_weight *class_weights; /* room for one in each word of the command */
     bool idle_flags;                    /* one was given that means nothing to an LS-SVM */
+    bool has_tube;                      /* -p was given */
 } train_settings;
 
 extern const flag MODEL_FLAGS[]; /* those that svm-tune has too */

@@ -12,6 +12,13 @@ enum { REPORT_VERSION = 1 };
 void print_summary(FILE *stream, const train_run *run) {
     const plssvm_train_report *report = plssvm_model_report(run->model);
     fprintf(stream, "Trained on %s: %" PRId64 " rows, ", report->device, run->rows);
+    if (run->options->loss == PLSSVM_LOSS_HUBER)
+        fprintf(stream, "Huber threshold %.3g, ", report->huber_threshold);
+    else if (run->options->loss != PLSSVM_LOSS_SQUARED)
+        fprintf(stream, "%" PRId64 " kept, ", report->rows_kept);
+    if (report->newton_steps > 0)
+        fprintf(stream, "%" PRId64 " Newton step%s, ", report->newton_steps,
+                report->newton_steps == 1 ? "" : "s");
     if (report->landmarks > 0)
         fprintf(stream, "approximated by %" PRId64 " landmarks, ", report->landmarks);
     else
@@ -50,6 +57,14 @@ static json_t *describe_solve(const plssvm_train_report *report) {
                      "most_stored_bytes", (json_int_t)report->most_stored_bytes);
 }
 
+static json_t *describe_loss(const plssvm_train_options *options,
+                             const plssvm_train_report *report) {
+    return json_pack("{ss sf sf sI sI}", "loss", plssvm_loss_name(options->loss), "epsilon",
+                     options->loss == PLSSVM_LOSS_EPSILON ? options->epsilon : 0, "huber_threshold",
+                     report->huber_threshold, "rows_kept", (json_int_t)report->rows_kept,
+                     "newton_steps", (json_int_t)report->newton_steps);
+}
+
 static json_t *describe_verification(const plssvm_train_report *report) {
     return json_pack("{ss sI sf}", "verified", report->verified, "verified_rows",
                      (json_int_t)report->verified_rows, "seconds_verifying",
@@ -73,6 +88,7 @@ bool write_report(program *program, const char *path, const train_run *run) {
         json_pack("{si ss}", "report_version", REPORT_VERSION, "library_version", plssvm_version());
     const bool built = json_object_update_new(root, describe_problem(run)) == 0 &&
                        json_object_update_new(root, describe_solve(report)) == 0 &&
+                       json_object_update_new(root, describe_loss(run->options, report)) == 0 &&
                        json_object_update_new(root, describe_verification(report)) == 0 &&
                        json_object_update_new(root, describe_costs(run, report)) == 0;
     char *text = built ? json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) : NULL;

@@ -15,6 +15,17 @@ typedef enum plssvm_gamma_rule {
     PLSSVM_GAMMA_SCALE,    /* 1 / (features * variance of all entries, weighted by row) */
 } plssvm_gamma_rule;
 
+/* What a row's error costs. All but the first need a definite kernel, and no landmarks. */
+typedef enum plssvm_loss {
+    PLSSVM_LOSS_SQUARED = 0,   /* the LS-SVM, whose model keeps every row */
+    PLSSVM_LOSS_SQUARED_HINGE, /* for classes; keeps only the rows inside the margin */
+    PLSSVM_LOSS_EPSILON,       /* for regression; keeps only the rows that miss by over `epsilon` */
+    PLSSVM_LOSS_HUBER, /* for regression; an error beyond `huber_threshold` pulls no harder */
+} plssvm_loss;
+
+/* As --loss spells it, or NULL past the last loss. */
+PLSSVM_API const char *plssvm_loss_name(plssvm_loss loss);
+
 /* Multiplies the cost of a class. Being used in arrays, this struct will not grow. */
 typedef struct plssvm_class_weight {
     double label;     /* says which class, */
@@ -46,6 +57,11 @@ typedef struct plssvm_train_options {
     /* A tied vote goes to the model's earlier class. 0: classes are in their order of appearance,
      * as in LIBSVM. 1: their labels ascend, as in scikit-learn. */
     int64_t sorted_classes;
+    /* Each of these two numbers counts only with its loss, and is in the units of the targets. */
+    double epsilon;         /* -1: that loss is refused until this is set, to 0 or more */
+    double huber_threshold; /* 0: found from held-out errors, which takes a few more trainings */
+    plssvm_loss loss;       /* squared */
+    int32_t reserved;       /* 0 */
 } plssvm_train_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_train_defaults(). */
@@ -106,6 +122,11 @@ typedef struct plssvm_train_report {
     const char *verified;
     int64_t verified_rows;    /* one that was checked twice counts twice */
     double seconds_verifying; /* a part of the times above */
+    int64_t rows_kept;        /* that have a coefficient; a linear model holds only their sum */
+    /* 0 for the squared loss. Otherwise `iterations` is the sum over the steps, and `residual` is
+     * that of the optimality conditions. */
+    int64_t newton_steps;
+    double huber_threshold; /* as given or found; 0 for another loss */
 } plssvm_train_report;
 
 /* Owned by the model; NULL if the model was loaded from a file. */

@@ -30,8 +30,8 @@ typedef struct plssvm_tuning {
 } plssvm_tuning;
 
 /* Set the two results in the same options to train the model. The options' own cost is ignored, and
- * a gamma other than 0 is kept. It works in double, and for classes one against one. `options` may
- * be NULL. */
+ * a gamma other than 0 is kept. It works in double, with the squared loss, and for classes one
+ * against one. `options` may be NULL. */
 PLSSVM_API plssvm_status plssvm_tune(plssvm_context *context, const plssvm_dataset *dataset,
                                      const plssvm_train_options *options, plssvm_tuning **tuning);
 

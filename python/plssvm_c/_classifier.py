@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._estimator import Devices, Estimator, Problem, Seed, check_choice, check_weights
-from ._library import CLASSIFICATION, ONE_VS_ONE, ClassWeight
+from ._library import CLASSIFICATION, LOSSES, ONE_VS_ONE, ClassWeight
 from ._model import Floats, Model
 
 
@@ -48,6 +48,8 @@ class LSSVC(ClassifierMixin, Estimator):
             "exponential", "matern32", "matern52"}
     degree, gamma, coef0
         As in SVC. Here "scale" weights the rows by `sample_weight`.
+    loss : {"squared", "squared_hinge"}
+        "squared_hinge" keeps only the rows inside the margin, and so predicts sooner.
     tol : float
         The true relative residual to reach. Where it cannot be, `fit` raises ArithmeticError.
     probability : bool
@@ -75,6 +77,7 @@ class LSSVC(ClassifierMixin, Estimator):
     classes_ : the classes, sorted, without any whose rows all have the weight 0
     intercept_, coef_, n_features_in_, feature_names_in_ : as in SVC
     n_iter_, residual_ : the most iterations, and the largest residual, of any pair
+    rows_kept_ : how many training rows have a coefficient
     device_ : where it was trained
     verified_rows_ : how many rows the CPU checked in a training on a GPU
     """
@@ -89,6 +92,7 @@ class LSSVC(ClassifierMixin, Estimator):
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
+        loss: str = "squared",
         tol: float = 1e-3,
         probability: bool = False,
         class_weight: dict[Any, float] | str | None = None,
@@ -106,6 +110,7 @@ class LSSVC(ClassifierMixin, Estimator):
         self.degree = degree
         self.gamma = gamma
         self.coef0 = coef0
+        self.loss = loss
         self.tol = tol
         self.probability = probability
         self.class_weight = class_weight
@@ -128,6 +133,8 @@ class LSSVC(ClassifierMixin, Estimator):
     def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem:
         """Its labels are places in `classes_`, which it sets."""
         options = self._options()
+        loss = "squared_hinge" if self.loss == "squared-hinge" else self.loss  # as svm-train has it
+        options.loss = LOSSES[check_choice(loss, "loss", ("squared", "squared_hinge"))]
         options.probabilities = bool(self.probability)
         options.sorted_classes = True
         rows, labels = self._check_training_rows(X, y, numeric=False)

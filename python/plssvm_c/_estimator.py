@@ -93,6 +93,7 @@ class Estimator(BaseEstimator):
     # These values are for estimators that were pickled without one.
     device: Devices = 0
     verify: str = "sample"
+    loss: str = "squared"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -165,6 +166,7 @@ class Estimator(BaseEstimator):
         self.residual_ = float(report.residual)
         self.device_ = text_of(report.device)
         self.verified_rows_ = int(report.verified_rows)
+        self.rows_kept_ = int(report.rows_kept)
         self._model = model
         return model
 

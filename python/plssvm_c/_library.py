@@ -25,6 +25,7 @@ KERNELS = {
     "matern52": 9,
 }
 GAMMA_RULES = {"auto": 0, "scale": 1}
+LOSSES = {"squared": 0, "squared_hinge": 1, "epsilon": 2, "huber": 3}
 CLASSIFICATION, REGRESSION = 0, 1
 ONE_VS_ONE = 1
 
@@ -67,6 +68,8 @@ class TrainOptions(ctypes.Structure):
         (c_int32, "multiclass probabilities"),
         (POINTER(ClassWeight), "class_weights"),
         (c_int64, "class_weight_count landmarks sorted_classes"),
+        (c_double, "epsilon huber_threshold"),
+        (c_int32, "loss reserved"),
     )
 
 
@@ -102,6 +105,9 @@ class TrainReport(ctypes.Structure):
         (c_int64, "landmarks devices stored_bytes most_stored_bytes"),
         (c_char_p, "verified"),
         (c_int64, "verified_rows"),
+        (c_double, "seconds_verifying"),
+        (c_int64, "rows_kept newton_steps"),
+        (c_double, "huber_threshold"),
     )
 
 

@@ -20,6 +20,7 @@ void monitor_begin(monitor *monitor) {
     monitor->last_warning[0] = '\0';
     monitor_recover(monitor);
     monitor->progress = (plssvm_progress){.phase = PLSSVM_PHASE_PREPARING};
+    monitor->timed_phase = PLSSVM_PHASE_PREPARING;
     monitor->phase_began = omp_get_wtime();
     memset(monitor->seconds, 0, sizeof monitor->seconds);
     monitor_step(monitor, 0, 1);
@@ -72,12 +73,29 @@ void monitor_warn(monitor *monitor, const char *format, ...) {
 }
 
 void monitor_phase(monitor *monitor, plssvm_phase phase) {
+    if (!on_callers_thread(monitor))
+        return;
     const double now = omp_get_wtime();
-    monitor->seconds[monitor->progress.phase] += now - monitor->phase_began;
+    monitor->seconds[monitor->timed_phase] += now - monitor->phase_began;
     monitor->phase_began = now;
+    monitor->timed_phase = phase;
+    if (monitor->holds_progress)
+        return;
     monitor->progress.phase = phase;
     monitor->progress.fraction = 0;
     monitor_step(monitor, 0, 1);
+}
+
+void monitor_hold(monitor *monitor, double fraction) {
+    if (!on_callers_thread(monitor))
+        return;
+    if (!monitor->holds_progress) /* other threads may be reading it */
+        monitor->holds_progress = true;
+    monitor->progress.fraction = fraction;
+}
+
+void monitor_release(monitor *monitor) {
+    monitor->holds_progress = false;
 }
 
 void monitor_step(monitor *monitor, double begin, double end) {
@@ -88,7 +106,7 @@ void monitor_step(monitor *monitor, double begin, double end) {
 }
 
 plssvm_status monitor_poll(monitor *monitor, double done) {
-    if (on_callers_thread(monitor))
+    if (on_callers_thread(monitor) && !monitor->holds_progress)
         monitor->progress.fraction =
             monitor->step_begin + done * (monitor->step_end - monitor->step_begin);
     return monitor_check(monitor);

@@ -35,8 +35,10 @@ typedef struct monitor {
     char last_warning[MESSAGE_SIZE];
 
     plssvm_progress progress;
-    double step_begin; /* the part of the phase that the running operation covers */
+    bool holds_progress; /* see monitor_hold() */
+    double step_begin;   /* the part of the phase that the running operation covers */
     double step_end;
+    plssvm_phase timed_phase;
     double phase_began;
     double seconds[PHASE_COUNT];
 } monitor;
@@ -67,8 +69,15 @@ void monitor_recover(monitor *monitor);
 /* A warning that repeats the call's last one, as each fold's might, is dropped. */
 void monitor_warn(monitor *monitor, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Charges the time so far to the phase that ends, and starts another. */
+/* Charges the time so far to the phase that ends, and starts another. Only the caller's thread
+ * counts. */
 void monitor_phase(monitor *monitor, plssvm_phase phase);
+
+/* For a job that repeats the phases many times, perhaps on several threads. Until
+ * monitor_release(), the caller sees the present phase, with the fraction that was last given here
+ * on the caller's thread. Call it first while no other thread is at work. */
+void monitor_hold(monitor *monitor, double fraction);
+void monitor_release(monitor *monitor);
 
 /* Says which part of the phase the next operation covers. */
 void monitor_step(monitor *monitor, double begin, double end);

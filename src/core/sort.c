@@ -2,7 +2,9 @@
 #include "core/sort.h"
 
 #include "core/memory.h"
+#include "core/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,4 +63,44 @@ plssvm_status sort_items(monitor *monitor, void *items, int64_t count, size_t it
         sort_runs(&(sorting){monitor, (int64_t)item_size, compare, spare}, items, count, run);
     free(spare);
     return status;
+}
+
+/* Hoare's quickselect. Pivots are random, so that no order of the items is slow. */
+void select_largest(keyed_index *items, int64_t count, int64_t wanted) {
+    random_stream random = {0};
+    for (int64_t first = 0, last = count - 1; first < wanted && wanted <= last;) {
+        const double pivot =
+            items[first + (int64_t)(random_bits(&random) % (uint64_t)(last - first + 1))].key;
+        int64_t low = first;
+        int64_t high = last;
+        while (low <= high) {
+            while (items[low].key > pivot)
+                low++;
+            while (items[high].key < pivot)
+                high--;
+            if (low <= high) {
+                const keyed_index item = items[low];
+                items[low++] = items[high];
+                items[high--] = item;
+            }
+        }
+        if (wanted <= high)
+            last = high;
+        else
+            first = low;
+    }
+}
+
+plssvm_status find_median(monitor *monitor, int64_t count, const double *values, double *median) {
+    keyed_index *items = memory_resize(monitor, NULL, count, sizeof *items);
+    if (!items)
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        items[i] = (keyed_index){.key = isnan(values[i]) ? INFINITY : values[i]};
+    select_largest(items, count, divide_up(count, 2));
+    *median = INFINITY;
+    for (int64_t i = 0; i < divide_up(count, 2); i++)
+        *median = fmin(*median, items[i].key);
+    free(items);
+    return PLSSVM_OK;
 }

@@ -148,16 +148,38 @@ static void write_full_row(row_writer *writer, const double *values) {
     writer->norm = norm;
 }
 
+/* Writes a row of zeros, and then the entries over it, so that no branch depends on where they are.
+ */
+static inline void scatter_row(row_writer *writer, int64_t id, real_type type) {
+    const layout *layout = writer->layout;
+    const feature_space space = *layout->space;
+    const csr source = *layout->source;
+    const device_rows row = {type, .values = (char *)layout->rows.values + writer->first * type};
+    const double factor = layout->factor;
+    const double centring = layout->centred;
+    for (int64_t i = 0; i < space.features; i++)
+        put(&row, row.values, i, factor * (0 - centring * space.centre[i]));
+    for (int64_t entry = source.starts[id]; entry < source.starts[id + 1]; entry++) {
+        const int64_t i = feature_of(&space, source.indices[entry]);
+        if (i >= 0)
+            put(&row, row.values, i, factor * (source.values[entry] - centring * space.centre[i]));
+        else
+            writer->unseen += norm_term(space.metric, source.values[entry]);
+    }
+    double norm = 0;
+#pragma omp simd reduction(+ : norm)
+    for (int64_t i = 0; i < space.features; i++) {
+        const double stored =
+            type == REAL_FLOAT ? ((const float *)row.values)[i] : ((const double *)row.values)[i];
+        norm += space.metric == METRIC_SQUARES ? stored * stored : stored;
+    }
+    writer->norm = norm;
+}
+
 /* A centred feature needs an entry even where the row has none, since it becomes -centre. */
-static inline void write_row(row_writer *writer, int64_t row) {
+static inline void write_sparse_row(row_writer *writer, int64_t id) {
     const layout *layout = writer->layout;
     const csr *source = layout->source;
-    const int64_t id = layout->list ? layout->list[row] : row;
-    const double *full = layout->rows.sparse ? NULL : full_row(&layout->space->columns, source, id);
-    if (full) {
-        write_full_row(writer, full);
-        return;
-    }
     const int32_t *absent = layout->space->centred;
     const int32_t *end = absent + (layout->centred ? layout->space->centred_count : 0);
     for (int64_t entry = source->starts[id]; entry < source->starts[id + 1]; entry++) {
@@ -173,6 +195,20 @@ static inline void write_row(row_writer *writer, int64_t row) {
     }
     for (; absent < end; absent++)
         write_entry(writer, *absent, 0);
+}
+
+static inline void write_row(row_writer *writer, int64_t row) {
+    const layout *layout = writer->layout;
+    const int64_t id = layout->list ? layout->list[row] : row;
+    const double *full = full_row(&layout->space->columns, layout->source, id);
+    if (layout->rows.sparse)
+        write_sparse_row(writer, id);
+    else if (full)
+        write_full_row(writer, full);
+    else if (layout->rows.type == REAL_FLOAT) /* each call is compiled for its type */
+        scatter_row(writer, id, REAL_FLOAT);
+    else
+        scatter_row(writer, id, REAL_DOUBLE);
     if (layout->unseen_feature && writer->unseen > 0 && layout->factor > 0)
         write_scaled(writer, layout->space->features, layout->factor * sqrt(writer->unseen));
 }

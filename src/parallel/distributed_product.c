@@ -99,3 +99,13 @@ void distributed_product_free(distributed_product *product) {
     release(product->device, product);
     *product = (distributed_product){0};
 }
+
+plssvm_status distributed_product_once(device_group *group, device *device,
+                                       const product_plan *plan, const double *in, double *out) {
+    distributed_product product;
+    plssvm_status status = distributed_product_create(group, device, plan, &product);
+    if (status == PLSSVM_OK)
+        status = distributed_product_apply(&product, NULL, in, out);
+    distributed_product_free(&product);
+    return status;
+}

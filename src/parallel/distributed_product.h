@@ -35,4 +35,8 @@ plssvm_status distributed_product_apply(distributed_product *product, const bool
                                         const double *in, double *out);
 void distributed_product_free(distributed_product *product);
 
+/* Creates a product, applies it with all its vectors, and frees it. */
+plssvm_status distributed_product_once(device_group *group, device *device,
+                                       const product_plan *plan, const double *in, double *out);
+
 #endif

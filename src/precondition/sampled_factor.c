@@ -63,8 +63,10 @@ static plssvm_status build(factor *factor, sample *sample) {
             sample->square[i + j * count] *= sample->roots[i] * sqrt(stretch / values[j]);
 
     const double rest = first > 0 ? least : values[0];
-    for (int64_t i = 0; i < factor->size; i++)
-        factor->residual_diagonal[i] = rest / factor->costs[i];
+    const double largest_cost = factor->costs[earliest_largest(factor->size, factor->costs)];
+    for (int64_t i = 0; i < factor->size; i++) /* a row without a cost may get one later */
+        factor->residual_diagonal[i] =
+            rest / (factor->costs[i] > 0 ? factor->costs[i] : largest_cost);
     factor->trace = rest * (double)factor->size;
     factor->exhausted = first > count / 2;
     distributed_matrix *columns = &factor->columns;

@@ -69,7 +69,7 @@ static void take_scores(void *shared, int64_t position, const double *scores) {
     }
 }
 
-static plssvm_status score_fold(void *shared, const fold *fold) {
+static plssvm_status score_fold(void *shared, fold *fold) {
     calibration *job = shared;
     job->fold = fold;
     for (int64_t c = 0; c < job->model->info.classes; c++)

@@ -78,7 +78,7 @@ static plssvm_status prepare(fold *fold, int64_t count) {
 }
 
 plssvm_status for_each_fold(const train_params *whole, int64_t folds, bool pooled,
-                            plssvm_status (*visit)(void *shared, const fold *fold), void *shared) {
+                            plssvm_status (*visit)(void *shared, fold *fold), void *shared) {
     const int64_t rows = whole->dataset->rows.rows;
     folds = smaller(folds, groups_taking_part(whole));
     pool pool = {.monitor = &whole->context->monitor};
@@ -107,6 +107,8 @@ plssvm_status for_each_fold(const train_params *whole, int64_t folds, bool poole
             status = visit(shared, &fold);
         plssvm_model_free(fold.model);
         plssvm_dataset_free(fold.held_out);
+        if (fold.is_enough)
+            break;
     }
     pool_free(&pool);
     return status;

@@ -9,6 +9,7 @@ typedef struct fold {
     plssvm_model *model;        /* it may lack classes, and have the rest in another order */
     plssvm_dataset *held_out;
     const int64_t *rows; /* the held-out rows' numbers in the whole data set */
+    bool is_enough;      /* a visitor sets this to skip the folds that are left */
 } fold;
 
 /* The groups of rows that do not have the weight 0. */
@@ -22,6 +23,6 @@ int64_t groups_taking_part(const train_params *params);
  * that outweighs all else in a score. If the folds' scores are to be `pooled`, each class is
  * therefore reweighted to keep the same part of its weight. */
 plssvm_status for_each_fold(const train_params *params, int64_t folds, bool pooled,
-                            plssvm_status (*visit)(void *shared, const fold *fold), void *shared);
+                            plssvm_status (*visit)(void *shared, fold *fold), void *shared);
 
 #endif

@@ -2,6 +2,7 @@
 #include "selection/calibration.h"
 #include "selection/copies.h"
 #include "selection/folds.h"
+#include "selection/huber_threshold.h"
 #include "svm/fit.h"
 #include "svm/predictor.h"
 
@@ -22,6 +23,11 @@ static void report_to_caller(monitor *monitor, const train_params *params, plssv
     else if (model->info.classes == 1)
         monitor_warn(monitor, "%s has only one class, so the model always predicts %.0f",
                      params->dataset->name, model->labels[0]);
+    if (params->options.loss == PLSSVM_LOSS_EPSILON && report->rows_kept == 0)
+        monitor_warn(monitor,
+                     "one constant is within epsilon, %g, of every target, so the model always "
+                     "predicts it",
+                     params->options.epsilon);
     if (!report->converged)
         monitor_warn(monitor,
                      "stopped at the limit of %" PRId64 " iterations, with a residual of %.3g; "
@@ -36,11 +42,12 @@ plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *datase
     train_params params;
     plssvm_status status;
     TRY_OR_CLEAN(params_create(context, dataset, options, &params));
-    TRY_OR_CLEAN(fit(&params, model));
-    if (params.options.probabilities) {
+    if (params.options.probabilities || lacks_huber_threshold(&params.options))
         TRY_OR_CLEAN(group_copies(&params));
+    TRY_OR_CLEAN(resolve_huber_threshold(&params));
+    TRY_OR_CLEAN(fit(&params, model));
+    if (params.options.probabilities)
         TRY_OR_CLEAN(calibrate(&params, *model));
-    }
     report_to_caller(&context->monitor, &params, *model);
 cleanup:
     if (status != PLSSVM_OK) {
@@ -56,7 +63,7 @@ typedef struct validation {
     double worst_residual;
 } validation;
 
-static plssvm_status predict_fold(void *shared, const fold *fold) {
+static plssvm_status predict_fold(void *shared, fold *fold) {
     validation *job = shared;
     const train_params *params = fold->params;
     const plssvm_model *model = fold->model;
@@ -94,6 +101,7 @@ static plssvm_status cross_validate(train_params *params, int64_t folds, validat
                      "there are more folds than the %" PRId64
                      " rows or groups of copies, so this is leave-one-out cross-validation",
                      rows);
+    TRY(resolve_huber_threshold(params));
     TRY(for_each_fold(params, folds, false, predict_fold, job));
     if (job->worst_residual > params->options.tolerance)
         monitor_warn(monitor, "a fold stopped at a residual of %.3g; the tolerance is %g",

@@ -222,6 +222,8 @@ static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset
         options.task == PLSSVM_TASK_CLASSIFICATION)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
                     "tuning is for pairs of classes, and not one-vs-all");
+    if (options.loss != PLSSVM_LOSS_SQUARED)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "tuning is only for the squared loss");
     options.cost = 1;
     TRY(params_create(context, dataset, &options, &search->params));
     TRY(merge_copies(&search->params));

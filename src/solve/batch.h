@@ -8,9 +8,10 @@
 
 typedef struct batch_system {
     linear_system given;
-    int64_t *rows; /* of K */
-    double *costs; /* of those rows */
-    span sides;    /* among the batch's */
+    int64_t *rows;  /* of K */
+    double *costs;  /* of those rows */
+    int64_t active; /* how many have a cost */
+    span sides;     /* among the batch's */
 } batch_system;
 
 typedef struct batch {

@@ -42,7 +42,8 @@ static void smooth(right_side *side, const solution *iterate) {
     double length = 0;
 #pragma omp simd reduction(+ : along, length)
     for (int64_t i = 0; i < side->size; i++) {
-        const double weight = 1 / side->plain_norm + side->costs[i] / side->weighted_norm;
+        const double weight =
+            (side->costs[i] > 0) / side->plain_norm + side->costs[i] / side->weighted_norm;
         const double gap = iterate->residual[i] - candidate->residual[i];
         along -= weight * gap * candidate->residual[i];
         length += weight * gap * gap;
@@ -77,7 +78,7 @@ plssvm_status cg_step(cg_state *cg, double *image) {
         return stop(cg, STOPPED_BROKE_DOWN);
     add_scaled(side->size, length, cg->direction, iterate->alpha);
     add_scaled(side->size, -length, image, iterate->residual);
-    iterate->bias += centre_residual(side, iterate->residual);
+    iterate->bias += remove_mean(side->size, side->costs, iterate->residual);
     smooth(side, iterate);
     return next_direction(cg, false, image);
 }

@@ -1,13 +1,15 @@
 #include "solve/direct.h"
 
 #include "core/symmetric.h"
+#include "core/vector.h"
 #include "solve/factorization.h"
 #include "solve/indefinite.h"
 
 #include <inttypes.h>
 
-/* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. */
-enum { SMALL_SYSTEM = 384 };
+/* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. A step
+ * of Newton's method needs far fewer of them, and has its tiles and factor from the last step. */
+enum { SMALL_SYSTEM = 384, SMALL_NEWTON_STEP = 64 };
 
 static int64_t host_bytes(const kernel_matrix *kernel, const solver_settings *settings,
                           int64_t size) {
@@ -36,7 +38,8 @@ static bool is_possible(const kernel_matrix *kernel, const solver_settings *sett
 
 bool direct_suits(const kernel_matrix *kernel, const solver_settings *settings, int64_t size) {
     return can_be_flipped(kernel, settings, size) ||
-           (size <= SMALL_SYSTEM && is_possible(kernel, settings, size));
+           (size <= (settings->for_newton ? SMALL_NEWTON_STEP : SMALL_SYSTEM) &&
+            is_possible(kernel, settings, size));
 }
 
 double direct_work(const kernel_matrix *kernel, const solver_settings *settings, int64_t size) {
@@ -93,8 +96,10 @@ static plssvm_status fit_into_host(const batch *batch, int64_t size, bool *in_pa
 plssvm_status direct_solve(batch *batch, const bool *open, int64_t *bytes) {
     kernel_matrix *kernel = batch->kernel;
     int64_t largest = 0;
-    for (int64_t index = 0; index < batch->layout.count; index++)
-        largest = larger(largest, open[index] ? batch->sides[index].size : 0);
+    for (const batch_system *system = batch->systems; system < batch->systems + batch->system_count;
+         system++)
+        if (count_true(system->sides.count, open + system->sides.first) > 0)
+            largest = larger(largest, system->active);
     *bytes = bytes_for_one(kernel, &batch->settings, largest);
     bool in_parallel = fit_side_by_side(kernel, &batch->settings, largest);
     TRY(fit_into_host(batch, largest, &in_parallel));

@@ -54,9 +54,8 @@ static plssvm_status factorize(factorization *factors) {
     if (centred)
         TRY(centre_kernel(kernel->monitor, size, factors->costs, factors->square, NULL));
     for (int64_t i = 0; i < size; i++) {
-        factors->square[i + i * size] +=
-            centred || factors->costs[i] == 0 ? 1 : 1 / factors->costs[i];
-        factors->for_ones[i] = factors->costs[i] > 0;
+        factors->square[i + i * size] += centred ? 1 : 1 / factors->costs[i];
+        factors->for_ones[i] = 1;
     }
     TRY(cholesky_factor(kernel->monitor, kernel->device->threads, size, factors->square,
                         &factors->sound));
@@ -76,28 +75,26 @@ static plssvm_status decompose(factorization *factors) {
                            factors->values, &factors->sound);
 }
 
-/* An inactive row and its column become those of the identity. */
-static void decouple_inactive_rows(const factorization *factors) {
-    const int64_t size = factors->size;
-    for (int64_t i = 0; i < size; i++)
-        for (int64_t j = 0; factors->costs[i] == 0 && j < size; j++)
-            factors->square[larger(i, j) + smaller(i, j) * size] = 0;
-}
-
 plssvm_status factorization_create(const batch *batch, const batch_system *system,
                                    factorization *factors) {
     const kernel_matrix *kernel = batch->kernel;
-    const int64_t size = system->given.rows.size;
-    *factors = (factorization){batch, size, system->costs, .pool = {.monitor = kernel->monitor}};
+    const int64_t size = system->active;
+    *factors = (factorization){batch, size, .pool = {.monitor = kernel->monitor}};
+    int64_t *rows = TAKE(&factors->pool, int64_t, size);
+    factors->costs = TAKE(&factors->pool, double, size);
     factors->square = TAKE(&factors->pool, double, size *size);
     factors->diagonal = TAKE(&factors->pool, double, size);
     factors->for_ones = TAKE(&factors->pool, double, size);
     TRY(factors->pool.status);
-    TRY(kernel_matrix_square(kernel, size, system->rows, factors->square));
+    for (int64_t i = 0, at = 0; at < size; i++)
+        if (system->costs[i] > 0) {
+            rows[at] = system->rows[i];
+            factors->costs[at++] = system->costs[i];
+        }
+    TRY(kernel_matrix_square(kernel, size, rows, factors->square));
     /* The residuals are checked in any case, but would not say why a wrong matrix fails. */
     if (system->given.number == 0)
-        TRY(verify_kernel_square(kernel, size, system->rows, factors->square));
-    decouple_inactive_rows(factors);
+        TRY(verify_kernel_square(kernel, size, rows, factors->square));
     TRY(mirror(factors, true));
     const bool may_flip = can_be_flipped(kernel, &batch->settings, size);
     bool safe = kernel_is_definite(&kernel->space);
@@ -131,7 +128,7 @@ static double find_residual(const factorization *factors, right_side *side) {
                                  ridge_term(side, candidate->alpha, j);
         add_scaled(j, -alpha, above, candidate->residual);
     }
-    candidate->bias = centre_residual(side, candidate->residual);
+    candidate->bias = remove_mean(side->size, side->costs, candidate->residual);
     return candidate->error = relative_residual(side, candidate->residual);
 }
 
@@ -142,9 +139,7 @@ static plssvm_status solve_and_refine(const factorization *factors, right_side *
     const double least_gain = 1.5;
     solution *candidate = &side->candidate;
     copy_vector(factors->size, side->targets, candidate->residual);
-    restore_sum(side, candidate->alpha);
-    for (double before = side->sum != 0 ? find_residual(factors, side) : 1;;
-         before = candidate->error, side->refinements++) {
+    for (double before = 1;; before = candidate->error, side->refinements++) {
         correct(factors, candidate);
         const double error = find_residual(factors, side);
         TRY(monitor_check(factors->pool.monitor));
@@ -172,7 +167,30 @@ static void solve_flipped(const factorization *factors, right_side *side) {
         side->unflipped[i] *= sqrt(side->costs[i]);
         candidate->alpha[i] *= sqrt(side->costs[i]);
     }
-    restore_sum(side, candidate->alpha); /* which rounding has moved */
+    /* Rounding has moved the sum from zero. */
+    add_scaled(size, -sum(size, candidate->alpha) / sum(size, side->costs), side->costs,
+               candidate->alpha);
+}
+
+/* Solves a copy of the side that has only the active rows. */
+static plssvm_status solve_active_rows(const factorization *factors, right_side *side) {
+    pool pool = {.monitor = factors->pool.monitor};
+    double *vectors = TAKE(&pool, double, 3 * factors->size);
+    TRY(pool.status);
+    right_side active = *side;
+    active.size = factors->size;
+    active.costs = factors->costs;
+    active.targets = vectors;
+    active.candidate = (solution){vectors + active.size, .residual = vectors + 2 * active.size};
+    for (int64_t i = 0, at = 0; i < side->size; i++)
+        if (side->costs[i] > 0)
+            active.targets[at++] = side->targets[i];
+    const plssvm_status status = solve_and_refine(factors, &active);
+    for (int64_t i = 0, at = 0; i < side->size; i++)
+        if (side->costs[i] > 0)
+            side->candidate.alpha[i] = active.candidate.alpha[at++];
+    pool_free(&pool);
+    return status;
 }
 
 plssvm_status factorization_solve(const factorization *factors, right_side *side) {
@@ -182,9 +200,9 @@ plssvm_status factorization_solve(const factorization *factors, right_side *side
                                      : STOPPED_FACTORIZED;
     if (!factors->sound)
         return PLSSVM_OK;
-    memset(side->candidate.alpha, 0, (size_t)factors->size * sizeof(double));
+    memset(side->candidate.alpha, 0, (size_t)side->size * sizeof(double));
     if (!factors->values)
-        return solve_and_refine(factors, side);
+        return (factors->size < side->size ? solve_active_rows : solve_and_refine)(factors, side);
     solve_flipped(factors, side);
     return PLSSVM_OK;
 }

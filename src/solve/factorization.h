@@ -6,8 +6,8 @@
 
 typedef struct factorization {
     const batch *batch;
-    int64_t size;
-    const double *costs;
+    int64_t size; /* it has only the active rows */
+    double *costs;
     bool sound;      /* if not, rounding has left the matrix without factors */
     bool indefinite; /* its eigenvalues need flipping, and it is too large for that */
 

@@ -25,7 +25,7 @@ int64_t side_that_fits(const solver_settings *settings, int squares) {
 }
 
 bool can_be_flipped(const kernel_matrix *kernel, const solver_settings *settings, int64_t size) {
-    return !kernel_is_definite(&kernel->space) &&
+    return !kernel_is_definite(&kernel->space) && !settings->for_newton &&
            size <= smaller(LARGEST_FLIPPED, settings->largest_direct) &&
            size <= side_that_fits(settings, 1 + EIGEN_SQUARES);
 }

@@ -18,10 +18,18 @@ static const double FLOAT_REDUCTION = 1e-6;
  * of an entry, and the two scattered passes of a linear kernel. */
 enum { OPERATIONS_PER_ROW = 100, OPERATIONS_PER_TERM = 3, LINEAR_BYTES_PER_NONZERO = 32 };
 
+/* Newton's steps on one working set together take about the iterations of this reduction. */
+static const double STEPS_REDUCTION = 30;
+
+/* The later steps take at least so many products. Working sets follow each
+ * other, so small ones get memory that has been written before, which is far quicker. */
+enum { LATER_PRODUCTS = 4, REUSED_BYTES = 16 << 20 };
+
 typedef struct system_state {
     preconditioner inverse; /* without a kernel if the system was not open */
     double share;           /* of the batch's products */
     double expected;        /* iterations */
+    double earlier;         /* those of Newton's earlier steps, with the present rank */
 } system_state;
 
 typedef struct side_state {
@@ -115,7 +123,7 @@ static plssvm_status build_preconditioner(void *shared, int64_t index) {
     const solver_settings *settings = &batch->settings;
     const batch_system *system = &batch->systems[index];
     system_state *state = &solver->systems[index];
-    double reduction = 2;
+    double reduction = settings->for_newton ? STEPS_REDUCTION : 2;
     for (int64_t i = 0; i < system->sides.count; i++)
         reduction =
             fmax(reduction, batch->sides[system->sides.first + i].best.error / settings->tolerance);
@@ -221,7 +229,11 @@ static double iterations_left(const side_state *state) {
 /* Starts to keep tiles once the products to come would repay writing them. */
 static plssvm_status consider_storing(iterative_solver *solver, double products_left) {
     kernel_operator *product = &solver->product;
-    const double writing = product->kernel->device->costs.write_byte * (double)product->type;
+    const device_costs *costs = &product->kernel->device->costs;
+    const bool for_newton = solver->batch->settings.for_newton;
+    const bool reuses = for_newton && product->entries * (double)product->type < REUSED_BYTES;
+    const double writing = (reuses ? costs->read_byte : costs->write_byte) * (double)product->type;
+    products_left += for_newton ? LATER_PRODUCTS : 0;
     if (solver->storing || !forms_tiles(product) ||
         (products_left - 1) * saving_per_entry(product) <= writing)
         return PLSSVM_OK;
@@ -275,10 +287,11 @@ static plssvm_status step_side(void *shared, int64_t index) {
 }
 
 /* The work to come is only an estimate, so a fair part of a direct solve's must be spent first. */
-static bool direct_is_quicker(const batch *batch, const side_state *slowest,
+static bool direct_is_quicker(const batch *batch, int64_t system, const side_state *slowest,
                               const rank_budget *budget) {
     const preconditioner *inverse = &slowest->system->inverse;
-    const double direct = direct_work(batch->kernel, &batch->settings, inverse->size);
+    const double direct =
+        direct_work(batch->kernel, &batch->settings, batch->systems[system].active);
     const double done = (double)slowest->cg.side->iterations;
     const double spent = preconditioner_work(inverse, budget, done);
     const double total = preconditioner_work(inverse, budget, done + iterations_left(slowest));
@@ -300,7 +313,7 @@ static plssvm_status step_system(void *shared, int64_t index) {
     if (!slowest)
         return PLSSVM_OK;
     const rank_budget budget = budget_of(solver, index);
-    if (direct_is_quicker(batch, slowest, &budget)) {
+    if (direct_is_quicker(batch, index, slowest, &budget)) {
         for (int64_t i = sides.first; i < sides.first + sides.count; i++) {
             batch->sides[i].stop = solver->running[i] ? STOPPED_TOO_SLOW : batch->sides[i].stop;
             solver->running[i] = false;
@@ -308,9 +321,12 @@ static plssvm_status step_system(void *shared, int64_t index) {
         return PLSSVM_OK;
     }
     bool grown;
-    TRY(preconditioner_reconsider(&solver->systems[index].inverse, &budget,
-                                  (double)(slowest->cg.side->iterations - slowest->started_at),
-                                  iterations_left(slowest), &grown));
+    system_state *state = &solver->systems[index];
+    const double spent = (double)(slowest->cg.side->iterations - slowest->started_at);
+    /* The steps to come are taken to need as many iterations as those so far. */
+    TRY(preconditioner_reconsider(&state->inverse, &budget, state->earlier + spent,
+                                  state->earlier + iterations_left(slowest), &grown));
+    state->earlier = grown ? 0 : state->earlier;
     return grown ? batch_for_each(batch, sides, solver->running, restart_side, solver) : PLSSVM_OK;
 }
 
@@ -319,7 +335,8 @@ static double report_progress(const iterative_solver *solver) {
     enum { PATIENCE = 1000 };
     const batch *batch = solver->batch;
     monitor *monitor = batch->kernel->monitor;
-    plssvm_progress *progress = &monitor->progress;
+    plssvm_progress *progress =
+        monitor->holds_progress ? &(plssvm_progress){0} : &monitor->progress;
     double most_left = 1;
     double left = 0;
     double shares = 0;
@@ -337,8 +354,8 @@ static double report_progress(const iterative_solver *solver) {
     }
     monitor_step(monitor, progress->fraction,
                  progress->fraction + (1 - progress->fraction) / (most_left + 0.5));
-    if (!batch->statistics->warned_of_delay && progress->iteration >= PATIENCE &&
-        left / shares >= PATIENCE) {
+    if (!monitor->holds_progress && !batch->statistics->warned_of_delay &&
+        progress->iteration >= PATIENCE && left / shares >= PATIENCE) {
         batch->statistics->warned_of_delay = true;
         monitor_warn(
             monitor,
@@ -366,8 +383,14 @@ plssvm_status iterative_solve(iterative_solver *solver, const bool *open) {
         TRY(batch_for_each(batch, all_systems(solver), solver->systems_running, step_system,
                            solver));
     }
+    if (batch->settings.for_newton)
+        solver->systems->earlier += (double)(batch->sides->iterations - solver->sides->started_at);
     report_sizes(solver);
     return PLSSVM_OK;
+}
+
+plssvm_status iterative_multiply(iterative_solver *solver, const double *in, double *out) {
+    return kernel_operator_apply(&solver->product, solver->planned, in, out);
 }
 
 void iterative_free(iterative_solver *solver) {

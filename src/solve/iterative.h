@@ -21,6 +21,9 @@ void iterative_note_new_costs(iterative_solver *solver);
  * under the tolerance, or it stops for another reason. */
 plssvm_status iterative_solve(iterative_solver *solver, const bool *open);
 
+/* out = K in, for all the sides that it was made for. */
+plssvm_status iterative_multiply(iterative_solver *solver, const double *in, double *out);
+
 /* What its factors and tiles hold, on the fullest device. */
 int64_t iterative_bytes(const iterative_solver *solver);
 

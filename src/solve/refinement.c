@@ -2,11 +2,6 @@
 
 #include "core/vector.h"
 
-/* A round in float must cut the residual this much, or double is the quicker way. In the last
- * precision, any steady gain will do. */
-static const double FLOAT_GAIN = 4;
-static const double LAST_GAIN = 1.5;
-
 /* Keeps the better of a side's two solutions in both. Returns whether another round like the last
  * is likely to help. */
 static bool keep_better(right_side *side, bool is_last) {
@@ -18,7 +13,7 @@ static bool keep_better(right_side *side, bool is_last) {
     if (side->stop == STOPPED_FACTORIZED || side->stop == STOPPED_FLIPPED)
         return false;
     const bool failed = side->stop == STOPPED_BROKE_DOWN || side->stop == STOPPED_INDEFINITE;
-    return is_last ? gain > LAST_GAIN : gain > FLOAT_GAIN && !failed;
+    return gain > least_gain(is_last) && (is_last || !failed);
 }
 
 static void judge_round(refinement *job, bool is_last) {

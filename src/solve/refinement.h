@@ -29,6 +29,12 @@ typedef struct refinement {
     double stalled_at; /* the worst error of the sides that cannot reach the tolerance, or 0 */
 } refinement;
 
+/* A round in float must cut the residual by this factor, or double is the quicker way. In the last
+ * precision, any steady gain will do. */
+static inline double least_gain(bool is_last) {
+    return is_last ? 1.5 : 4;
+}
+
 /* Leaves each side's result in `best`. A side that stops as too slow is left unsolved; and it
  * returns at once if one stops as indefinite in the last precision. */
 plssvm_status refine(refinement *job);

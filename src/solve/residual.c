@@ -143,7 +143,7 @@ static void estimate_error(const batch *batch, const sampling *sampling, int64_t
             const double gap = side->targets[i] - *image++ - ridge_term(side, candidate->alpha, i) -
                                candidate->bias - known;
             const double weights[2] = {1 / side->plain_norm, side->costs[i] / side->weighted_norm};
-            for (int norm = 0; side->costs[i] > 0 && norm < 2; norm++) {
+            for (int norm = 0; norm < 2; norm++) {
                 const double weight = weights[norm] / sampling->probabilities[at];
                 estimate[norm] += weight * gap * (2 * known + gap);
                 margin[norm] += weight * gap * gap * (SAMPLE_SAFETY * SAMPLE_SAFETY - 1);

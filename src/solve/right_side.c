@@ -16,18 +16,11 @@ double relative_residual(const right_side *side, const double *residual) {
     double weighted = 0;
 #pragma omp simd reduction(+ : plain, weighted)
     for (int64_t i = 0; i < side->size; i++) {
-        plain += residual[i] * residual[i];
+        plain += side->costs[i] > 0 ? residual[i] * residual[i] : 0;
         weighted += side->costs[i] * residual[i] * residual[i];
     }
     const double error = sqrt(fmax(plain / side->plain_norm, weighted / side->weighted_norm));
     return isfinite(plain + weighted) ? error : INFINITY;
-}
-
-double centre_residual(const right_side *side, double *residual) {
-    const double mean = dot(side->size, side->costs, residual) / sum(side->size, side->costs);
-    for (int64_t i = 0; i < side->size; i++)
-        residual[i] = side->costs[i] > 0 ? residual[i] - mean : 0;
-    return mean;
 }
 
 void take_true_residual(right_side *side, const double *image) {
@@ -35,14 +28,9 @@ void take_true_residual(right_side *side, const double *image) {
     const double *ridged = side->stop == STOPPED_FLIPPED ? side->unflipped : candidate->alpha;
     for (int64_t i = 0; i < side->size; i++)
         candidate->residual[i] = side->targets[i] - image[i] - ridge_term(side, ridged, i);
-    candidate->bias = centre_residual(side, candidate->residual);
+    candidate->bias = remove_mean(side->size, side->costs, candidate->residual);
     candidate->error = relative_residual(side, candidate->residual);
     candidate->estimated = false;
-}
-
-void restore_sum(const right_side *side, double *alpha) {
-    add_scaled(side->size, (side->sum - sum(side->size, alpha)) / sum(side->size, side->costs),
-               side->costs, alpha);
 }
 
 void solution_copy(int64_t size, const solution *from, solution *to) {

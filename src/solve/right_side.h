@@ -28,11 +28,10 @@ typedef enum stop_reason {
 
 typedef struct right_side {
     int64_t size;
-    const double *costs; /* a row of cost 0 is inactive: its coefficient and its residual are 0 */
+    const double *costs; /* a row of cost 0 is inactive: its coefficient and its target are 0 */
     double *targets;     /* (y - mean) / unit */
     double mean;
     double unit;
-    double sum;        /* that alpha must have */
     double plain_norm; /* of the targets, squared */
     double weighted_norm;
 
@@ -49,11 +48,8 @@ typedef struct right_side {
 /* Finds the norms of the targets, which must be centred. Zeroes those of inactive rows. */
 void measure_targets(right_side *side);
 
-/* The relative size of a residual. */
+/* The relative size of a residual at the active rows. At the others it only tracks the scores. */
 double relative_residual(const right_side *side, const double *residual);
-
-/* Subtracts the weighted mean from a residual's active rows, zeroes the others, and returns it. */
-double centre_residual(const right_side *side, double *residual);
 
 /* The term of D in row i of (K + D) x. */
 static inline double ridge_term(const right_side *side, const double *x, int64_t i) {
@@ -62,9 +58,6 @@ static inline double ridge_term(const right_side *side, const double *x, int64_t
 
 /* Sets the candidate's residual, bias and error from `image`, which is K times its alpha. */
 void take_true_residual(right_side *side, const double *image);
-
-/* Adds to alpha, in proportion to the costs, what it lacks of the sum that it must have. */
-void restore_sum(const right_side *side, double *alpha);
 
 void solution_copy(int64_t size, const solution *from, solution *to);
 

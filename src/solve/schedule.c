@@ -1,12 +1,10 @@
 #include "solve/schedule.h"
 
-#include "precondition/partition.h"
 #include "solve/direct.h"
 #include "solve/indefinite.h"
 #include "solve/solver.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A batch of small systems stays in the cache. One of large systems leaves each row memory for this
  * many bytes of its factor. */
@@ -129,7 +127,8 @@ static plssvm_status solve_batch(schedule *job, int64_t count) {
     TRY_OR_CLEAN(solver_create(job->kernel, job->list, job->systems, count, &job->settings,
                                job->statistics, &solver));
     solver_set_costs(solver, job->costs);
-    TRY_OR_CLEAN(solver_solve(solver, job->targets));
+    TRY_OR_CLEAN(
+        solver_solve(solver, job->targets, job->settings.tolerance, job->settings.max_iterations));
     job->settings.memory = solver_memory(solver);
     for (int64_t index = 0, side = 0; !job->statistics->indefinite && index < count; index++)
         for (int64_t column = 0; column < job->systems[index].columns.count; column++) {
@@ -178,17 +177,9 @@ static plssvm_status prepare(schedule *job, pool *pool) {
         largest = larger(largest, next.rows.size);
     settings->systems_at_once = smaller(kernel->device->threads, count);
     TRY(require_working_memory(kernel->monitor, settings, largest * BATCH_ROW_BYTES));
-    if (settings->precision == PLSSVM_PRECISION_FLOAT &&
-        !fits_float(&kernel->space, kernel->largest_norm))
-        return refuse_float(kernel->monitor);
-    const bool splits =
-        kernel_is_separable(kernel->space.kernel) && largest >= SMALLEST_PARTITIONED;
-    uint8_t *partition = TAKE(pool, uint8_t, splits ? kernel->size : 0);
     job->alpha = TAKE(pool, double, largest);
     TRY(pool->status);
-    if (splits)
-        TRY(partition_rows(kernel->monitor, &kernel->space, &kernel->rows, partition));
-    settings->partition = splits && memchr(partition, 1, (size_t)kernel->size) ? partition : NULL;
+    TRY(prepare_settings(kernel, largest, pool, settings));
 
     bool definite = true;
     for (linear_system next = {0}; definite && next_system(job->list, &next);)

@@ -1,6 +1,7 @@
 #include "solve/solver.h"
 
 #include "core/vector.h"
+#include "kernel/submatrix.h"
 #include "precondition/pivoted_cholesky.h"
 #include "solve/direct.h"
 #include "solve/iterative.h"
@@ -19,9 +20,10 @@ struct solver {
     batch batch;
     iterative_solver *iterative; /* NULL until it is needed */
     const target_matrix *targets;
-    bool *open;         /* by side */
-    bool *all_systems;  /* true for each */
-    int64_t held_bytes; /* by the last direct solve */
+    bool *open;          /* by side */
+    bool *all_systems;   /* true for each */
+    int64_t held_bytes;  /* by the last direct solve */
+    bool found_too_slow; /* the iterations have been left for a factorization */
 };
 
 static plssvm_status lay_out_sides(solver *solver) {
@@ -81,8 +83,8 @@ plssvm_status solver_create(kernel_matrix *kernel, const system_list *list,
     TRY(batch->pool.status);
     for (int64_t index = 0; index < count; index++) {
         const linear_system *given = &systems[index];
-        batch->systems[index] =
-            (batch_system){*given, rows, costs, {batch->layout.count, given->columns.count}};
+        batch->systems[index] = (batch_system){
+            *given, rows, costs, .sides = {batch->layout.count, given->columns.count}};
         for (int64_t i = 0; i < given->rows.size; i++, costs++)
             *rows++ = subset_row(&given->rows, i);
         batch->layout.count += given->columns.count;
@@ -109,17 +111,16 @@ void solver_free(solver *solver) {
 void solver_set_costs(solver *solver, const double *costs) {
     batch *batch = &solver->batch;
     batch->costs = costs;
-    for (const batch_system *system = batch->systems; system < batch->systems + batch->system_count;
-         system++)
-        for (int64_t i = 0; i < system->given.rows.size; i++)
+    for (batch_system *system = batch->systems; system < batch->systems + batch->system_count;
+         system++) {
+        system->active = 0;
+        for (int64_t i = 0; i < system->given.rows.size; i++) {
             system->costs[i] = costs[system->rows[i]];
+            system->active += system->costs[i] > 0;
+        }
+    }
     if (solver->iterative)
         iterative_note_new_costs(solver->iterative);
-}
-
-void solver_set_guess(solver *solver, int64_t side, const double *alpha) {
-    solver->batch.sides[side].unit = 1;
-    copy_vector(solver->batch.sides[side].size, alpha, solver->batch.sides[side].best.alpha);
 }
 
 double solver_solution(const solver *solver, int64_t index, double *alpha) {
@@ -129,35 +130,32 @@ double solver_solution(const solver *solver, int64_t index, double *alpha) {
     return side->mean + side->unit * side->best.bias;
 }
 
+void solver_scores(const solver *solver, int64_t index, double *scores) {
+    const right_side *side = &solver->batch.sides[index];
+    for (int64_t i = 0; i < side->size; i++)
+        scores[i] = side->mean + side->unit * (side->targets[i] - side->best.residual[i] -
+                                               ridge_term(side, side->best.alpha, i));
+}
+
 int64_t solver_memory(const solver *solver) {
     return solver->batch.settings.memory;
 }
 
-/* Takes the new targets, and makes the last solution a valid guess for them. Returns whether that
- * guess is other than zero, so that its residual is still to be found. */
+/* Takes the new targets, and starts from zero. Returns false if the bias alone fits them. */
 static bool start_side(const target_matrix *targets, const batch_system *system, int64_t column,
                        right_side *side) {
-    const double last_unit = side->unit;
     for (int64_t i = 0; i < side->size; i++)
         side->targets[i] = target_at(targets, system->rows[i], column);
     centre_targets(side->size, side->costs, side->targets, &side->mean, &side->unit);
     measure_targets(side);
-    side->sum = targets->sums ? targets->sums[column] / side->unit : 0;
-    const bool flat = side->plain_norm == 0; /* the bias alone fits equal targets */
-    if (flat) {
-        side->plain_norm = (double)side->size;
-        side->weighted_norm = sum(side->size, side->costs);
-    }
     solution *best = &side->best;
-    for (int64_t i = 0; i < side->size; i++)
-        best->alpha[i] = side->costs[i] > 0 && !flat ? best->alpha[i] * last_unit / side->unit : 0;
-    restore_sum(side, best->alpha);
+    memset(best->alpha, 0, (size_t)side->size * sizeof(double));
     copy_vector(side->size, side->targets, best->residual);
-    *best = (solution){best->alpha, best->residual, .error = !flat};
+    *best = (solution){best->alpha, best->residual, .error = side->plain_norm > 0};
     solution_copy(side->size, best, &side->candidate);
     side->stop = STILL_RUNNING;
     side->iterations = side->refinements = 0;
-    return dot(side->size, best->alpha, best->alpha) > 0;
+    return best->error > 0;
 }
 
 static plssvm_status start_system(void *shared, int64_t index) {
@@ -166,22 +164,6 @@ static plssvm_status start_system(void *shared, int64_t index) {
     for (int64_t i = 0, side = system->sides.first; i < system->sides.count; i++, side++)
         solver->open[side] = start_side(solver->targets, system, system->given.columns.first + i,
                                         &solver->batch.sides[side]);
-    return PLSSVM_OK;
-}
-
-/* Leaves open the sides whose guess does not meet the tolerance. */
-static plssvm_status start_solve(solver *solver) {
-    batch *batch = &solver->batch;
-    TRY(batch_for_each(batch, (span){0, batch->system_count}, solver->all_systems, start_system,
-                       solver));
-    TRY(check_in_full(batch, solver->open));
-    for (int64_t index = 0; index < batch->layout.count; index++) {
-        right_side *side = &batch->sides[index];
-        const bool guessed = solver->open[index];
-        if (guessed)
-            solution_copy(side->size, &side->candidate, &side->best);
-        solver->open[index] = side->best.error > (guessed ? batch->settings.tolerance : 0);
-    }
     return PLSSVM_OK;
 }
 
@@ -213,8 +195,11 @@ static plssvm_status factorize(void *shared, real_type type, const bool *open) {
     return direct_solve(&solver->batch, open, &solver->held_bytes);
 }
 
-static plssvm_status check(void *solver, real_type type, const bool *open) {
-    return check_candidates(&((struct solver *)solver)->batch, type, open);
+static plssvm_status check(void *shared, real_type type, const bool *open) {
+    solver *solver = shared;
+    if (!solver->batch.settings.for_newton)
+        return check_candidates(&solver->batch, type, open);
+    return solver->iterative ? PLSSVM_OK : check_in_full(&solver->batch, open);
 }
 
 static plssvm_status solve_open_sides(solver *solver, bool directly) {
@@ -248,6 +233,7 @@ static void reopen(solver *solver) {
     for (int64_t index = 0; index < solver->batch.layout.count; index++) {
         right_side *side = &solver->batch.sides[index];
         solver->open[index] |= side->stop == STOPPED_TOO_SLOW;
+        solver->found_too_slow |= side->stop == STOPPED_TOO_SLOW;
         if (solver->open[index]) {
             side->stop = STILL_RUNNING;
             solution_copy(side->size, &side->best, &side->candidate);
@@ -270,7 +256,8 @@ static bool make_do_with_less(solver *solver) {
     batch *batch = &solver->batch;
     const int64_t vectors = batch->layout.length * BATCH_ROW_BYTES;
     const int64_t spare = batch->settings.memory - vectors;
-    if (spare <= 0)
+    /* The failure cannot be cleared while other threads take Newton's steps. */
+    if (spare <= 0 || (batch->settings.for_newton && batch->settings.systems_at_once > 1))
         return false;
     const int64_t held =
         solver->iterative ? iterative_bytes(solver->iterative) : solver->held_bytes;
@@ -297,12 +284,32 @@ static void add_to_report(const batch *batch) {
     }
 }
 
-plssvm_status solver_solve(solver *solver, const target_matrix *targets) {
+/* Whether the next solve is direct. A solver stays with the method that it has come to. */
+static bool factorizes(const solver *solver) {
     const batch *batch = &solver->batch;
+    const int64_t size = batch->systems->active;
+    return !solver->iterative && (direct_suits(batch->kernel, &batch->settings, size) ||
+                                  (solver->found_too_slow &&
+                                   isfinite(direct_work(batch->kernel, &batch->settings, size))));
+}
+
+plssvm_status solver_multiply(solver *solver, const double *in, double *out) {
+    if (solver->iterative)
+        return iterative_multiply(solver->iterative, in, out);
+    const real_type type = factorizes(solver) ? REAL_DOUBLE : first_precision(&solver->batch);
+    return kernel_multiply(solver->batch.kernel, type, in, out);
+}
+
+plssvm_status solver_solve(solver *solver, const target_matrix *targets, double tolerance,
+                           int64_t max_iterations) {
+    batch *batch = &solver->batch;
     solver->targets = targets;
-    TRY(start_solve(solver));
+    batch->settings.tolerance = tolerance;
+    batch->settings.max_iterations = max_iterations;
+    TRY(batch_for_each(batch, (span){0, batch->system_count}, solver->all_systems, start_system,
+                       solver));
     plssvm_status status;
-    if (direct_suits(batch->kernel, &batch->settings, batch->sides->size))
+    if (factorizes(solver))
         status = solve_open_sides(solver, true);
     else
         do

@@ -2,7 +2,7 @@
  *
  * Small systems are factorized. Others get conjugate gradients within iterative refinement, and are
  * factorized after all if that proves quicker. The stored tiles of K and the preconditioners'
- * factors outlive a solve, and each solve starts from the last one's solution. */
+ * factors outlive a solve, so a later one is cheaper. */
 #ifndef PLSSVM_SOLVE_SOLVER_H
 #define PLSSVM_SOLVE_SOLVER_H
 
@@ -22,15 +22,20 @@ void solver_free(solver *solver);
  * coefficient 0. Each system needs an active row. */
 void solver_set_costs(solver *solver, const double *costs);
 
-/* Replaces the solution that the next solve starts from, which at first is zero. The right sides of
- * all the solver's systems are numbered from 0. */
-void solver_set_guess(solver *solver, int64_t side, const double *alpha);
+/* The tolerance, and the limit of the iterations or 0, are for this solve. If the statistics come
+ * back `indefinite`, there is no solution, though this has not failed. */
+plssvm_status solver_solve(solver *solver, const target_matrix *targets, double tolerance,
+                           int64_t max_iterations);
 
-/* If the statistics come back `indefinite`, there is no solution, though this has not failed. */
-plssvm_status solver_solve(solver *solver, const target_matrix *targets);
-
-/* Writes a right side's coefficients, in the order of its system's rows, and returns its bias. */
+/* Writes a right side's coefficients, in the order of its system's rows, and returns its bias. The
+ * right sides of all the solver's systems are numbered from 0. */
 double solver_solution(const solver *solver, int64_t side, double *alpha);
+
+/* Likewise K alpha + b, at the inactive rows too. Only a solver `for_newton` knows these. */
+void solver_scores(const solver *solver, int64_t side, double *scores);
+
+/* out = K in, as the next solve would multiply. The solver must have one side, and all K's rows. */
+plssvm_status solver_multiply(solver *solver, const double *in, double *out);
 
 /* The memory that it may use, which is less than it was given if some was not there. */
 int64_t solver_memory(const solver *solver);

@@ -1,6 +1,7 @@
 #include "solve/system.h"
 
 #include "core/vector.h"
+#include "precondition/partition.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -33,6 +34,24 @@ plssvm_status require_working_memory(monitor *monitor, const solver_settings *se
                 "training needs at least %" PRId64 " bytes of working memory, and the limit, or "
                 "what is free, is %" PRId64,
                 bytes, settings->memory);
+}
+
+plssvm_status prepare_settings(const kernel_matrix *kernel, int64_t largest, pool *pool,
+                               solver_settings *settings) {
+    if (settings->precision == PLSSVM_PRECISION_FLOAT &&
+        !fits_float(&kernel->space, kernel->largest_norm))
+        return refuse_float(kernel->monitor);
+    if (!kernel_is_separable(kernel->space.kernel) || largest < SMALLEST_PARTITIONED)
+        return PLSSVM_OK;
+    const bool reordered = kernel->rows.borrowed;
+    uint8_t *partition = TAKE(pool, uint8_t, kernel->size);
+    uint8_t *as_stored = reordered ? TAKE(pool, uint8_t, kernel->size) : partition;
+    TRY(pool->status);
+    TRY(partition_rows(kernel->monitor, &kernel->space, &kernel->rows, as_stored));
+    for (int64_t row = 0; reordered && row < kernel->size; row++)
+        partition[row] = as_stored[kernel->order[row]];
+    settings->partition = memchr(partition, 1, (size_t)kernel->size) ? partition : NULL;
+    return PLSSVM_OK;
 }
 
 plssvm_status fall_short(monitor *monitor, const solver_settings *settings,

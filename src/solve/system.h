@@ -1,7 +1,7 @@
 /* What the solvers are given and what they return.
  *
  * A system is (K + D) alpha + b = y over a subset of K's rows, where D is the inverse of the rows'
- * costs, and alpha must have a given sum. It may have several columns y, the right sides. */
+ * costs, and alpha must sum to zero. It may have several columns y, the right sides. */
 #ifndef PLSSVM_SOLVE_SYSTEM_H
 #define PLSSVM_SOLVE_SYSTEM_H
 
@@ -15,7 +15,6 @@ typedef struct target_matrix {
         *values; /* column-major; or NULL, and then column c is 1 in class c and -1 elsewhere */
     int64_t rows;
     const span *classes;
-    const double *sums; /* that alpha must have, by column; NULL for zeros. K must be definite */
 } target_matrix;
 
 static inline double target_at(const target_matrix *targets, int64_t row, int64_t column) {
@@ -52,6 +51,9 @@ typedef struct solver_settings {
     int64_t largest_direct;   /* no larger system is factorized */
     int64_t systems_at_once;  /* the most that threads may factorize side by side */
     const uint8_t *partition; /* from partition_rows(), or NULL */
+    /* The solves are steps of Newton's method, which needs no eigenvalues flipped, and checks the
+     * residual itself. So that of conjugate gradients is taken as true. */
+    bool for_newton;
 } solver_settings;
 
 /* Solvers add to this. Start from {0}. */
@@ -71,6 +73,11 @@ static inline void count_memory(solver_statistics *statistics, int64_t bytes) {
 /* Fails, naming the bytes, if a job needs more memory than it has. */
 plssvm_status require_working_memory(monitor *monitor, const solver_settings *settings,
                                      int64_t bytes);
+
+/* Sets the partition, which lives in the pool, for systems of up to `largest` rows. Refuses float
+ * if that cannot hold the kernel's values. */
+plssvm_status prepare_settings(const kernel_matrix *kernel, int64_t largest, pool *pool,
+                               solver_settings *settings);
 
 /* Fails because `reached` is the best residual that arithmetic in `type` could give, unless that is
  * acceptable. */

@@ -138,7 +138,8 @@ void add_remedies(const training_set *set, const solver_statistics *statistics) 
     monitor_append(monitor, ". Scale the features, ");
     if (cost > 0 && cost < options->cost && reached > 1e-12)
         monitor_append(monitor, "lower the cost to %g, ", cost);
-    monitor_append(monitor, reached < 0.1 || kernel_is_linear(options->kernel)
+    monitor_append(monitor, reached < 0.1 || kernel_is_linear(options->kernel) ||
+                                    options->loss != PLSSVM_LOSS_SQUARED
                                 ? "or raise the tolerance"
                                 : "or fit a model of fewer rows than there are (--landmarks)");
 }

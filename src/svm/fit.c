@@ -1,6 +1,6 @@
 #include "svm/fit.h"
 
-#include "solve/schedule.h"
+#include "solve/loss.h"
 #include "svm/diagnostics.h"
 #include "svm/landmarks.h"
 #include "svm/linear.h"
@@ -23,14 +23,16 @@ static plssvm_status store(void *shared, const linear_system *system, int64_t co
     return expansion_store(&job->set, &job->result, system, column, alpha, bias);
 }
 
-/* The model keeps every row; unless the kernel proves indefinite where it cannot be flipped. */
+/* The model keeps every row that has a coefficient; unless the kernel proves indefinite where it
+ * cannot be flipped. */
 static plssvm_status fit_exactly(fit_job *job) {
     training_set *set = &job->set;
     TRY(expansion_create(set, set->classes.rows, &job->result));
     memcpy(job->result.ranges, set->classes.ranges,
            (size_t)set->classes.range_count * sizeof(span));
-    TRY(solve_all(&set->kernel, &set->systems, set->costs, &set->targets, set->settings,
-                  &job->statistics, store, job));
+    TRY(training_set_solve(set, &job->statistics, store, job));
+    if (loss_is_sparse(set->params->options.loss))
+        return expansion_keep_used_rows(set, &job->result);
     if (!job->statistics.indefinite) {
         job->result.vectors = set->kernel.rows;
         set->kernel.rows = (csr){0};
@@ -71,8 +73,10 @@ static plssvm_status solve(const train_params *params, fit_job *job) {
 /* `before` is what the context had verified before the training. */
 static void write_report(const fit_job *job, plssvm_verification before, plssvm_model *model) {
     const kernel_matrix *kernel = &job->set.kernel;
+    const plssvm_train_options *options = &job->set.params->options;
     const plssvm_verification after = job->set.params->context->verifier.report;
     plssvm_train_report *report = &model->report;
+    const packed_rows *packed = kernel->in_float.ready ? &kernel->in_float : &kernel->in_double;
     group_name(kernel->group, kernel->device, model->device_name);
     model->trained = true;
     *report = job->statistics.report;
@@ -81,10 +85,11 @@ static void write_report(const fit_job *job, plssvm_verification before, plssvm_
     report->threads = kernel->device->threads;
     report->devices = group_size(kernel->group);
     report->systems = job->set.scores;
-    report->layout = (kernel->in_float.ready ? kernel->in_float : kernel->in_double).rows.sparse
-                         ? "sparse"
-                         : "dense";
+    report->layout = packed->packing.sparse ? "sparse" : "dense";
     report->converged = report->landmarks > 0 || report->residual <= job->set.settings.tolerance;
+    if (options->loss == PLSSVM_LOSS_SQUARED && job->set.classes.count != 1)
+        report->rows_kept = report->landmarks > 0 ? report->landmarks : job->set.classes.rows;
+    report->huber_threshold = options->loss == PLSSVM_LOSS_HUBER ? options->huber_threshold : 0;
     report->verified_rows = after.rows - before.rows;
     report->seconds_verifying = after.seconds - before.seconds;
     if (report->verified_rows == 0)

@@ -2,7 +2,6 @@
 
 #include "core/vector.h"
 #include "solve/primal_cg.h"
-#include "solve/schedule.h"
 #include "svm/normal_equations.h"
 
 #include <inttypes.h>
@@ -133,14 +132,15 @@ static plssvm_status store_coefficients(void *shared, const linear_system *syste
 static plssvm_status solve(linear_fit *job, solver_statistics *statistics) {
     training_set *set = job->set;
     monitor_phase(job->pool.monitor, PLSSVM_PHASE_SOLVING);
+    if (set->params->options.loss != PLSSVM_LOSS_SQUARED)
+        return training_set_solve(set, statistics, store_coefficients, job);
     if (normal_equations_suit(set))
         return solve_normal_equations(set, statistics, store_scaled_weights, job);
     /* A solve for the rows' coefficients needs rounding to stay well under the tolerance. */
     if (set->settings.precision == PLSSVM_PRECISION_FLOAT ||
         10 * rounding_in_double(set) <= set->settings.tolerance ||
         !has_few_large_columns(&set->kernel, set->costs, job->workspace))
-        return solve_all(&set->kernel, &set->systems, set->costs, &set->targets, set->settings,
-                         statistics, store_coefficients, job);
+        return training_set_solve(set, statistics, store_coefficients, job);
     for (linear_system system = {0}; next_system(&set->systems, &system);)
         for (int64_t column = 0; column < system.columns.count; column++) {
             double bias;

@@ -49,6 +49,40 @@ plssvm_status expansion_store(const training_set *set, expansion *result,
                 "a coefficient overflows; scale the targets, or lower the cost");
 }
 
+static bool any_nonzero(int64_t count, const double *values) {
+    for (int64_t i = 0; i < count; i++)
+        if (values[i] != 0)
+            return true;
+    return false;
+}
+
+plssvm_status expansion_keep_used_rows(const training_set *set, expansion *result) {
+    const int64_t width = set->width;
+    pool pool = {.monitor = set->pool.monitor};
+    int64_t *used = TAKE(&pool, int64_t, set->classes.rows);
+    TRY(pool.status);
+    int64_t count = 0;
+    for (int64_t c = 0; c < set->classes.range_count; c++) {
+        const span rows = set->classes.ranges[c];
+        const int64_t first = count;
+        for (int64_t row = rows.first; row < rows.first + rows.count; row++)
+            if (any_nonzero(width, result->coefficients + row * width)) {
+                memmove(result->coefficients + count * width, result->coefficients + row * width,
+                        (size_t)width * sizeof(double));
+                used[count++] = row;
+            }
+        result->ranges[c] = (span){first, count - first};
+    }
+    double *shrunk =
+        memory_resize(pool.monitor, result->coefficients, count * width, sizeof *shrunk);
+    result->coefficients = shrunk ? shrunk : result->coefficients;
+    const plssvm_status status =
+        shrunk ? kernel_matrix_select(&set->kernel, used, count, &result->vectors)
+               : PLSSVM_ERROR_MEMORY;
+    pool_free(&pool);
+    return status;
+}
+
 plssvm_status build_model(const training_set *set, expansion *result, plssvm_model **built) {
     const row_classes *classes = &set->classes;
     TRY(model_create(set->pool.monitor, classes->count, set->params->options.multiclass, built));

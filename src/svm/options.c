@@ -15,8 +15,14 @@ void plssvm_train_options_init(plssvm_train_options *options, size_t size) {
                                            .degree = 3,
                                            .cost = 1,
                                            .tolerance = 0.001,
-                                           .multiclass = PLSSVM_SCHEME_ONE_VS_ONE};
+                                           .multiclass = PLSSVM_SCHEME_ONE_VS_ONE,
+                                           .epsilon = -1};
     options_export(options, size, &defaults, sizeof defaults);
+}
+
+const char *plssvm_loss_name(plssvm_loss loss) {
+    static const char *const names[] = {"squared", "squared-hinge", "epsilon", "huber"};
+    return (unsigned)loss < LENGTH(names) ? names[loss] : NULL;
 }
 
 static const char *fault_of(const plssvm_train_options *options) {
@@ -47,9 +53,36 @@ static const char *fault_of(const plssvm_train_options *options) {
     if (options->class_weight_count < 0 ||
         (options->class_weight_count > 0 && !options->class_weights))
         return "class_weight_count is negative, or class_weights is NULL";
+    if (!plssvm_loss_name(options->loss))
+        return "loss is not one of its enumerators";
+    if (options->reserved != 0)
+        return "reserved must be 0";
     if (options->landmarks < 0)
         return "landmarks must not be negative";
     return options->max_iterations < 0 ? "max_iterations must not be negative" : NULL;
+}
+
+/* Ends a sentence that begins with the loss's name. */
+static const char *fault_of_loss(const plssvm_train_options *options) {
+    const plssvm_loss loss = options->loss;
+    const bool classes = options->task == PLSSVM_TASK_CLASSIFICATION;
+    if (loss == PLSSVM_LOSS_SQUARED)
+        return NULL;
+    if (classes != (loss == PLSSVM_LOSS_SQUARED_HINGE))
+        return classes ? "is for regression, and this is a classification"
+                       : "is for classes, and this is a regression";
+    if (loss == PLSSVM_LOSS_EPSILON && !(options->epsilon >= 0 && isfinite(options->epsilon)))
+        return "needs the width of its tube: epsilon must be a number that is not negative";
+    if (loss == PLSSVM_LOSS_HUBER &&
+        !(options->huber_threshold >= 0 && isfinite(options->huber_threshold)))
+        return "needs a threshold that is a positive number, or 0 to find one";
+    if (options->landmarks > 0)
+        return "is solved exactly, and cannot be combined with landmarks";
+    if (options->kernel == PLSSVM_KERNEL_SIGMOID)
+        return "needs a definite kernel, and the sigmoid is not one";
+    if (options->kernel == PLSSVM_KERNEL_POLYNOMIAL && options->coef0 < 0)
+        return "needs a definite kernel, and a polynomial with a negative coef0 is not one";
+    return NULL;
 }
 
 /* The variance of all entries, zeros included, with the rows weighted. */
@@ -154,6 +187,10 @@ plssvm_status params_create(plssvm_context *context, const plssvm_dataset *datas
     const char *fault = fault_of(options);
     if (fault)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
+    fault = fault_of_loss(options);
+    if (fault)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "the %s loss %s",
+                    plssvm_loss_name(options->loss), fault);
     if (kernel_is_precomputed(options->kernel)) /* there is no arithmetic to save */
         options->precision = PLSSVM_PRECISION_DOUBLE;
     TRY(check_labels(monitor, dataset, options->task));

@@ -47,17 +47,6 @@ static plssvm_status plan_product(pool *pool, const scorer *scorer, const device
     return PLSSVM_OK;
 }
 
-static plssvm_status multiply(const packing *packing, const product_plan *plan, const double *in,
-                              double *out) {
-    distributed_product product;
-    plssvm_status status =
-        distributed_product_create(packing->group, packing->device, plan, &product);
-    if (status == PLSSVM_OK)
-        status = distributed_product_apply(&product, NULL, in, out);
-    distributed_product_free(&product);
-    return status;
-}
-
 plssvm_status scorer_sum(scorer *scorer, const double *coefficients, const csr *source,
                          const int64_t *list, int64_t count, double *sums) {
     TRY(load_vectors(scorer));
@@ -67,7 +56,8 @@ plssvm_status scorer_sum(scorer *scorer, const double *coefficients, const csr *
     plssvm_status status;
     TRY_OR_CLEAN(pack_rows(&scorer->packing, source, list, count, &rows));
     TRY_OR_CLEAN(plan_product(&pool, scorer, &rows, &plan));
-    TRY_OR_CLEAN(multiply(&scorer->packing, &plan, coefficients, sums));
+    TRY_OR_CLEAN(distributed_product_once(scorer->packing.group, scorer->packing.device, &plan,
+                                          coefficients, sums));
 cleanup:
     packing_free_rows(&scorer->packing, &rows);
     pool_free(&pool);

@@ -3,6 +3,7 @@
 #include "core/vector.h"
 #include "kernel/precomputed.h"
 #include "solve/direct.h"
+#include "solve/loss_schedule.h"
 
 #include <inttypes.h>
 
@@ -75,8 +76,8 @@ static plssvm_status set_up_kernel(training_set *set, device_group *group) {
     const plssvm_train_options *options = &params->options;
     const int64_t rows = set->classes.rows;
     const int64_t nonzeros = count_nonzeros(set);
-    const bool keeps_rows =
-        !kernel_is_linear(options->kernel) && !asks_for_landmarks(options, rows);
+    const bool keeps_rows = !kernel_is_linear(options->kernel) &&
+                            !asks_for_landmarks(options, rows) && !loss_is_sparse(options->loss);
     TRY(refuse_huge_model(set, keeps_rows || rows < params->dataset->rows.rows ? nonzeros : 0));
     kernel_matrix *kernel = &set->kernel;
     TRY(context_device(params->context, count_operations(set, nonzeros), &kernel->device));
@@ -118,6 +119,18 @@ plssvm_status training_set_create(const train_params *params, device_group *grou
         return context_device(context, 0, &set->kernel.device);
     TRY(set_up_systems(set));
     return set_up_kernel(set, group);
+}
+
+plssvm_status training_set_solve(training_set *set, solver_statistics *statistics,
+                                 solution_sink take, void *shared) {
+    const plssvm_train_options *options = &set->params->options;
+    if (options->loss == PLSSVM_LOSS_SQUARED)
+        return solve_all(&set->kernel, &set->systems, set->costs, &set->targets, set->settings,
+                         statistics, take, shared);
+    const bool huber = options->loss == PLSSVM_LOSS_HUBER;
+    const loss_function loss = {options->loss, huber ? options->huber_threshold : options->epsilon};
+    return minimize_all(&set->kernel, loss, &set->systems, set->costs, &set->targets, set->settings,
+                        statistics, take, shared);
 }
 
 void training_set_free(training_set *set) {

@@ -5,7 +5,7 @@
 
 #include "core/sampling.h"
 #include "data/classes.h"
-#include "solve/system.h"
+#include "solve/schedule.h"
 #include "svm/options.h"
 
 /* It must not move. With only one class, it has just the classes and the matrix's device. */
@@ -34,6 +34,10 @@ typedef struct training_set {
 plssvm_status training_set_create(const train_params *params, device_group *group,
                                   training_set *set);
 void training_set_free(training_set *set);
+
+/* Finds the rows' coefficients for each score, with the options' loss. */
+plssvm_status training_set_solve(training_set *set, solver_statistics *statistics,
+                                 solution_sink take, void *shared);
 
 static inline strata classes_as_strata(const training_set *set) {
     return (strata){set->classes.ranges, set->classes.range_count, set->costs};

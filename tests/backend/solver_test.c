@@ -1,5 +1,6 @@
 /* The preconditioners alone, and a solver that is used several times. */
 #include "backend/training.h"
+#include "core/vector.h"
 #include "precondition/preconditioner.h"
 #include "precondition/sampled_factor.h"
 #include "solve/solver.h"
@@ -139,61 +140,58 @@ TEST(a_sampled_factor_has_the_magnitudes_of_the_eigenvalues) {
     end_scene(scene);
 }
 
-/* Returns the iterations, after checking the equations at the active rows. */
-static int64_t assert_solves(fixture *test, const scene *scene, solver *solver,
-                             solver_statistics *statistics, double total) {
+/* Checks the equations at the active rows, and the scores at all. */
+static void assert_solves(fixture *test, const scene *scene, solver *solver) {
     const int64_t size = scene->table.rows;
-    statistics->report.iterations = 0;
-    assert_ok(solver_solve(solver, &(target_matrix){scene->table.labels, size, .sums = &total}));
+    assert_ok(solver_solve(solver, &(target_matrix){scene->table.labels, .rows = size}, 1e-8, 0));
     double *alpha = NEW(double, size);
+    double *scores = NEW(double, size);
+    double *image = NEW(double, size);
     const double bias = solver_solution(solver, 0, alpha);
-    const double *image = times_system(test, scene, alpha);
+    solver_scores(solver, 0, scores);
+    assert_ok(solver_multiply(solver, alpha, image));
+    const double *kernel = kernel_table(test, &scene->options, &scene->table, &scene->table).values;
     for (int64_t row = 0; row < size; row++) {
+        const double score = dot(size, kernel + row * size, alpha) + bias;
+        assert_near(scores[row], score, 1e-9);
+        assert_near(image[row] + bias, score, 1e-9);
         if (scene->costs[row] > 0)
-            assert_near(image[row] + bias, scene->table.labels[row], 1e-6);
+            assert_near(score + alpha[row] / scene->costs[row], scene->table.labels[row], 1e-6);
         else
             assert_near(alpha[row], 0, 0);
-        total -= alpha[row];
     }
-    assert_near(total, 0, 1e-9);
-    return statistics->report.iterations;
+    assert_near(sum(size, alpha), 0, 1e-9);
 }
 
-TEST(a_solver_goes_on_from_its_last_solution_with_new_costs_targets_and_active_rows) {
+TEST(a_solver_keeps_its_product_and_factor_for_new_costs_targets_and_active_rows) {
     for (int iterates = 0; iterates < 2; iterates++) {
-        scene *scene =
-            start_scene(test, make_table(test, 150, 6, 0, 1), PLSSVM_KERNEL_RBF, 0.5, 10);
+        scene *scene = start_scene(test, make_table(test, iterates ? 150 : SMALL, 6, 0, 1),
+                                   PLSSVM_KERNEL_RBF, 0.5, 10);
         const span all = {0, scene->table.rows};
         const system_list list = {&all, 1, 1};
         linear_system system = {0};
         next_system(&list, &system);
-        const solver_settings settings = {.tolerance = 1e-8,
-                                          .precision = PLSSVM_PRECISION_DOUBLE,
+        const solver_settings settings = {.precision = PLSSVM_PRECISION_DOUBLE,
                                           .memory = 1 << 24,
-                                          .largest_direct = iterates ? 1 : 150,
-                                          .systems_at_once = 1};
+                                          .largest_direct = SMALL,
+                                          .systems_at_once = 1,
+                                          .for_newton = true};
         solver_statistics statistics = {0};
         solver *solver;
         assert_ok(
             solver_create(&scene->kernel, &list, &system, 1, &settings, &statistics, &solver));
         solver_set_costs(solver, scene->costs);
-        const int64_t at_first = assert_solves(test, scene, solver, &statistics, 0);
+        assert_solves(test, scene, solver);
         assert_string_equal(statistics.report.strategy,
                             iterates ? "conjugate gradients" : "cholesky");
         const double planned = statistics.tile_entries;
-        assert_int_equal(assert_solves(test, scene, solver, &statistics, 0), 0);
-
-        scene->table.labels[3] += 1e-4;
-        assert_in_range(assert_solves(test, scene, solver, &statistics, 0), 1, at_first - iterates);
         for (int64_t row = 0; row < all.count; row++)
             scene->costs[row] = (double)(row % 4) * 5;
+        scene->table.labels[3] += 1;
         scene->table.labels[0] = 1e200; /* of an inactive row */
         solver_set_costs(solver, scene->costs);
-        assert_solves(test, scene, solver, &statistics, 2.5);
-        solver_set_guess(solver, 0, scene->table.labels);
-        assert_true(assert_solves(test, scene, solver, &statistics, 2.5) > 0);
-        assert_near(statistics.tile_entries, planned,
-                    0); /* so it kept its product and its factor */
+        assert_solves(test, scene, solver);
+        assert_near(statistics.tile_entries, planned, 0);
         solver_free(solver);
         end_scene(scene);
     }

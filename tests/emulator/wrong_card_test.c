@@ -18,10 +18,8 @@ static table fixed_table(fixture *test, int64_t rows, int64_t columns, int64_t c
 }
 
 /* The model's scores are found on the CPU. */
-static plssvm_status train(fixture *test, table table, plssvm_kernel kernel, int64_t landmarks,
-                           double *results) {
-    plssvm_train_options options = options_for(&table, kernel, 1 / (double)table.columns, 1);
-    options.landmarks = landmarks;
+static plssvm_status train_by(fixture *test, table table, plssvm_train_options options,
+                              double *results) {
     options.tolerance = 1e-4;
     plssvm_model *model;
     const plssvm_status status = try_training(test, &table, &options, &model);
@@ -38,6 +36,21 @@ static plssvm_status train(fixture *test, table table, plssvm_kernel kernel, int
     plssvm_context_free(host);
     plssvm_model_free(model);
     return PLSSVM_OK;
+}
+
+static plssvm_status train(fixture *test, table table, plssvm_kernel kernel, int64_t landmarks,
+                           double *results) {
+    plssvm_train_options options = options_for(&table, kernel, 1 / (double)table.columns, 1);
+    options.landmarks = landmarks;
+    return train_by(test, table, options, results);
+}
+
+static plssvm_status train_on_a_working_set(fixture *test, double *results) {
+    const table table = fixed_table(test, 300, 2, 0);
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0.5, 1);
+    options.loss = PLSSVM_LOSS_EPSILON;
+    options.epsilon = 0.3;
+    return train_by(test, table, options, results);
 }
 
 static plssvm_status train_directly(fixture *test, double *results) {
@@ -155,6 +168,7 @@ static const struct {
 } JOBS[] = {
     {train_directly, "double-exponent"},
     {train_by_iterations, "double-exponent"},
+    {train_on_a_working_set, "float-exponent"},
     {train_linear, NULL},
     {train_wide_linear, NULL},
     {train_with_landmarks, "double-exponent"},

@@ -130,6 +130,20 @@ TEST(landmarks_survive_each_failed_allocation) {
     starve_setting(test, "landmarks in float", train, setting);
 }
 
+TEST(each_loss_survives_each_failed_allocation) {
+    setting pairs = small_setting(test, 4, PLSSVM_KERNEL_RBF);
+    pairs.options.loss = PLSSVM_LOSS_SQUARED_HINGE;
+    starve_setting(test, "the squared hinge", train, pairs);
+    test->options.threads = 1;
+    setting tube = setting_of(test, make_table(test, 140, 1, 0, 1), PLSSVM_KERNEL_RBF);
+    tube.options.loss = PLSSVM_LOSS_EPSILON;
+    tube.options.epsilon = 0.3;
+    starve_setting(test, "a working set", train, iterated(tube));
+    setting robust = setting_of(test, make_table(test, 3, 1, 0, 1), PLSSVM_KERNEL_RBF);
+    robust.options.loss = PLSSVM_LOSS_HUBER;
+    starve_setting(test, "Huber's threshold", train, robust);
+}
+
 TEST(card_or_cpu_two_devices_survive_each_failed_allocation) {
     name_device_twice(test);
     starve_setting(test, "cholesky", train, small_setting(test, 2, PLSSVM_KERNEL_RBF));

@@ -57,7 +57,7 @@ TEST(folds_follow_the_seed_and_not_the_rows_of_weight_zero) {
     }
 }
 
-static plssvm_status count_classes(void *shared, const fold *fold) {
+static plssvm_status count_classes(void *shared, fold *fold) {
     int *visits = shared;
     int counts[3] = {0};
     for (int64_t i = 0; i < fold->held_out->rows.rows; i++) {

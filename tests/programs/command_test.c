@@ -98,7 +98,8 @@ TEST(flags_reach_the_model_and_the_last_value_wins) {
     const outcome result =
         run(test, "svm-train -s 1 -s 0 -b 1 -t 2 --kernel=polynomial -d 2.0 -g 9 -g 0.25 -r -0 "
                   "-r 1.5 -m 0.5 -h 0 -p 0.1 -b 0 data --threads 3 -- -m");
-    assert_string_equal(result.err, "svm-train: note: -h, -p and -n have no effect on an LS-SVM\n");
+    assert_string_equal(result.err, "svm-train: note: -h and -n have no effect on an LS-SVM\n"
+                                    "svm-train: note: -p has no effect without --loss epsilon\n");
     assert_contains(read_text(test, "-m"),
                     "kernel_type polynomial\ndegree 2\ngamma 0.25\ncoef0 1.5\n");
 }

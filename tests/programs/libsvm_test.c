@@ -50,6 +50,12 @@ TEST(libsvm_reads_the_unusual_models_too) {
     assert_same_predictions(test, "data");
     run_ok(test, "svm-train --landmarks 12 data model"); /* one for each class */
     assert_same_predictions(test, "data");
+    run_ok(test, "svm-train --loss squared-hinge -c 100 data model");
+    assert_same_predictions(test, "data");
+    run_ok(test, "svm-train -s 3 --loss epsilon -p 3 data model");
+    assert_same_predictions(test, "data");
+    run_ok(test, "svm-train -s 3 --loss huber data model");
+    assert_same_predictions(test, "data");
     run_ok(test, "grep '^3 ' data | svm-train - model");
     assert_same_predictions(test, "data");
     write_text("data", "-1 0:1 2000000000:2\n1\n1 0:-1\n-1 2000000000:1\n");
