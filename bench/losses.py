@@ -7,18 +7,21 @@ import json
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import numpy as np
 from compare import CASES, USUAL_SETS, Bench, bench_from_arguments, markdown_row, print_table, timed
-from plssvm_c import LSSVC, LSSVR
-from sklearn.datasets import load_svmlight_files
 
 WIDEST_DENSE = 2000  # as for the peer
 
 
 def time_prediction(model: Path, files: list[Path], regression: bool) -> float:
     """The median of three first calls, since the peer's only call is its first."""
+    # Imported here, to keep the parent small.
+    import numpy as np
+    from plssvm_c import LSSVC, LSSVR
+    from sklearn.datasets import load_svmlight_files
+
     rows = load_svmlight_files(list(map(str, files)), dtype=np.float32)[2]
     rows = rows.toarray() if rows.shape[1] <= WIDEST_DENSE else rows
     seconds = []
@@ -44,7 +47,9 @@ def compare(bench: Bench, name: str, files: list[Path]) -> tuple[str, str]:
     peer = Path(__file__).with_name("intel_peer.py")
     intel = json.loads(timed(sys.executable, peer, *case.flags.split(), *files)[1])
     runs.append(bench.run_ours(flags, files))
-    predict = time_prediction(bench.work / "model", files, regression)
+    # In a process of its own, since a program's peak memory starts at that of its parent.
+    with ProcessPoolExecutor(1) as process:
+        predict = process.submit(time_prediction, bench.work / "model", files, regression).result()
     ours, report = sorted(runs, key=lambda run: run[0].train)[1]
 
     def beside(seconds: float | None, own: float) -> str:

@@ -9,12 +9,11 @@
  * nearly all that were let in have got a coefficient, as on a9a, the set may grow faster. */
 enum { FIRST_ROWS = 64, SAMPLE_GROWTH = 4, FEWEST_NEWCOMERS = 16 };
 static const double USUAL_GROWTH = 0.5;
-static const double FAST_GROWTH = 2;
+static const double FAST_GROWTH = SAMPLE_GROWTH;
 static const double NEARLY_ALL = 0.8;
 
 /* Rows that are nearly wrong join too, since they would otherwise take another round: so many for
- * each that is wrong, and for each that has a coefficient. */
-static const double NEAR_PER_WRONG = 0.5;
+ * each that has a coefficient. */
 static const double NEAR_PER_KEPT = 0.15;
 
 static double depth_of(const working_set *set, int64_t i) {
@@ -74,8 +73,7 @@ static int64_t mark_members(working_set *set, bool only_grows) {
         wrong += depth > 0;
         set->candidates[candidates++] = (keyed_index){isnan(depth) ? INFINITY : depth, i};
     }
-    const double useful =
-        (1 + NEAR_PER_WRONG) * (double)wrong + NEAR_PER_KEPT * (double)kept + FEWEST_NEWCOMERS;
+    const double useful = (double)wrong + NEAR_PER_KEPT * (double)kept + FEWEST_NEWCOMERS;
     const double growth =
         (double)kept > NEARLY_ALL * (double)set->members.rows.size ? FAST_GROWTH : USUAL_GROWTH;
     const double most = kept > 0 ? growth * (double)kept + FIRST_ROWS : INFINITY;
