@@ -87,12 +87,8 @@ static bool set_precisions(const argument *argument, void *settings) {
                                             &measuring(argument, settings)->precisions});
 }
 
-static bool set_simd(const argument *argument, void *settings) {
-    int index = 0;
-    const bool known = read_choice(argument, "auto|baseline|avx2|avx512", &index);
-    measuring(argument, settings);
-    argument->program->options.simd = (plssvm_simd)index;
-    return known;
+static bool set_measured_simd(const argument *argument, void *settings) {
+    return set_simd(argument, measuring(argument, settings));
 }
 
 static bool set_device(const argument *argument, void *settings) {
@@ -154,7 +150,7 @@ const flag BENCH_FLAGS[] = {
     {"--rows", "LIST", "(4096,16384,65536; with --quick 2048,6144)", set_sizes},
     {"--features", "LIST", "(16,128,784; with --quick 16,128)", set_sizes},
     {"--repeats", "N", "timed runs of each case (at least 5; with --quick 3)", set_repeats},
-    {"--simd", "NAME", "the CPU's instructions: auto, baseline, avx2 or avx512 (auto)", set_simd},
+    {"--simd", "NAME", SIMD_HELP, set_measured_simd},
     {"--tile", "NAME", TILE_HELP, set_tile},
     {"-m", "MB", "cap on working memory; a case that needs more is skipped", set_memory},
     {"--name", "TEXT", "what comparisons call this machine (its processor)", set_name},

@@ -77,6 +77,14 @@ bool set_devices(const argument *argument, void *settings) {
     return all || read_list(argument, take_device, program);
 }
 
+bool set_simd(const argument *argument, void *settings) {
+    (void)settings;
+    int index = 0;
+    const bool known = read_choice(argument, "auto|baseline|avx2|avx512", &index);
+    argument->program->options.simd = (plssvm_simd)index;
+    return known;
+}
+
 static bool set_threads(const argument *argument, void *settings) {
     (void)settings;
     int64_t count = 0;
@@ -133,6 +141,7 @@ const flag COMPUTING_FLAGS[] = {
     {"--device", "LIST", "which GPU; or several that share the work, as in 0,1; or all (0)",
      set_devices},
     {"--tile", "NAME", TILE_HELP, set_tile},
+    {"--simd", "NAME", SIMD_HELP, set_simd},
     {"--verify", "NAME", "sample or full: the rows of a GPU's results that the CPU checks (sample)",
      set_verify},
     {"--precision", "NAME", "auto, float or double (auto: float, and double where needed)",
