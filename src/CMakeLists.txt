@@ -13,9 +13,9 @@ plssvm_object_library(plssvm_common
 
   context/context.c context/device_choice.c context/gpu_start.c context/verifier.c
 
-  core/blas.c core/cholesky.c core/columns.c core/csr.c core/memory.c core/memory_limits.c
-  core/monitor.c core/names.c core/options.c core/parallel.c core/sampling.c core/sort.c
-  core/symmetric.c core/team.c
+  core/blas.c core/box_tree.c core/cholesky.c core/columns.c core/csr.c core/memory.c
+  core/memory_limits.c core/monitor.c core/names.c core/options.c core/parallel.c core/sampling.c
+  core/sort.c core/symmetric.c core/team.c
 
   data/classes.c data/dataset.c data/model.c data/ranges.c
 
@@ -25,8 +25,8 @@ plssvm_object_library(plssvm_common
   io/weight_file.c
 
   kernel/feature_space.c kernel/input_validation.c kernel/kernel.c kernel/kernel_matrix.c
-  kernel/kernel_operator.c kernel/packed_rows.c kernel/precomputed.c kernel/reference_kernel.c
-  kernel/submatrix.c kernel/verify_kernel.c
+  kernel/kernel_operator.c kernel/narrow.c kernel/packed_rows.c kernel/precomputed.c
+  kernel/reference_kernel.c kernel/submatrix.c kernel/verify_kernel.c
 
   matrix/matrix.c
 
@@ -46,8 +46,8 @@ plssvm_object_library(plssvm_common
   parallel/transport_threads.c
 
   precondition/partition.c precondition/pivoted_cholesky.c precondition/preconditioner.c
-  precondition/rank_policy.c precondition/sampled_factor.c precondition/verify_factor.c
-  precondition/woodbury.c
+  precondition/rank_policy.c precondition/sampled_factor.c precondition/vecchia.c
+  precondition/verify_factor.c precondition/woodbury.c
 
   selection/calibration.c selection/copies.c selection/error_curve.c selection/folds.c
   selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c

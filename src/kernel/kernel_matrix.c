@@ -1,6 +1,7 @@
 #include "kernel/kernel_matrix.h"
 
 #include "kernel/input_validation.h"
+#include "kernel/narrow.h"
 #include "kernel/precomputed.h"
 
 #include <stdlib.h>
@@ -98,6 +99,23 @@ void kernel_matrix_dense_row(const kernel_matrix *kernel, int64_t row, double *d
         dense[feature] = (full ? full[feature] : 0) - space->centre[feature];
     for (int64_t entry = rows->starts[row]; !full && entry < rows->starts[row + 1]; entry++)
         dense[feature_of(space, rows->indices[entry])] += rows->values[entry];
+}
+
+static plssvm_status build_forest(pool *pool, matrix_ranges of, row_forest *forest) {
+    const listed_rows rows = {&of.kernel->dataset->rows, of.kernel->order, of.kernel->size};
+    return row_forest_build(pool, &of.kernel->space, rows, of.ranges, of.count, forest);
+}
+
+plssvm_status kernel_matrix_skip_far_tiles(pool *pool, matrix_ranges rows, matrix_ranges columns,
+                                           product_plan *plan) {
+    if (!kernel_is_narrow(rows.kernel))
+        return PLSSVM_OK;
+    row_forest left;
+    TRY(build_forest(pool, rows, &left));
+    row_forest right = left;
+    if (!plan->symmetric)
+        TRY(build_forest(pool, columns, &right));
+    return skip_far_tiles(pool, &rows.kernel->space, rows.kernel->reach, &left, &right, plan);
 }
 
 plssvm_status kernel_matrix_select(const kernel_matrix *kernel, const int64_t *rows, int64_t count,

@@ -23,6 +23,7 @@ typedef struct kernel_matrix {
     const plssvm_dataset *dataset;
     const int64_t *order; /* row i of K is row order[i] of the data set */
     int64_t size;
+    double reach; /* as from narrow_reach(), if the rows are sorted in space; otherwise 0 */
 
     monitor *monitor;
     /* A copy of the rows, in K's order; for a precomputed kernel, only their serial numbers. If it
@@ -49,6 +50,10 @@ static inline const packed_rows *packed_in(const kernel_matrix *kernel, real_typ
 /* Sends the rows to the devices in a precision, unless they are there. Blocks and products in that
  * precision need this first. */
 plssvm_status kernel_matrix_pack(kernel_matrix *kernel, real_type type);
+
+static inline bool kernel_is_narrow(const kernel_matrix *kernel) {
+    return kernel->reach > 0;
+}
 
 /* K(row, row); for a kernel that need not be definite, a bound on it. */
 static inline double kernel_matrix_diagonal(const kernel_matrix *kernel, int64_t row) {
@@ -84,6 +89,17 @@ plssvm_status kernel_matrix_square(const kernel_matrix *kernel, int64_t size, co
 
 /* Writes all the features of a row, less the centre. */
 void kernel_matrix_dense_row(const kernel_matrix *kernel, int64_t row, double *dense);
+
+/* The same as skip_far_tiles(), for a plan whose rows are those of one matrix, in the ranges
+ * `rows`, and whose columns are likewise another's. It does nothing unless they are narrow. */
+typedef struct matrix_ranges {
+    const kernel_matrix *kernel;
+    const span *ranges;
+    int64_t count;
+} matrix_ranges;
+
+plssvm_status kernel_matrix_skip_far_tiles(pool *pool, matrix_ranges rows, matrix_ranges columns,
+                                           product_plan *plan);
 
 /* Copies the listed rows as a model holds them. Free them after a failure too. */
 plssvm_status kernel_matrix_select(const kernel_matrix *kernel, const int64_t *rows, int64_t count,

@@ -93,10 +93,16 @@ plssvm_status kernel_operator_start(kernel_operator *product, const bool *chosen
         .out_length = sample ? sample->length : layout->length,
     };
     plan_blocks_between_classes(&planner, &plan);
+    for (int64_t index = 0; index < plan.block_count; index++)
+        product->skipped += block_entries(&plan, &plan.blocks[index]) / group_size(kernel->group);
+    const matrix_ranges classes = {kernel, layout->classes, layout->class_count};
+    if (!sample)
+        TRY(kernel_matrix_skip_far_tiles(&product->pool, classes, classes, &plan));
     for (const product_block *block = plan.blocks; block < plan.blocks + plan.block_count;
          block++) {
         const double entries = block_entries(&plan, block) / group_size(kernel->group);
         product->entries += entries;
+        product->skipped -= entries;
         product->terms += entries * (double)block->terms.count * (1 + plan.symmetric);
     }
     return distributed_product_create(kernel->group, kernel->device, &plan, &product->tiles);

@@ -61,6 +61,7 @@ typedef struct kernel_operator {
 
     distributed_product tiles; /* unless the kernel is linear */
     double entries;            /* that each device forms for one product */
+    double skipped;            /* that it leaves out, of a narrow kernel */
     double terms;              /* products of an entry and a vector's element, likewise */
     pool pool;
 } kernel_operator;

@@ -61,7 +61,7 @@ static plssvm_status multiply_piece(const kernel_matrix *kernel, const kernel_ma
                                     real_type type, const int64_t *rows, int64_t count,
                                     const double *in, double *out) {
     kernel_matrix piece;
-    const product_plan plan = {
+    product_plan plan = {
         .kernel = packed_in(columns, type)->packing.kernel,
         .left = &packed_in(&piece, type)->rows,
         .right = &packed_in(columns, type)->rows,
@@ -75,6 +75,9 @@ static plssvm_status multiply_piece(const kernel_matrix *kernel, const kernel_ma
     plssvm_status status;
     TRY_OR_CLEAN(kernel_submatrix(kernel, columns->group, rows, count, &piece));
     TRY_OR_CLEAN(kernel_matrix_pack(&piece, type));
+    TRY_OR_CLEAN(kernel_matrix_skip_far_tiles(
+        &piece.space.pool, (matrix_ranges){&piece, &plan.blocks->rows, 1},
+        (matrix_ranges){columns, &plan.blocks->columns, 1}, &plan));
     status = distributed_product_once(columns->group, kernel->device, &plan, in, out);
 cleanup:
     kernel_matrix_free(&piece);

@@ -1,9 +1,18 @@
 #include "precondition/preconditioner.h"
 
 #include "core/vector.h"
+#include "kernel/narrow.h"
 #include "precondition/partition.h"
 
 #include <stdlib.h>
+
+/* A sparse inverse has this many neighbours for each row, or the most. Smaller systems than this
+ * reach a high rank cheaply enough. */
+enum { FEW_NEIGHBOURS = 16, SMALLEST_SPARSE = 2048 };
+
+static bool is_sparse(const preconditioner *inverse) {
+    return inverse->part_count == 0;
+}
 
 /* `workspace` is three times as long as the largest part. */
 static plssvm_status apply_each_part(const preconditioner *inverse, const double *in, double *out,
@@ -25,15 +34,16 @@ static plssvm_status apply_each_part(const preconditioner *inverse, const double
 
 static plssvm_status apply_unprojected(const preconditioner *inverse, const double *in,
                                        double *out) {
-    int64_t length = preconditioner_rank(inverse);
+    int64_t length = is_sparse(inverse) ? inverse->size : preconditioner_rank(inverse);
     for (int index = 0; inverse->positions && index < inverse->part_count; index++)
         length = larger(length, 3 * inverse->parts[index].factor.size);
     double *workspace = memory_resize(inverse->kernel->monitor, NULL, length, sizeof(double));
     if (!workspace)
         return PLSSVM_ERROR_MEMORY;
-    const plssvm_status status = inverse->positions
-                                     ? apply_each_part(inverse, in, out, workspace)
-                                     : woodbury_apply(inverse->parts, in, out, workspace);
+    const plssvm_status status =
+        is_sparse(inverse)   ? vecchia_apply(&inverse->sparse, in, out, workspace)
+        : inverse->positions ? apply_each_part(inverse, in, out, workspace)
+                             : woodbury_apply(inverse->parts, in, out, workspace);
     free(workspace);
     return status;
 }
@@ -104,16 +114,25 @@ plssvm_status preconditioner_update(preconditioner *inverse) {
     for (int64_t i = 0; inverse->positions && i < inverse->size; i++)
         inverse->part_costs[i] = inverse->costs[inverse->positions[i]];
     inverse->usable = true;
+    if (is_sparse(inverse))
+        TRY(vecchia_build(&inverse->sparse));
     for (int index = 0; index < inverse->part_count; index++)
         TRY(woodbury_update(&inverse->parts[index], &inverse->usable));
     return solve_for_ones(inverse);
 }
 
-plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *budget,
-                                   double reduction, double *iterations) {
-    inverse->pool.monitor = inverse->kernel->monitor;
+static void drop_inverse(preconditioner *inverse) {
+    for (int index = 0; index < inverse->part_count; index++)
+        woodbury_free(&inverse->parts[index]);
+    vecchia_free(&inverse->sparse);
+    inverse->part_count = 0;
+    inverse->positions = NULL;
+}
+
+static plssvm_status start_low_rank(preconditioner *inverse, const rank_budget *budget,
+                                    double *iterations) {
+    drop_inverse(inverse);
     double *diagonals = TAKE(&inverse->pool, double, 2 * inverse->size);
-    inverse->inverse_ones = TAKE(&inverse->pool, double, inverse->size);
     TRY(split_into_parts(inverse));
     *iterations = 1;
     for (int index = 0; index < inverse->part_count; index++) {
@@ -131,15 +150,87 @@ plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *b
 
         const rank_budget share = part_budget(inverse, part, budget);
         double expected;
-        TRY(rank_choose(factor, &share, reduction, &expected));
+        TRY(rank_choose(factor, &share, inverse->reduction, &expected));
         *iterations = fmax(*iterations, expected);
         TRY(monitor_poll(inverse->pool.monitor, (double)(index + 1) / inverse->part_count));
     }
     return preconditioner_update(inverse);
 }
 
+static plssvm_status start_sparse(preconditioner *inverse, int neighbours) {
+    drop_inverse(inverse);
+    inverse->tried_sparse = true;
+    inverse->sparse =
+        (vecchia){inverse->kernel,
+                  inverse->size,
+                  inverse->rows,
+                  inverse->costs,
+                  random_stream_of(inverse->seed, (uint64_t)(inverse->number * MAX_PARTS)),
+                  .neighbours = neighbours};
+    return preconditioner_update(inverse);
+}
+
+/* Fitted to points in a square, diamonds and letter. */
+static double sparse_iterations(const preconditioner *inverse, int neighbours) {
+    return (4 + 2 * (double)inverse->kernel->space.features) *
+           (neighbours > FEW_NEIGHBOURS ? 1 : 2);
+}
+
+static double sparse_work(const preconditioner *inverse, const rank_budget *budget, int neighbours,
+                          double iterations) {
+    const kernel_matrix *kernel = inverse->kernel;
+    return vecchia_building_cost(kernel, inverse->size, neighbours) +
+           iterations * budget->vectors * vecchia_applying_cost(kernel, inverse->size, neighbours) +
+           products_cost(budget, iterations);
+}
+
+/* The neighbours of the cheapest sparse inverse that has more than `fewest`, if the solve would
+ * then cost less than `limit`; or 0. */
+static int cheaper_sparse(const preconditioner *inverse, const rank_budget *budget, int fewest,
+                          double limit) {
+    if (!has_few_dimensions(&inverse->kernel->space) || inverse->size < SMALLEST_SPARSE)
+        return 0;
+    const int choices[] = {FEW_NEIGHBOURS, MOST_NEIGHBOURS};
+    int best = 0;
+    for (const int *count = choices; count < choices + LENGTH(choices); count++) {
+        const double work =
+            sparse_work(inverse, budget, *count, sparse_iterations(inverse, *count));
+        if (*count > fewest && work < limit &&
+            (double)vecchia_bytes(inverse->kernel, inverse->size, *count) <= budget->bytes) {
+            best = *count;
+            limit = work;
+        }
+    }
+    return best;
+}
+
+plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *budget,
+                                   double reduction, double *iterations) {
+    inverse->pool.monitor = inverse->kernel->monitor;
+    inverse->reduction = reduction;
+    inverse->inverse_ones = TAKE(&inverse->pool, double, inverse->size);
+    TRY(inverse->pool.status);
+    const int neighbours = budget->skips_most ? cheaper_sparse(inverse, budget, 0, INFINITY) : 0;
+    *iterations = sparse_iterations(inverse, neighbours);
+    return neighbours ? start_sparse(inverse, neighbours)
+                      : start_low_rank(inverse, budget, iterations);
+}
+
+/* The iterations with a sparse inverse are hard to foresee. So one is tried only where it should
+ * halve the work that is left, and given up for good where it takes far longer than it should. */
 plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budget *budget,
                                         double spent, double remaining, bool *grown) {
+    enum { TOO_FEW_TO_TELL = 5, FAR_LONGER = 4 };
+    const int present = is_sparse(inverse) ? inverse->sparse.neighbours : 0;
+    const double left =
+        preconditioner_work(inverse, budget, remaining) - preconditioner_work(inverse, budget, 0);
+    const bool may_try = spent > TOO_FEW_TO_TELL && (present || !inverse->tried_sparse);
+    const int neighbours = may_try ? cheaper_sparse(inverse, budget, present, left / 2) : 0;
+    *grown = true;
+    if (neighbours)
+        return start_sparse(inverse, neighbours);
+    if (present && fmin(spent, remaining) > FAR_LONGER * sparse_iterations(inverse, present))
+        return start_low_rank(inverse, budget, &(double){0});
     *grown = false;
     for (woodbury *part = inverse->parts; part < inverse->parts + inverse->part_count; part++) {
         const rank_budget share = part_budget(inverse, part, budget);
@@ -158,6 +249,8 @@ plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budg
 
 double preconditioner_work(const preconditioner *inverse, const rank_budget *budget,
                            double iterations) {
+    if (is_sparse(inverse))
+        return sparse_work(inverse, budget, inverse->sparse.neighbours, iterations);
     double work = 0;
     for (const woodbury *part = inverse->parts; part < inverse->parts + inverse->part_count;
          part++) {
@@ -175,7 +268,9 @@ int64_t preconditioner_rank(const preconditioner *inverse) {
 }
 
 int64_t preconditioner_bytes(const preconditioner *inverse) {
-    int64_t bytes = 0;
+    int64_t bytes = inverse->sparse.factor.values
+                        ? vecchia_bytes(inverse->kernel, inverse->size, inverse->sparse.neighbours)
+                        : 0;
     for (int index = 0; index < inverse->part_count; index++) {
         const factor *factor = &inverse->parts[index].factor;
         bytes += rank_bytes(factor, factor->columns.columns);
@@ -184,7 +279,6 @@ int64_t preconditioner_bytes(const preconditioner *inverse) {
 }
 
 void preconditioner_free(preconditioner *inverse) {
-    for (int index = 0; index < inverse->part_count; index++)
-        woodbury_free(&inverse->parts[index]);
+    drop_inverse(inverse);
     pool_free(&inverse->pool);
 }

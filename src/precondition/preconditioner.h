@@ -1,9 +1,12 @@
-/* The preconditioner of one system K + D: a Woodbury inverse for each part of its rows, followed by
- * a projection that makes the result sum to zero. Most systems have one part; see partition.h. */
+/* The preconditioner of one system K + D: an approximate inverse, followed by a projection that
+ * makes the result sum to zero. The inverse is a Woodbury one for each part of the rows, of which
+ * most systems have one (partition.h); or in few dimensions, where that is cheaper, a sparse one.
+ */
 #ifndef PLSSVM_PRECONDITION_PRECONDITIONER_H
 #define PLSSVM_PRECONDITION_PRECONDITIONER_H
 
 #include "precondition/rank_policy.h"
+#include "precondition/vecchia.h"
 #include "precondition/woodbury.h"
 
 /* Set the first group of fields, and call preconditioner_start(). */
@@ -19,8 +22,11 @@ typedef struct preconditioner {
 
     int part_count;
     woodbury *parts;
-    int64_t *positions;   /* of the parts' rows within the system; NULL if there is one part */
-    double *part_costs;   /* in that order */
+    int64_t *positions; /* of the parts' rows within the system; NULL if there is one part */
+    double *part_costs; /* in that order */
+    vecchia sparse;     /* is used while there are no parts */
+    bool tried_sparse;
+    double reduction;
     bool usable;          /* false if rounding has left it indefinite */
     double *inverse_ones; /* the unprojected inverse times (1, ..., 1) */
     pool pool;
@@ -31,11 +37,11 @@ typedef struct preconditioner {
 plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *budget,
                                    double reduction, double *iterations);
 
-/* Call this when the costs have changed. The factors stay as they are. */
+/* Call this when the costs have changed. Factors of low rank stay as they are. */
 plssvm_status preconditioner_update(preconditioner *inverse);
 
-/* Doubles the rank if the `spent` iterations, and the `remaining` ones, cost more than that does.
- */
+/* Makes it better, or of the other kind, if the `spent` iterations and the `remaining` ones cost
+ * more than that does. */
 plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budget *budget,
                                         double spent, double remaining, bool *grown);
 

@@ -51,7 +51,6 @@ static double growth_cost(const factor *factor, int64_t from, int64_t to) {
     return added * (rows * per_entry + mean_rank * mean_rank * costs->host_operation);
 }
 
-/* With the products stored or recomputed, whichever is cheaper for so many. */
 static double iterations_cost(const factor *factor, const rank_budget *budget, int64_t rank,
                               double iterations) {
     const device_costs *costs = &factor->kernel->device->costs;
@@ -59,8 +58,7 @@ static double iterations_cost(const factor *factor, const rank_budget *budget, i
         (double)(distributed_matrix_local(&factor->columns).rows * rank * factor->columns.type);
     const double applying =
         2 * bytes * costs->read_byte + 8 * (double)(rank * rank) * costs->host_operation;
-    return iterations * applying * budget->vectors +
-           fmin(iterations * budget->recomputed, budget->storing + iterations * budget->stored);
+    return iterations * applying * budget->vectors + products_cost(budget, iterations);
 }
 
 double rank_work(const factor *factor, const rank_budget *budget, double iterations) {

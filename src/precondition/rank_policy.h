@@ -8,16 +8,26 @@
 /* What a product with K costs, and the memory that there is. */
 typedef struct rank_budget {
     double recomputed;
-    double stored;  /* with as many tiles stored as fit */
-    double storing; /* once, to get there */
-    double bytes;   /* for F, its capacitance matrix, and the block being added */
-    double vectors; /* that F is applied to, for each product */
+    double stored;   /* with as many tiles stored as fit */
+    double storing;  /* once, to get there */
+    double bytes;    /* for F, its capacitance matrix, and the block being added */
+    double vectors;  /* that F is applied to, for each product */
+    bool skips_most; /* a product leaves out most of the tiles */
 } rank_budget;
 
 static inline rank_budget budget_share(const rank_budget *whole, double of_products,
                                        double of_bytes) {
-    return (rank_budget){of_products * whole->recomputed, of_products * whole->stored,
-                         of_products * whole->storing, of_bytes * whole->bytes, whole->vectors};
+    return (rank_budget){of_products * whole->recomputed,
+                         of_products * whole->stored,
+                         of_products * whole->storing,
+                         of_bytes * whole->bytes,
+                         whole->vectors,
+                         whole->skips_most};
+}
+
+/* With the products stored or recomputed, whichever is cheaper for so many. */
+static inline double products_cost(const rank_budget *budget, double count) {
+    return fmin(count * budget->recomputed, budget->storing + count * budget->stored);
 }
 
 /* Grows a new factor to its best rank for reducing the residual `reduction` times, and estimates

@@ -25,6 +25,10 @@ static const double STEPS_REDUCTION = 30;
  * other, so small ones get memory that has been written before, which is far quicker. */
 enum { LATER_PRODUCTS = 4, REUSED_BYTES = 16 << 20 };
 
+/* Where a product skips so many entries for each that it forms, the rank would have to be in the
+ * thousands, and passes over such a factor would cost more than the products. */
+enum { MOSTLY_SKIPPED = 4 };
+
 typedef struct system_state {
     preconditioner inverse; /* without a kernel if the system was not open */
     double share;           /* of the batch's products */
@@ -87,6 +91,7 @@ static void set_budget(iterative_solver *solver, double bytes) {
         .stored = operations - stored_entries * saving_per_entry(product),
         .storing = solver->storing ? 0 : bytes * costs->write_byte,
         .bytes = (double)solver->spare_bytes - bytes,
+        .skips_most = product->skipped > product->entries * MOSTLY_SKIPPED,
     };
 }
 

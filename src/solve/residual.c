@@ -181,7 +181,7 @@ static bool may_sample(const batch *batch, real_type solved_in, const right_side
     const bool ended =
         side->candidate.error <= batch->settings.tolerance || out_of_iterations(batch, side);
     return side->size > LARGEST_FULL_CHECK && kernel_is_formed(kernel->space.kernel) && ended &&
-           !coarse && !(kernel->verifier && kernel->verifier->full);
+           !kernel_is_narrow(kernel) && !coarse && !(kernel->verifier && kernel->verifier->full);
 }
 
 plssvm_status check_candidates(batch *batch, real_type solved_in, const bool *open) {

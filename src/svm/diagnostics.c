@@ -99,7 +99,7 @@ static void suggest_landmarks(const kernel_matrix *kernel) {
     const double rows = (double)kernel->size;
     const double operations = 10 * rows * rows / 2 * kernel->in_float.packing.entry_cost;
     const double seconds = operations / (kernel->device->costs.host_operation * 1.6e10);
-    if (seconds > LONG_SECONDS && kernel_is_definite(&kernel->space))
+    if (seconds > LONG_SECONDS && !kernel_is_narrow(kernel) && kernel_is_definite(&kernel->space))
         monitor_warn(kernel->monitor,
                      "an exact solve of %.0f rows may take %.0f minutes or more here; landmarks "
                      "(--landmarks 2048) would fit them all with a small model, approximately and "

@@ -1,6 +1,5 @@
 #include "svm/fit.h"
 
-#include "solve/loss.h"
 #include "svm/diagnostics.h"
 #include "svm/landmarks.h"
 #include "svm/linear.h"
@@ -31,8 +30,8 @@ static plssvm_status fit_exactly(fit_job *job) {
     memcpy(job->result.ranges, set->classes.ranges,
            (size_t)set->classes.range_count * sizeof(span));
     TRY(training_set_solve(set, &job->statistics, store, job));
-    if (loss_is_sparse(set->params->options.loss))
-        return expansion_keep_used_rows(set, &job->result);
+    if (!is_laid_out_as_model(set))
+        return expansion_select_rows(set, &job->result);
     if (!job->statistics.indefinite) {
         job->result.vectors = set->kernel.rows;
         set->kernel.rows = (csr){0};

@@ -1,5 +1,6 @@
 #include "svm/multiclass.h"
 
+#include "core/sort.h"
 #include "core/vector.h"
 
 #include <stdlib.h>
@@ -56,29 +57,43 @@ static bool any_nonzero(int64_t count, const double *values) {
     return false;
 }
 
-plssvm_status expansion_keep_used_rows(const training_set *set, expansion *result) {
-    const int64_t width = set->width;
-    pool pool = {.monitor = set->pool.monitor};
-    int64_t *used = TAKE(&pool, int64_t, set->classes.rows);
-    TRY(pool.status);
-    int64_t count = 0;
+/* Lists the rows of K that become vectors, and sets the ranges. Both row numbers fit in 31 bits, so
+ * a class's are sorted with that of the data set above that of K. */
+static plssvm_status list_vectors(const training_set *set, expansion *result, int64_t *list,
+                                  int64_t *count) {
+    const bool keeps_all = !loss_is_sparse(set->params->options.loss);
+    *count = 0;
     for (int64_t c = 0; c < set->classes.range_count; c++) {
         const span rows = set->classes.ranges[c];
-        const int64_t first = count;
+        const int64_t first = *count;
         for (int64_t row = rows.first; row < rows.first + rows.count; row++)
-            if (any_nonzero(width, result->coefficients + row * width)) {
-                memmove(result->coefficients + count * width, result->coefficients + row * width,
-                        (size_t)width * sizeof(double));
-                used[count++] = row;
-            }
-        result->ranges[c] = (span){first, count - first};
+            if (keeps_all || any_nonzero(set->width, result->coefficients + row * set->width))
+                list[(*count)++] = set->classes.order[row] << 32 | row;
+        result->ranges[c] = (span){first, *count - first};
+        TRY(sort_items(set->pool.monitor, list + first, *count - first, sizeof *list,
+                       compare_integers));
     }
-    double *shrunk =
-        memory_resize(pool.monitor, result->coefficients, count * width, sizeof *shrunk);
-    result->coefficients = shrunk ? shrunk : result->coefficients;
-    const plssvm_status status =
-        shrunk ? kernel_matrix_select(&set->kernel, used, count, &result->vectors)
-               : PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; i < *count; i++)
+        list[i] &= MAX_ROWS;
+    return PLSSVM_OK;
+}
+
+plssvm_status expansion_select_rows(const training_set *set, expansion *result) {
+    const int64_t width = set->width;
+    pool pool = {.monitor = set->pool.monitor};
+    int64_t *list = TAKE(&pool, int64_t, set->classes.rows);
+    int64_t count;
+    plssvm_status status;
+    TRY_OR_CLEAN(pool.status);
+    TRY_OR_CLEAN(list_vectors(set, result, list, &count));
+    double *selected = memory_resize(pool.monitor, NULL, count * width, sizeof *selected);
+    TRY_OR_CLEAN(selected ? PLSSVM_OK : PLSSVM_ERROR_MEMORY);
+    for (int64_t i = 0; i < count; i++)
+        copy_vector(width, result->coefficients + list[i] * width, selected + i * width);
+    free(result->coefficients);
+    result->coefficients = selected;
+    status = kernel_matrix_select(&set->kernel, list, count, &result->vectors);
+cleanup:
     pool_free(&pool);
     return status;
 }

@@ -34,9 +34,10 @@ plssvm_status expansion_store(const training_set *set, expansion *result,
                               const linear_system *system, int64_t column, const double *alpha,
                               double bias);
 
-/* For an expansion in all the set's rows, whose vectors are still to be set: drops the rows whose
- * coefficients are all 0, and copies the others. */
-plssvm_status expansion_keep_used_rows(const training_set *set, expansion *result);
+/* For an expansion in all the rows of K, whose vectors are still to be set: puts each class's in
+ * the order of the data set, and copies them. With a sparse loss it drops those without a
+ * coefficient. */
+plssvm_status expansion_select_rows(const training_set *set, expansion *result);
 
 /* Moves the expansion's arrays into a new model. Free the model after a failure too. */
 plssvm_status build_model(const training_set *set, expansion *result, plssvm_model **model);

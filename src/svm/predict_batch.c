@@ -109,7 +109,9 @@ static bool write_unless_tied(const batch_prediction *job, int64_t row, const do
     const double unit_error = double_score_error(model, rounding_of(job, row));
     double margin = 0;
     for (int64_t score = 0; score < model->info.scores; score++) {
-        predictor->errors[score] = unit_error * magnitudes[score * stride];
+        predictor->errors[score] =
+            unit_error * magnitudes[score * stride] +
+            (predictor->prepared->reach > 0 ? job->scorers->errors.floors[score] : 0);
         if (job->request->probabilities && model->slopes)
             margin += fabs(model->slopes[score]) * predictor->errors[score];
     }

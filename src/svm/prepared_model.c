@@ -1,5 +1,6 @@
 #include "svm/prepared_model.h"
 
+#include "core/vector.h"
 #include "parallel/replicated_rows.h"
 
 #include <stdlib.h>
@@ -19,6 +20,29 @@ static void transpose_coefficients(const plssvm_model *model, double *transposed
     }
 }
 
+static plssvm_status sort_vectors(int threads, prepared_model *prepared) {
+    const plssvm_model *model = prepared->model;
+    const int64_t count = model->vectors.rows;
+    pool *pool = &prepared->pool;
+    plssvm_model *sorted = &prepared->sorted;
+    *sorted = *model;
+    sorted->vectors = (csr){0};
+    sorted->coefficients = TAKE(pool, double, count * model->width);
+    int64_t *order = TAKE(pool, int64_t, count);
+    TRY(pool->status);
+    for (int64_t row = 0; row < count; row++)
+        order[row] = row;
+    TRY(sort_rows_in_space(&prepared->space, threads, &model->vectors, model->groups,
+                           model->group_count, order));
+    TRY(csr_select(pool->monitor, threads, &model->vectors, order, count, &sorted->vectors));
+    for (int64_t row = 0; row < count; row++)
+        copy_vector(model->width, model->coefficients + order[row] * model->width,
+                    sorted->coefficients + row * model->width);
+    prepared->model = sorted;
+    return row_forest_build(pool, &prepared->space, (listed_rows){&sorted->vectors, NULL, count},
+                            model->groups, model->group_count, &prepared->forest);
+}
+
 static plssvm_status prepare(monitor *monitor, int threads, prepared_model *prepared) {
     const plssvm_model *model = prepared->model;
     feature_space *space = &prepared->space;
@@ -28,6 +52,11 @@ static plssvm_status prepare(monitor *monitor, int threads, prepared_model *prep
         TRY(linear_weights_find(pool, model, space, &prepared->weights));
     if (prepared->weights.values)
         return PLSSVM_OK;
+    prepared->reach =
+        narrow_reach(space, (listed_rows){&model->vectors, NULL, model->vectors.rows});
+    if (prepared->reach > 0)
+        TRY(sort_vectors(threads, prepared));
+    model = prepared->model;
     prepared->norms = TAKE(pool, double, model->vectors.rows);
     prepared->coefficients = TAKE(pool, double, model->vectors.rows * model->width);
     TRY(pool->status);
@@ -68,6 +97,7 @@ void prepared_model_release(prepared_model *prepared) {
     pthread_mutex_destroy(&prepared->lock);
     host_rows_free(&prepared->float_vectors);
     host_rows_free(&prepared->double_vectors);
+    csr_free(&prepared->sorted.vectors);
     feature_space_free(&prepared->space);
     pool_free(&prepared->pool);
     free(prepared);

@@ -3,17 +3,23 @@
 #ifndef PLSSVM_SVM_PREPARED_MODEL_H
 #define PLSSVM_SVM_PREPARED_MODEL_H
 
+#include "kernel/narrow.h"
 #include "kernel/packed_rows.h"
 #include "svm/linear_weights.h"
 
 typedef struct prepared_model {
-    const plssvm_model *model;
-    feature_space space;    /* each user works with a copy that has its monitor */
-    linear_weights weights; /* if these have values, the rest is not needed */
+    const plssvm_model *model; /* the one given, or `sorted` */
+    feature_space space;       /* each user works with a copy that has its monitor */
+    linear_weights weights;    /* if these have values, the rest is not needed */
 
     double *norms; /* of the vectors, from feature_space_norms() */
     double largest_norm;
     double *coefficients; /* a column-major matrix for each group, one after another */
+
+    /* For a narrow kernel: the model with each group's vectors sorted in space, and their trees. */
+    double reach; /* as from narrow_reach() */
+    plssvm_model sorted;
+    row_forest forest;
 
     pthread_mutex_t lock; /* guards the next three fields */
     device_rows float_vectors;

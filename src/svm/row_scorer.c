@@ -23,19 +23,51 @@ plssvm_status row_scorer_start(row_scorer *scorer, prepared_model *prepared, dev
     return PLSSVM_OK;
 }
 
-static void add_kernel_terms(const row_scorer *scorer, double *scores) {
+static const double *form_values(const row_scorer *scorer, span range) {
+    device_rows others = scorer->vectors;
+    others.count = range.count;
+    others.values = (double *)others.values + range.first * others.stride;
+    others.offsets = (double *)others.offsets + range.first;
+    others.starts = others.sparse ? others.starts + range.first : NULL;
+    return single_row_form(scorer->packing.device,
+                           &(single_row){&scorer->packing.kernel, &scorer->row, &others,
+                                         scorer->scattered, scorer->kernel_values});
+}
+
+/* `run` is some of the group's vectors, counted from its first, and `values` are theirs. */
+static void add_terms(const row_scorer *scorer, int64_t index, span run, const double *values,
+                      double *scores) {
     const plssvm_model *model = scorer->prepared->model;
-    const device *host = scorer->packing.device;
-    const double *values =
-        single_row_form(host, &(single_row){&scorer->packing.kernel, &scorer->row, &scorer->vectors,
-                                            scorer->scattered, scorer->kernel_values});
-    for (int64_t index = 0; index < model->group_count; index++) {
-        const span group = model->groups[index];
-        const matrix coefficients = {REAL_DOUBLE, group.count, model->width, group.count,
-                                     scorer->prepared->coefficients + group.first * model->width};
-        single_row_sum(host, &coefficients, values + group.first, scorer->group_sums);
-        for (int64_t column = 0; column < model->width; column++)
-            scores[score_of_column(model, index, column)] += scorer->group_sums[column];
+    const span group = model->groups[index];
+    const matrix coefficients = {REAL_DOUBLE, run.count, model->width, group.count,
+                                 scorer->prepared->coefficients + group.first * model->width +
+                                     run.first};
+    single_row_sum(scorer->packing.device, &coefficients, values, scorer->group_sums);
+    for (int64_t column = 0; column < model->width; column++)
+        scores[score_of_column(model, index, column)] += scorer->group_sums[column];
+}
+
+static void add_all_terms(const row_scorer *scorer, double *scores) {
+    const plssvm_model *model = scorer->prepared->model;
+    const double *values = form_values(scorer, (span){0, model->vectors.rows});
+    for (int64_t index = 0; index < model->group_count; index++)
+        add_terms(scorer, index, (span){0, model->groups[index].count},
+                  values + model->groups[index].first, scores);
+}
+
+static void add_near_terms(const row_scorer *scorer, const csr *rows, int64_t row, double *scores) {
+    const prepared_model *prepared = scorer->prepared;
+    double point[MOST_DIMENSIONS];
+    write_point(&prepared->space, rows, row, point);
+    for (int64_t index = 0; index < prepared->model->group_count; index++) {
+        const span group = prepared->model->groups[index];
+        span run;
+        for (int64_t leaf = 0;
+             (run = next_near_run(&prepared->space, &prepared->forest.trees[index], group.count,
+                                  (box){point, point}, prepared->reach, &leaf))
+                 .count > 0;)
+            add_terms(scorer, index, run,
+                      form_values(scorer, (span){group.first + run.first, run.count}), scores);
     }
 }
 
@@ -46,7 +78,10 @@ void row_scorer_run(row_scorer *scorer, const csr *rows, int64_t row, double nor
         pack_one_row(&scorer->packing, rows, row, &scorer->row);
         const unsigned callers_mode = float_mode();
         set_float_mode(callers_mode | FLUSH_SUBNORMALS); /* as in the tiles */
-        add_kernel_terms(scorer, scores);
+        if (scorer->prepared->reach > 0)
+            add_near_terms(scorer, rows, row, scores);
+        else
+            add_all_terms(scorer, scores);
         set_float_mode(callers_mode);
     }
     add_scaled(model->info.scores, -1, model->rho, scores);

@@ -28,7 +28,7 @@ plssvm_status score_errors_estimate(pool *pool, const prepared_model *prepared,
                 const int64_t score = score_of_column(model, group, column);
                 errors->magnitudes[score] += size * rounding;
                 errors->spreads[score] += size * rounding * size * rounding;
-                errors->floors[score] += size * 0x1p-100;
+                errors->floors[score] += size * (prepared->reach > 0 ? SKIPPED_ENTRY : 0x1p-100);
             }
         }
     for (int64_t score = 0; score < model->info.scores; score++)

@@ -12,7 +12,7 @@
 typedef struct score_errors {
     double *magnitudes; /* the sum of |coefficient| * column_rounding() */
     double *spreads;    /* float's error at a row whose row_rounding() is 1 */
-    double *floors;     /* what underflow in float can add to that */
+    double *floors;     /* what underflow in float, or skipped tiles, can add to that */
 
     bool probed;
     double rounding_limit; /* up to this row_rounding(), a caller may see the scores in float */

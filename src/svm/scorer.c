@@ -1,5 +1,6 @@
 #include "svm/scorer.h"
 
+#include "core/vector.h"
 #include "parallel/distributed_product.h"
 
 /* Whether the scorer reads the prepared model's copy of the vectors, as a single CPU can. */
@@ -47,21 +48,64 @@ static plssvm_status plan_product(pool *pool, const scorer *scorer, const device
     return PLSSVM_OK;
 }
 
-plssvm_status scorer_sum(scorer *scorer, const double *coefficients, const csr *source,
-                         const int64_t *list, int64_t count, double *sums) {
-    TRY(load_vectors(scorer));
+static plssvm_status sum_in_order(const scorer *scorer, const double *coefficients,
+                                  listed_rows listed, double *sums) {
+    const prepared_model *prepared = scorer->prepared;
     pool pool = {.monitor = scorer->packing.device->monitor};
     device_rows rows;
     product_plan plan;
     plssvm_status status;
-    TRY_OR_CLEAN(pack_rows(&scorer->packing, source, list, count, &rows));
+    TRY_OR_CLEAN(pack_rows(&scorer->packing, listed.rows, listed.list, listed.count, &rows));
     TRY_OR_CLEAN(plan_product(&pool, scorer, &rows, &plan));
+    if (prepared->reach > 0) {
+        const span all = {0, listed.count};
+        row_forest forest;
+        TRY_OR_CLEAN(row_forest_build(&pool, &prepared->space, listed, &all, 1, &forest));
+        TRY_OR_CLEAN(skip_far_tiles(&pool, &prepared->space, prepared->reach, &forest,
+                                    &prepared->forest, &plan));
+    }
     TRY_OR_CLEAN(distributed_product_once(scorer->packing.group, scorer->packing.device, &plan,
                                           coefficients, sums));
 cleanup:
     packing_free_rows(&scorer->packing, &rows);
     pool_free(&pool);
     return status;
+}
+
+static plssvm_status sum_sorted_in_space(const scorer *scorer, const double *coefficients,
+                                         listed_rows listed, double *sums) {
+    const int64_t count = listed.count;
+    const int64_t scores = scorer->prepared->model->info.scores;
+    const device *device = scorer->packing.device;
+    pool pool = {.monitor = device->monitor};
+    int64_t *places = TAKE(&pool, int64_t, count);
+    int64_t *sorted = TAKE(&pool, int64_t, count);
+    double *copy = TAKE(&pool, double, count);
+    point_set points;
+    plssvm_status status;
+    TRY_OR_CLEAN(points_of_rows(&pool, &scorer->prepared->space, listed, &points));
+    for (int64_t i = 0; i < count; i++)
+        places[i] = i;
+    TRY_OR_CLEAN(sort_points(pool.monitor, device->threads, points, LEAF_ROWS, places));
+    for (int64_t i = 0; i < count; i++)
+        sorted[i] = listed.list[places[i]];
+    TRY_OR_CLEAN(
+        sum_in_order(scorer, coefficients, (listed_rows){listed.rows, sorted, count}, sums));
+    for (int64_t score = 0; score < scores; score++) {
+        copy_vector(count, sums + score * count, copy);
+        for (int64_t i = 0; i < count; i++)
+            sums[score * count + places[i]] = copy[i];
+    }
+cleanup:
+    pool_free(&pool);
+    return status;
+}
+
+plssvm_status scorer_sum(scorer *scorer, const double *coefficients, const csr *source,
+                         const int64_t *list, int64_t count, double *sums) {
+    TRY(load_vectors(scorer));
+    return (scorer->prepared->reach > 0 ? sum_sorted_in_space : sum_in_order)(
+        scorer, coefficients, (listed_rows){source, list, count}, sums);
 }
 
 plssvm_status scorer_run(scorer *scorer, const csr *source, const int64_t *list, int64_t count,

@@ -1,11 +1,34 @@
 #include "svm/training_set.h"
 
 #include "core/vector.h"
+#include "kernel/narrow.h"
 #include "kernel/precomputed.h"
 #include "solve/direct.h"
 #include "solve/loss_schedule.h"
 
 #include <inttypes.h>
+
+/* Sorts each class's rows in space, if that lets products skip tiles. */
+static plssvm_status sort_if_narrow(training_set *set) {
+    const plssvm_train_options *options = &set->params->options;
+    const csr *rows = &set->params->dataset->rows;
+    if (!kernel_is_formed(options->kernel) || asks_for_landmarks(options, set->classes.rows) ||
+        csr_nonzeros(rows) > MOST_DIMENSIONS * rows->rows)
+        return PLSSVM_OK;
+    feature_space space;
+    plssvm_status status;
+    TRY_OR_CLEAN(
+        feature_space_create(set->pool.monitor, KERNEL_PARAMS(options), rows, false, &space));
+    set->kernel.reach =
+        narrow_reach(&space, (listed_rows){rows, set->classes.order, set->classes.rows});
+    if (kernel_is_narrow(&set->kernel))
+        status =
+            sort_rows_in_space(&space, set->params->context->options.threads, rows,
+                               set->classes.ranges, set->classes.range_count, set->classes.order);
+cleanup:
+    feature_space_free(&space);
+    return status;
+}
 
 static plssvm_status set_up_systems(training_set *set) {
     const train_params *params = set->params;
@@ -77,7 +100,7 @@ static plssvm_status set_up_kernel(training_set *set, device_group *group) {
     const int64_t rows = set->classes.rows;
     const int64_t nonzeros = count_nonzeros(set);
     const bool keeps_rows = !kernel_is_linear(options->kernel) &&
-                            !asks_for_landmarks(options, rows) && !loss_is_sparse(options->loss);
+                            !asks_for_landmarks(options, rows) && is_laid_out_as_model(set);
     TRY(refuse_huge_model(set, keeps_rows || rows < params->dataset->rows.rows ? nonzeros : 0));
     kernel_matrix *kernel = &set->kernel;
     TRY(context_device(params->context, count_operations(set, nonzeros), &kernel->device));
@@ -117,6 +140,7 @@ plssvm_status training_set_create(const train_params *params, device_group *grou
                                   .size = set->classes.rows};
     if (set->classes.count == 1)
         return context_device(context, 0, &set->kernel.device);
+    TRY(sort_if_narrow(set));
     TRY(set_up_systems(set));
     return set_up_kernel(set, group);
 }
