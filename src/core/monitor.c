@@ -4,6 +4,7 @@
 #include "core/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,7 +92,14 @@ void monitor_hold(monitor *monitor, double fraction) {
         return;
     if (!monitor->holds_progress) /* other threads may be reading it */
         monitor->holds_progress = true;
-    monitor->progress.fraction = fraction;
+    monitor->progress.fraction = fmax(monitor->progress.fraction, fraction);
+}
+
+void monitor_show(monitor *monitor, int64_t iteration, double residual) {
+    if (!on_callers_thread(monitor))
+        return;
+    monitor->progress.iteration = iteration;
+    monitor->progress.residual = residual;
 }
 
 void monitor_release(monitor *monitor) {

@@ -74,10 +74,13 @@ void monitor_warn(monitor *monitor, const char *format, ...) __attribute__((form
 void monitor_phase(monitor *monitor, plssvm_phase phase);
 
 /* For a job that repeats the phases many times, perhaps on several threads. Until
- * monitor_release(), the caller sees the present phase, with the fraction that was last given here
+ * monitor_release(), the caller sees the present phase, with the largest fraction that was given here
  * on the caller's thread. Call it first while no other thread is at work. */
 void monitor_hold(monitor *monitor, double fraction);
 void monitor_release(monitor *monitor);
+
+/* Sets the iteration and the residual that the caller sees, if this is the caller's thread. */
+void monitor_show(monitor *monitor, int64_t iteration, double residual);
 
 /* Says which part of the phase the next operation covers. */
 void monitor_step(monitor *monitor, double begin, double end);

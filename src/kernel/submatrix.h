@@ -12,7 +12,6 @@ plssvm_status kernel_submatrix(const kernel_matrix *whole, device_group *group, 
 /* out = K in, verified. */
 plssvm_status kernel_multiply(kernel_matrix *kernel, real_type type, const double *in, double *out);
 
-/* The same for the block of K at the listed rows and columns. The kernel must be formed. */
 typedef struct listed_block {
     const int64_t *rows;
     int64_t row_count;
@@ -20,6 +19,8 @@ typedef struct listed_block {
     int64_t column_count;
 } listed_block;
 
+/* The same for a block of K, whose kernel must be formed. `in` goes by the listed columns, and `out`
+ * by the listed rows. */
 plssvm_status kernel_multiply_block(const kernel_matrix *kernel, device_group *group,
                                     real_type type, listed_block block, const double *in,
                                     double *out);

@@ -16,6 +16,9 @@ typedef struct loss_problem {
     const target_matrix *targets;
     const linear_system *system;
     int64_t column; /* counted from the system's first */
+    /* The part of the whole job's progress that this one covers. */
+    double progress_before;
+    double progress_share;
 } loss_problem;
 
 /* Writes the coefficients in the order of the system's rows. The statistics must start from {0}.

@@ -32,30 +32,35 @@ static double minimize(derivatives (*differentiate)(const void *shared, double a
     }
 }
 
-static derivatives along_bias(const void *shared, double bias) {
-    const loss_rows *rows = shared;
+typedef struct shifted_scores {
+    const loss_rows *rows;
+    const double *scores;
+} shifted_scores;
+
+static derivatives along_bias(const void *shared, double shift) {
+    const shifted_scores *line = shared;
+    const loss_rows *rows = line->rows;
     derivatives sums = {0};
     for (int64_t i = 0; i < rows->size; i++) {
-        sums.slope -= rows->costs[i] * loss_psi(rows->loss, rows->targets[i], bias);
-        sums.curvature += loss_depth(rows->loss, rows->targets[i], bias) > 0 ? rows->costs[i] : 0;
+        const double score = shift + (line->scores ? line->scores[i] : 0);
+        sums.slope -= rows->costs[i] * loss_psi(rows->loss, rows->targets[i], score);
+        sums.curvature += loss_depth(rows->loss, rows->targets[i], score) > 0 ? rows->costs[i] : 0;
     }
     return sums;
 }
 
-/* Where several constants are as good, as when all the targets fit in the tube, this is the middle
- * of the targets' range if that is one of them. */
-static double best_constant(const loss_rows *rows) {
+double best_shift(const loss_rows *rows, const double *scores) {
     double low = INFINITY;
     double high = -INFINITY;
     for (int64_t i = 0; i < rows->size; i++) {
-        low = fmin(low, rows->targets[i]);
-        high = fmax(high, rows->targets[i]);
+        low = fmin(low, rows->targets[i] - (scores ? scores[i] : 0));
+        high = fmax(high, rows->targets[i] - (scores ? scores[i] : 0));
     }
-    return minimize(along_bias, rows, low, high, low / 2 + high / 2, 0);
+    return minimize(along_bias, &(shifted_scores){rows, scores}, low, high, low / 2 + high / 2, 0);
 }
 
 double loss_normalize(loss_rows *rows, double *shift, double *unit) {
-    const double constant = best_constant(rows);
+    const double constant = best_shift(rows, NULL);
     const bool has_margins = rows->loss.kind == PLSSVM_LOSS_SQUARED_HINGE;
     double largest = 0;
     for (int64_t i = 0; i < rows->size; i++)
@@ -108,8 +113,9 @@ double optimality_error(const loss_rows *rows, const scored_model *model) {
 
 bool signs_are_right(const loss_rows *rows, const scored_model *model, double tolerance,
                      double *needed) {
+    /* At the default tolerance this allows 1%, which costs ordinary problems no further step. */
     const double SHARE_PER_TOLERANCE = 10;
-    const double LOST_IN_ROUNDING = 1e-13;
+    const double LOST_IN_ROUNDING = 1e-13; /* no solve in double gets below this error */
     const bool has_margins = rows->loss.kind == PLSSVM_LOSS_SQUARED_HINGE;
     const bool has_sides =
         has_margins || (rows->loss.kind == PLSSVM_LOSS_EPSILON && rows->loss.width > 0);

@@ -53,9 +53,13 @@ typedef struct scored_model {
     double bias;
 } scored_model;
 
-/* Finds the best constant model, and sets the norms to those of its psi. They are 0 if it has no
- * loss. Then shifts and scales the problem so that this constant is 0 and the largest psi is about
- * 1, except for the squared hinge. The result is the constant of the new problem. */
+/* The constant that is best added to the scores, or to zeros if they are NULL. Where several are as
+ * good, as when all the targets fit in the tube, the middle of the misses' range is preferred. */
+double best_shift(const loss_rows *rows, const double *scores);
+
+/* Replaces a regression's targets y by (y - shift) / unit, so that its numbers are near 1 however
+ * large y is, and scales the loss's width alike. Returns the best constant model of the new
+ * targets, and sets the norms to those of its psi. They are 0 if it has no loss. */
 double loss_normalize(loss_rows *rows, double *shift, double *unit);
 
 /* The larger of the two relative norms. */
@@ -64,9 +68,10 @@ double loss_relative_norm(const loss_rows *rows, const double *residual);
 /* The same for the residual of the optimality conditions, psi - alpha / cost. */
 double optimality_error(const loss_rows *rows, const scored_model *model);
 
-/* At a high cost, alpha / cost is so small that the residual does not show a coefficient of the
- * wrong sign, though the model is then not the flattest. So those must also be a small share of
- * alpha. `*needed`, unless it is NULL, gets the optimality error at which they would show. */
+/* A coefficient has the wrong sign if it pulls its row back to the margin, or to the edge of the
+ * tube, from the side that has no loss. At a high cost, alpha / cost is too small for the residual
+ * to show this, yet the margin is not the widest. So such coefficients must also be a small share
+ * of alpha. `*needed`, unless it is NULL, gets the optimality error at which they would show. */
 bool signs_are_right(const loss_rows *rows, const scored_model *model, double tolerance,
                      double *needed);
 

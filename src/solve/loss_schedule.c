@@ -23,7 +23,6 @@ typedef struct schedule {
     int64_t largest; /* of their sizes */
 
     pthread_mutex_t lock; /* guards the statistics, the sink and the rest */
-    int64_t solved;
     bool *kept; /* by row of K */
 } schedule;
 
@@ -53,8 +52,6 @@ static plssvm_status hand_over(schedule *job, side *side, const double *alpha, d
         job->kept[subset_row(rows, i)] |= alpha[i] != 0;
     TRY(job->take(job->shared, &side->system, side->column, alpha, bias));
     side->solved = true;
-    job->solved++;
-    monitor_hold(job->problem.kernel->monitor, (double)job->solved / (double)job->count);
     return PLSSVM_OK;
 }
 
@@ -67,6 +64,8 @@ static plssvm_status solve_side(void *shared, int64_t index, int thread) {
     loss_problem problem = job->problem;
     problem.system = &side->system;
     problem.column = side->column;
+    problem.progress_share = 1 / (double)job->count;
+    problem.progress_before = (double)index * problem.progress_share;
     double *alpha =
         memory_resize(problem.kernel->monitor, NULL, side->system.rows.size, sizeof *alpha);
     if (!alpha)

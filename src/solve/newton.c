@@ -6,13 +6,13 @@
 #include "solve/solver.h"
 
 /* A step's equations are solved to this share of the iterate's error, which is the forcing term of
- * an inexact Newton method; but only a little past the tolerance. */
+ * an inexact Newton method; but to no less than this share of the tolerance. */
 static const double FORCING = 0.2;
-static const double GOAL_MARGIN = 0.7;
+static const double LEAST_GOAL = 0.7;
 
 /* Each step that keeps the active rows solves more closely. If so many in a row have not reached
  * the tolerance, rounding is in the way. */
-enum { MOST_REPEATS = 12, MOST_STEPS = 1000 };
+enum { MOST_REPEATS = 12 };
 
 typedef struct newton {
     const loss_rows *rows;
@@ -28,13 +28,26 @@ typedef struct newton {
     pool pool;
 } newton;
 
-/* The bias needs an active row. If none is, the nearest is taken for one: a step still goes
+/* Without an active row the loss is linear in the bias, and Newton's method cannot place that. */
+static void shift_if_none_is_active(const newton *job) {
+    const loss_rows *rows = job->rows;
+    double *scores = job->iterate.scores;
+    for (int64_t i = 0; i < rows->size; i++)
+        if (loss_depth(rows->loss, rows->targets[i], scores[i]) > 0)
+            return;
+    const double shift = rows->loss.kind == PLSSVM_LOSS_HUBER ? best_shift(rows, scores) : 0;
+    for (int64_t i = 0; i < rows->size; i++)
+        scores[i] += shift;
+}
+
+/* The solver needs an active row. If none is even then, the nearest is taken for one: a step still goes
  * downhill if it overestimates the curvature. Returns whether the choice has changed. */
 static bool choose_active_rows(const newton *job) {
     const loss_rows *rows = job->rows;
     int64_t nearest = 0;
     double deepest = -INFINITY;
     double *costs = job->change;
+    shift_if_none_is_active(job);
     for (int64_t i = 0; i < rows->size; i++) {
         const double depth = loss_depth(rows->loss, rows->targets[i], job->iterate.scores[i]);
         costs[i] = depth > 0 ? rows->costs[i] : 0;
@@ -145,7 +158,8 @@ static void move_iterate(const newton *job) {
 /* While a model misses most rows by far more than Huber's threshold, few are active, and steps are
  * short. So the first steps take a wider threshold, which follows the median miss down. */
 static plssvm_status narrow_the_threshold(newton job) {
-    const double MEDIANS = 4;
+    /* With these, diamonds takes a tenth of the iterations that it takes without this. */
+    const double MEDIANS = 4; /* 2.7 standard deviations of normal misses, so nearly all are active */
     const double FIRST_FORCING = 0.05;
     loss_rows wider = *job.rows;
     const double threshold = wider.loss.width;
@@ -165,35 +179,35 @@ static plssvm_status narrow_the_threshold(newton job) {
     return PLSSVM_OK;
 }
 
-static plssvm_status take_steps(const newton *job, bool *reached) {
-    const solver_settings *settings = job->settings;
-    *reached = false;
+static plssvm_status take_steps(const newton *job, newton_stop *stop) {
+    const double tolerance = job->settings->tolerance;
+    double accuracy = tolerance; /* less, once wrong signs have hidden under that */
     double goal = INFINITY;
-    double accuracy = settings->tolerance;
-    for (int step = 0, repeats = 0;
-         step < MOST_STEPS && repeats < MOST_REPEATS && !is_at_limit(job); step++) {
+    int repeats = 0;
+    for (int step = 0; step < MOST_NEWTON_STEPS && repeats < MOST_REPEATS && !is_at_limit(job); step++) {
         repeats = choose_active_rows(job) ? 0 : repeats + 1;
         const double error = optimality_error(job->rows, &job->iterate);
-        goal = fmin(fmax(FORCING * error, GOAL_MARGIN * accuracy),
+        monitor_show(job->pool.monitor, job->statistics->report.iterations, error);
+        goal = fmin(fmax(FORCING * error, LEAST_GOAL * accuracy),
                     repeats > 0 ? FORCING * goal : INFINITY);
         TRY(take_step(job, goal));
         /* The iterate is a mixture of solutions, and has coefficients where this one has none. */
-        *reached = optimality_error(job->rows, job->solution) <= settings->tolerance;
-        double needed;
-        if (*reached && !signs_are_right(job->rows, job->solution, settings->tolerance, &needed)) {
-            *reached = false;
+        if (optimality_error(job->rows, job->solution) <= tolerance) {
+            double needed;
+            *stop = NEWTON_CONVERGED;
+            if (signs_are_right(job->rows, job->solution, tolerance, &needed))
+                return PLSSVM_OK;
             accuracy = fmin(accuracy, needed / 3);
         }
-        if (*reached)
-            break;
         move_iterate(job);
     }
+    *stop = is_at_limit(job) ? NEWTON_AT_LIMIT : repeats == MOST_REPEATS ? NEWTON_STALLED : NEWTON_OUT_OF_STEPS;
     return PLSSVM_OK;
 }
 
 plssvm_status newton_solve(kernel_matrix *kernel, const loss_rows *rows,
                            const solver_settings *settings, solver_statistics *statistics,
-                           scored_model *model, bool *reached) {
+                           scored_model *model, newton_stop *stop) {
     const int64_t size = rows->size;
     newton job = {rows, settings, statistics, .solution = model,
                   .pool = {.monitor = kernel->monitor}};
@@ -220,7 +234,7 @@ plssvm_status newton_solve(kernel_matrix *kernel, const loss_rows *rows,
     copy_vector(size, model->scores, job.iterate.scores);
     if (rows->loss.kind == PLSSVM_LOSS_HUBER && dot(size, model->alpha, model->alpha) == 0)
         TRY_OR_CLEAN(narrow_the_threshold(job));
-    status = take_steps(&job, reached);
+    status = take_steps(&job, stop);
 cleanup:
     solver_free(job.solver);
     pool_free(&job.pool);

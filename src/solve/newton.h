@@ -13,11 +13,20 @@
 /* What it keeps beside its solver, for each row. */
 enum { NEWTON_ROW_BYTES = 6 * sizeof(double) };
 
+/* Real data at costs up to a million has taken at most a few hundred steps on one working set. */
+enum { MOST_NEWTON_STEPS = 1000 };
+
+typedef enum newton_stop {
+    NEWTON_CONVERGED,
+    NEWTON_STALLED,      /* rounding left no way on */
+    NEWTON_OUT_OF_STEPS, /* it took MOST_NEWTON_STEPS */
+    NEWTON_AT_LIMIT,     /* of the iterations, which the report sums over all steps */
+} newton_stop;
+
 /* Improves the model, whose rows are the kernel's, until its optimality error is at most the
- * settings' tolerance. `*reached` is false if rounding or the limit of the iterations stopped it
- * short of that. The report's iterations are summed over the steps. */
+ * settings' tolerance, and its signs are right. */
 plssvm_status newton_solve(kernel_matrix *kernel, const loss_rows *rows,
                            const solver_settings *settings, solver_statistics *statistics,
-                           scored_model *model, bool *reached);
+                           scored_model *model, newton_stop *stop);
 
 #endif

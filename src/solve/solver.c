@@ -12,9 +12,8 @@
 
 /* The rounding errors of K are not quite independent, so together they can reach the size of
  * D. Float is not tried where their bound is this many times D: at 15, on shuttle, it took ten
- * times the iterations of double. Nor is it where a single exponent is this far off. */
+ * times the iterations of double. */
 static const double HOPELESS_ROUNDING = 4;
-static const double HOPELESS_EXPONENT = 0.03;
 
 struct solver {
     batch batch;
@@ -171,7 +170,7 @@ static real_type first_precision(const batch *batch) {
     const kernel_matrix *kernel = batch->kernel;
     if (batch->settings.precision != PLSSVM_PRECISION_AUTO)
         return batch->settings.precision == PLSSVM_PRECISION_FLOAT ? REAL_FLOAT : REAL_DOUBLE;
-    bool hopeful = float_serves(kernel, HOPELESS_EXPONENT);
+    bool hopeful = float_serves(kernel, WORST_FLOAT_EXPONENT);
     for (int64_t index = 0; hopeful && index < batch->system_count; index++)
         hopeful = FLOAT_ROUNDOFF *
                       system_rounding(kernel, &batch->systems[index].given.rows, batch->costs) <=

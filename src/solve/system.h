@@ -51,10 +51,15 @@ typedef struct solver_settings {
     int64_t largest_direct;   /* no larger system is factorized */
     int64_t systems_at_once;  /* the most that threads may factorize side by side */
     const uint8_t *partition; /* from partition_rows(), or NULL */
-    /* The solves are steps of Newton's method, which needs no eigenvalues flipped, and checks the
-     * residual itself. So that of conjugate gradients is taken as true. */
+    /* The solves are many short steps of Newton's method on one system. The factor and the stored
+     * tiles are then planned for all the steps, and only the smallest steps are factorized. No
+     * eigenvalue is flipped. The residual of conjugate gradients is taken as true, since the caller
+     * checks its own; and the caller may be one of `systems_at_once` threads. */
     bool for_newton;
 } solver_settings;
+
+/* Float is not tried where it would put a single exponent of a radial kernel this far off. */
+#define WORST_FLOAT_EXPONENT 0.03
 
 /* Solvers add to this. Start from {0}. */
 typedef struct solver_statistics {

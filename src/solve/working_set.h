@@ -1,7 +1,7 @@
 /* The rows of a system on which Newton's method works, and the scores of the others.
  *
  * With a sparse loss, most rows have no coefficient, and need only be scored. The working set is
- * the rows that have one, with those of the others that are most wrong, or nearest to being so. At
+ * the rows that have one, with those of the others that have the largest loss, or are nearest to one. At
  * first it is chosen from a random sample, which grows until it has all the rows. */
 #ifndef PLSSVM_SOLVE_WORKING_SET_H
 #define PLSSVM_SOLVE_WORKING_SET_H

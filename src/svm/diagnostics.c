@@ -135,6 +135,9 @@ void add_remedies(const training_set *set, const solver_statistics *statistics) 
         monitor_append(monitor, "; the precision auto would go on in double");
         return;
     }
+    if (kernel_is_linear(options->kernel) && options->loss != PLSSVM_LOSS_SQUARED)
+        monitor_append(monitor, ". This loss is solved for the rows' coefficients, which large "
+                                "features spoil, unlike the weights of the squared loss");
     monitor_append(monitor, ". Scale the features, ");
     if (cost > 0 && cost < options->cost && reached > 1e-12)
         monitor_append(monitor, "lower the cost to %g, ", cost);

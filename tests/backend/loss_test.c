@@ -183,6 +183,17 @@ TEST(how_far_an_outlier_lies_does_not_change_a_huber_model) {
         assert_near(scores[row], expected[row], 1e-6);
 }
 
+/* Every row but the median's is an outlier, and they pull it equally from both sides. */
+TEST(a_threshold_far_below_the_gaps_between_targets_gives_their_median) {
+    const table table = {3, 1, 0, (double[]){0, 1, 2}, .labels = (double[]){1000, 0, 3}};
+    plssvm_train_options options =
+        with_loss(options_for(&table, PLSSVM_KERNEL_RBF, 1, 1), PLSSVM_LOSS_HUBER);
+    options.huber_threshold = 0.01;
+    plssvm_model *model;
+    assert_ok(try_training(test, &table, &options, &model));
+    assert_near(scores_of(test, model, &table)[2], 3, 1e-4);
+}
+
 /* The median magnitude of noise that is even in +-0.1 is 0.05, and a twentieth more for the
  * outliers. Such a threshold is 0.105. */
 TEST(hubers_threshold_follows_the_noise_and_not_the_outliers) {
