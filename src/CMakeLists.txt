@@ -26,7 +26,7 @@ plssvm_object_library(plssvm_common
 
   kernel/feature_space.c kernel/input_validation.c kernel/kernel.c kernel/kernel_matrix.c
   kernel/kernel_operator.c kernel/narrow.c kernel/packed_rows.c kernel/precomputed.c
-  kernel/reference_kernel.c kernel/submatrix.c kernel/verify_kernel.c
+  kernel/reference_kernel.c kernel/stored_diagonal.c kernel/submatrix.c kernel/verify_kernel.c
 
   matrix/matrix.c
 
@@ -45,9 +45,9 @@ plssvm_object_library(plssvm_common
   parallel/plan_share.c parallel/probes.c parallel/replicated_rows.c parallel/rpc.c
   parallel/transport_threads.c
 
-  precondition/partition.c precondition/pivoted_cholesky.c precondition/preconditioner.c
-  precondition/rank_policy.c precondition/sampled_factor.c precondition/vecchia.c
-  precondition/verify_factor.c precondition/woodbury.c
+  precondition/common_factor.c precondition/partition.c precondition/pivoted_cholesky.c
+  precondition/preconditioner.c precondition/rank_policy.c precondition/sampled_factor.c
+  precondition/vecchia.c precondition/verify_factor.c precondition/woodbury.c
 
   selection/calibration.c selection/copies.c selection/error_curve.c selection/folds.c
   selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c

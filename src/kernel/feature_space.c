@@ -7,7 +7,15 @@
  * and would fill in a sparse row. */
 static const double FULL_COLUMN = 0.9;
 
-static void find_centre(feature_space *space, const csr *rows) {
+/* A column that has one value in most rows is centred on that. Its entries there become zeros, and
+ * sparse rows shorter: by over a quarter in a9a. The candidate for that value is the column's
+ * first. */
+typedef struct majority {
+    double value;
+    int64_t rows;
+} majority;
+
+static void find_centre(feature_space *space, const csr *rows, majority *majorities) {
     int32_t *counts = space->centred;
     const double share = 1 / (double)larger(rows->rows, 1);
     int64_t full_rows = 0;
@@ -21,17 +29,23 @@ static void find_centre(feature_space *space, const csr *rows) {
         for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
             const int64_t feature = feature_of(space, rows->indices[entry]);
             space->centre[feature] += share * rows->values[entry];
-            counts[feature]++;
+            majority *most = &majorities[feature];
+            most->value = counts[feature]++ == 0 ? rows->values[entry] : most->value;
+            most->rows += rows->values[entry] == most->value;
         }
     }
     /* Where most entries are set, the rows will be dense, and nothing is lost by centring all. */
     const bool dense = space->radial && 3 * space->row_length > (double)space->features;
-    for (int64_t feature = 0; feature < space->features; feature++)
-        if (dense || share * (double)(full_rows + counts[feature]) > FULL_COLUMN)
+    for (int64_t feature = 0; feature < space->features; feature++) {
+        const bool on_majority =
+            !dense && space->radial && 2 * majorities[feature].rows > rows->rows;
+        space->centre[feature] = on_majority ? majorities[feature].value : space->centre[feature];
+        if (dense || on_majority || share * (double)(full_rows + counts[feature]) > FULL_COLUMN)
             space->centred[space->centred_count++] =
                 (int32_t)feature; /* overwrites a count already read */
         else
             space->centre[feature] = 0;
+    }
 }
 
 static plssvm_status list_serials(feature_space *space, const csr *vectors) {
@@ -64,8 +78,13 @@ plssvm_status feature_space_create(monitor *monitor, kernel_params params, const
     space->centre = TAKE(&space->pool, double, space->features);
     space->centred = TAKE(&space->pool, int32_t, space->features);
     TRY(space->pool.status);
-    if (space->radial ? space->metric != METRIC_CHI : kernel_is_linear(kernel) && centre_linear)
-        find_centre(space, rows);
+    if (space->radial ? space->metric == METRIC_CHI : !kernel_is_linear(kernel) || !centre_linear)
+        return PLSSVM_OK;
+    pool scratch = {.monitor = monitor};
+    majority *majorities = TAKE(&scratch, majority, space->features);
+    TRY(scratch.status);
+    find_centre(space, rows, majorities);
+    pool_free(&scratch);
     return PLSSVM_OK;
 }
 

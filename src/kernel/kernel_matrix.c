@@ -15,11 +15,11 @@ static const csr *source_of(const kernel_matrix *kernel) {
     return reads_dataset(kernel) ? &kernel->dataset->rows : &kernel->rows;
 }
 
-static plssvm_status take_rows(kernel_matrix *kernel, kernel_params params, bool keeps_rows) {
+static plssvm_status take_rows(kernel_matrix *kernel, kernel_params params) {
     const csr *all = &kernel->dataset->rows;
     if (kernel_is_precomputed(params.kernel))
         return precomputed_serials(kernel, &kernel->rows);
-    if (keeps_rows || kernel->size < all->rows)
+    if (kernel->size < all->rows)
         return csr_select(kernel->monitor, kernel->device->threads, all, kernel->order,
                           kernel->size, &kernel->rows);
     kernel->rows = (csr){all->rows, all->starts, all->indices, all->values, .borrowed = true};
@@ -38,11 +38,10 @@ static plssvm_status find_norms(kernel_matrix *kernel) {
     return PLSSVM_OK;
 }
 
-plssvm_status kernel_matrix_start(kernel_matrix *kernel, kernel_params params, double accuracy,
-                                  bool keeps_rows) {
+plssvm_status kernel_matrix_start(kernel_matrix *kernel, kernel_params params, double accuracy) {
     monitor *monitor = kernel->monitor = kernel->device->monitor;
     const feature_space *space = &kernel->space;
-    TRY(take_rows(kernel, params, keeps_rows));
+    TRY(take_rows(kernel, params));
     TRY(feature_space_create(monitor, params, &kernel->rows, true, &kernel->space));
     TRY(validate_rows(monitor, space, kernel->dataset, kernel->order, kernel->size));
     TRY(find_norms(kernel));
@@ -126,7 +125,7 @@ plssvm_status kernel_matrix_select(const kernel_matrix *kernel, const int64_t *r
     for (int64_t i = 0; i < count; i++)
         list[i] = kernel->rows.borrowed ? kernel->order[rows[i]] : rows[i];
     const plssvm_status status =
-        csr_select(kernel->monitor, 1, &kernel->rows, list, count, selection);
+        csr_select(kernel->monitor, kernel->device->threads, &kernel->rows, list, count, selection);
     free(list);
     return status;
 }

@@ -26,8 +26,8 @@ typedef struct kernel_matrix {
     double reach; /* as from narrow_reach(), if the rows are sorted in space; otherwise 0 */
 
     monitor *monitor;
-    /* A copy of the rows, in K's order; for a precomputed kernel, only their serial numbers. If it
-     * is `borrowed`, it is the data set's, in that order. */
+    /* If some rows are left out, a copy of the others in K's order; for a precomputed kernel, only
+     * their serial numbers. If it is `borrowed`, it is the data set's, in that order. */
     csr rows;
     feature_space space;
     double *norms; /* as from feature_space_norms() */
@@ -37,10 +37,9 @@ typedef struct kernel_matrix {
 } kernel_matrix;
 
 /* Checks the rows, finds their norms, and chooses how to pack them. `accuracy` is the error that a
- * radial kernel's entry may have in double. Unless it `keeps_rows`, it may borrow them. Free the
+ * radial kernel's entry may have in double. Free the
  * matrix after a failure too. */
-plssvm_status kernel_matrix_start(kernel_matrix *kernel, kernel_params params, double accuracy,
-                                  bool keeps_rows);
+plssvm_status kernel_matrix_start(kernel_matrix *kernel, kernel_params params, double accuracy);
 void kernel_matrix_free(kernel_matrix *kernel);
 
 static inline const packed_rows *packed_in(const kernel_matrix *kernel, real_type type) {

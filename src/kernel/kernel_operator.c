@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "core/vector.h"
+#include "kernel/stored_diagonal.h"
 
 /* A plan under construction. */
 typedef struct planner {
@@ -92,6 +93,11 @@ plssvm_status kernel_operator_start(kernel_operator *product, const bool *chosen
         .in_length = layout->length,
         .out_length = sample ? sample->length : layout->length,
     };
+    for (int64_t c = 0; product->diagonal && c < layout->class_count; c++) {
+        product->diagonal_entries +=
+            block_entries(&plan, &plan.blocks[c]) / group_size(kernel->group);
+        planner.blocks[c].terms.count = 0;
+    }
     plan_blocks_between_classes(&planner, &plan);
     for (int64_t index = 0; index < plan.block_count; index++)
         product->skipped += block_entries(&plan, &plan.blocks[index]) / group_size(kernel->group);
@@ -151,8 +157,12 @@ static plssvm_status apply_linear(void *shared, int64_t vector, int thread) {
 
 plssvm_status kernel_operator_apply(kernel_operator *product, const bool *active, const double *in,
                                     double *out) {
-    if (forms_tiles(product))
-        return distributed_product_apply(&product->tiles, active, in, out);
+    if (forms_tiles(product)) {
+        TRY(distributed_product_apply(&product->tiles, active, in, out));
+        return product->diagonal
+                   ? stored_diagonal_add(product->diagonal, product->layout, active, in, out)
+                   : PLSSVM_OK;
+    }
     const device *device = product->kernel->device;
     const int64_t count = product->layout->count;
     return parallel_for(device->monitor, threads_for_jobs(device, count_true(count, active)), count,

@@ -52,15 +52,19 @@ static inline int threads_for_jobs(const device *device, int64_t count) {
     return count >= enough ? device->threads : 1;
 }
 
+typedef struct stored_diagonal stored_diagonal;
+
 /* Set the first group of fields, and call kernel_operator_start(). */
 typedef struct kernel_operator {
     const kernel_matrix *kernel;
     real_type type;
     const vector_layout *layout;
-    const row_sample *sample; /* NULL for all rows */
+    const row_sample *sample;  /* NULL for all rows */
+    stored_diagonal *diagonal; /* NULL, or it multiplies the diagonal blocks of these pairs */
 
     distributed_product tiles; /* unless the kernel is linear */
     double entries;            /* that each device forms for one product */
+    double diagonal_entries;   /* that it reads from those */
     double skipped;            /* that it leaves out, of a narrow kernel */
     double terms;              /* products of an entry and a vector's element, likewise */
     pool pool;

@@ -118,7 +118,8 @@ static inline void write_scaled(row_writer *writer, int64_t feature, double scal
 static inline void write_entry(row_writer *writer, int64_t feature, double value) {
     const layout *layout = writer->layout;
     const double centre = layout->centred ? layout->space->centre[feature] : 0;
-    write_scaled(writer, feature, layout->factor * (value - centre));
+    if (value != centre || !layout->rows.sparse)
+        write_scaled(writer, feature, layout->factor * (value - centre));
 }
 
 static void write_table_row(row_writer *writer, int64_t row) {

@@ -11,7 +11,7 @@
 enum { FEW_NEIGHBOURS = 16, SMALLEST_SPARSE = 2048 };
 
 static bool is_sparse(const preconditioner *inverse) {
-    return inverse->part_count == 0;
+    return inverse->part_count == 0 && !inverse->common;
 }
 
 /* `workspace` is three times as long as the largest part. */
@@ -32,18 +32,26 @@ static plssvm_status apply_each_part(const preconditioner *inverse, const double
     return PLSSVM_OK;
 }
 
+static plssvm_status apply_with(const preconditioner *inverse, const double *in, double *out,
+                                double *workspace) {
+    if (inverse->common)
+        return common_factor_apply(inverse->common, inverse->pair, inverse->capacitance, in, out,
+                                   workspace);
+    if (is_sparse(inverse))
+        return vecchia_apply(&inverse->sparse, in, out, workspace);
+    return inverse->positions ? apply_each_part(inverse, in, out, workspace)
+                              : woodbury_apply(inverse->parts, in, out, workspace);
+}
+
 static plssvm_status apply_unprojected(const preconditioner *inverse, const double *in,
                                        double *out) {
-    int64_t length = is_sparse(inverse) ? inverse->size : preconditioner_rank(inverse);
+    int64_t length = is_sparse(inverse) ? inverse->size : 2 * preconditioner_rank(inverse);
     for (int index = 0; inverse->positions && index < inverse->part_count; index++)
         length = larger(length, 3 * inverse->parts[index].factor.size);
     double *workspace = memory_resize(inverse->kernel->monitor, NULL, length, sizeof(double));
     if (!workspace)
         return PLSSVM_ERROR_MEMORY;
-    const plssvm_status status =
-        is_sparse(inverse)   ? vecchia_apply(&inverse->sparse, in, out, workspace)
-        : inverse->positions ? apply_each_part(inverse, in, out, workspace)
-                             : woodbury_apply(inverse->parts, in, out, workspace);
+    const plssvm_status status = apply_with(inverse, in, out, workspace);
     free(workspace);
     return status;
 }
@@ -126,6 +134,7 @@ static void drop_inverse(preconditioner *inverse) {
         woodbury_free(&inverse->parts[index]);
     vecchia_free(&inverse->sparse);
     inverse->part_count = 0;
+    inverse->common = NULL;
     inverse->positions = NULL;
 }
 
@@ -210,6 +219,15 @@ plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *b
     inverse->reduction = reduction;
     inverse->inverse_ones = TAKE(&inverse->pool, double, inverse->size);
     TRY(inverse->pool.status);
+    if (inverse->common && common_factor_rank(inverse->common) > 0) {
+        const int64_t rank = common_factor_rank(inverse->common);
+        *iterations = inverse->common->iterations;
+        inverse->capacitance = TAKE(&inverse->pool, double, rank *rank);
+        TRY(inverse->pool.status);
+        TRY(common_factor_capacitance(inverse->common, inverse->pair, inverse->capacitance,
+                                      &inverse->usable));
+        return solve_for_ones(inverse);
+    }
     const int neighbours = budget->skips_most ? cheaper_sparse(inverse, budget, 0, INFINITY) : 0;
     *iterations = sparse_iterations(inverse, neighbours);
     return neighbours ? start_sparse(inverse, neighbours)
@@ -229,6 +247,10 @@ plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budg
     *grown = true;
     if (neighbours)
         return start_sparse(inverse, neighbours);
+    /* A pair that the common factor serves badly gets one of its own. */
+    if (inverse->common &&
+        fmin(spent, remaining) > FAR_LONGER * (TOO_FEW_TO_TELL + inverse->common->iterations))
+        return start_low_rank(inverse, budget, &(double){0});
     if (present && fmin(spent, remaining) > FAR_LONGER * sparse_iterations(inverse, present))
         return start_low_rank(inverse, budget, &(double){0});
     *grown = false;
@@ -251,7 +273,7 @@ double preconditioner_work(const preconditioner *inverse, const rank_budget *bud
                            double iterations) {
     if (is_sparse(inverse))
         return sparse_work(inverse, budget, inverse->sparse.neighbours, iterations);
-    double work = 0;
+    double work = inverse->common ? products_cost(budget, iterations) : 0;
     for (const woodbury *part = inverse->parts; part < inverse->parts + inverse->part_count;
          part++) {
         const rank_budget share = part_budget(inverse, part, budget);
@@ -261,7 +283,7 @@ double preconditioner_work(const preconditioner *inverse, const rank_budget *bud
 }
 
 int64_t preconditioner_rank(const preconditioner *inverse) {
-    int64_t rank = 0;
+    int64_t rank = inverse->common ? common_factor_rank(inverse->common) : 0;
     for (int index = 0; index < inverse->part_count; index++)
         rank += inverse->parts[index].factor.columns.columns;
     return rank;
@@ -271,6 +293,8 @@ int64_t preconditioner_bytes(const preconditioner *inverse) {
     int64_t bytes = inverse->sparse.factor.values
                         ? vecchia_bytes(inverse->kernel, inverse->size, inverse->sparse.neighbours)
                         : 0;
+    if (inverse->common)
+        bytes = preconditioner_rank(inverse) * preconditioner_rank(inverse) * REAL_DOUBLE;
     for (int index = 0; index < inverse->part_count; index++) {
         const factor *factor = &inverse->parts[index].factor;
         bytes += rank_bytes(factor, factor->columns.columns);

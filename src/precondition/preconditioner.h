@@ -1,13 +1,13 @@
 /* The preconditioner of one system K + D: an approximate inverse, followed by a projection that
  * makes the result sum to zero. The inverse is a Woodbury one for each part of the rows, of which
- * most systems have one (partition.h); or in few dimensions, where that is cheaper, a sparse one.
+ * most systems have one (partition.h), or from a factor of all the classes (common_factor.h); or in
+ * few dimensions, where that is cheaper, a sparse one.
  */
 #ifndef PLSSVM_PRECONDITION_PRECONDITIONER_H
 #define PLSSVM_PRECONDITION_PRECONDITIONER_H
 
-#include "precondition/rank_policy.h"
+#include "precondition/common_factor.h"
 #include "precondition/vecchia.h"
-#include "precondition/woodbury.h"
 
 /* Set the first group of fields, and call preconditioner_start(). */
 typedef struct preconditioner {
@@ -19,12 +19,16 @@ typedef struct preconditioner {
     const uint8_t *partition; /* from partition_rows(), or NULL */
     uint64_t seed;
     int64_t number; /* tells systems with one seed apart */
+    /* NULL; or the factor to start with, and the system's classes. The costs must then stay. */
+    const common_factor *common;
+    const row_subset *pair;
 
+    double *capacitance; /* for the common factor */
     int part_count;
     woodbury *parts;
     int64_t *positions; /* of the parts' rows within the system; NULL if there is one part */
     double *part_costs; /* in that order */
-    vecchia sparse;     /* is used while there are no parts */
+    vecchia sparse;     /* is used if there is no factor of low rank */
     bool tried_sparse;
     double reduction;
     bool usable;          /* false if rounding has left it indefinite */

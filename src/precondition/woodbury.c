@@ -36,7 +36,7 @@ static real_type precision_of_sums(const woodbury *inverse) {
     return FLOAT_ROUNDOFF * trace < LARGEST_SHIFT ? REAL_FLOAT : REAL_DOUBLE;
 }
 
-static void set_diagonal(woodbury *inverse) {
+real_type woodbury_set_diagonal(woodbury *inverse) {
     factor *factor = &inverse->factor;
     const double *costs = factor->costs;
     bool equal = costs[0] > 0;
@@ -47,21 +47,21 @@ static void set_diagonal(woodbury *inverse) {
     for (int64_t i = 0; i < factor->size; i++)
         inverse->inverse_diagonal[i] =
             1 / (1 / costs[i] + (equal ? mean : factor->residual_diagonal[i]));
+    return precision_of_sums(inverse);
 }
 
 plssvm_status woodbury_update(woodbury *inverse, bool *usable) {
     const distributed_matrix *columns = &inverse->factor.columns;
     const device *device = columns->device;
     const int64_t rank = columns->columns;
-    set_diagonal(inverse);
+    const real_type sums = woodbury_set_diagonal(inverse);
     if (rank == 0)
         return PLSSVM_OK;
     free(inverse->capacitance);
     inverse->capacitance = memory_resize(device->monitor, NULL, rank * rank, sizeof(double));
     if (!inverse->capacitance)
         return PLSSVM_ERROR_MEMORY;
-    TRY(distributed_matrix_square(columns, inverse->inverse_diagonal, precision_of_sums(inverse),
-                                  inverse->capacitance));
+    TRY(distributed_matrix_square(columns, inverse->inverse_diagonal, sums, inverse->capacitance));
     for (int64_t i = 0; i < rank; i++)
         inverse->capacitance[i + i * rank] += 1;
     bool definite;

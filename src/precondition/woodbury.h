@@ -22,6 +22,9 @@ plssvm_status woodbury_update(woodbury *inverse, bool *usable);
 plssvm_status woodbury_apply(const woodbury *inverse, const double *in, double *out,
                              double *workspace);
 
+/* The first part of an update. Returns the precision to sum the capacitance matrix in. */
+real_type woodbury_set_diagonal(woodbury *inverse);
+
 void woodbury_free(woodbury *inverse);
 
 #endif

@@ -1,6 +1,7 @@
 #include "solve/iterative.h"
 
 #include "core/vector.h"
+#include "kernel/stored_diagonal.h"
 #include "precondition/preconditioner.h"
 #include "solve/cg.h"
 #include "solve/direct.h"
@@ -46,6 +47,7 @@ typedef struct side_state {
 struct iterative_solver {
     batch *batch;
     kernel_operator product;
+    common_factor common; /* without a kernel if each system has its own */
     system_state *systems;
     side_state *sides;
     bool *planned; /* by side */
@@ -85,11 +87,14 @@ static void set_budget(iterative_solver *solver, double bytes) {
     else
         operations +=
             length * kernel->space.row_length * LINEAR_BYTES_PER_NONZERO * costs->read_byte;
+    operations += product->diagonal_entries * costs->read_byte * (double)product->type;
     const double stored_entries = fmin(product->entries, bytes / (double)product->type);
     solver->budget = (rank_budget){
         .recomputed = operations,
         .stored = operations - stored_entries * saving_per_entry(product),
-        .storing = solver->storing ? 0 : bytes * costs->write_byte,
+        .storing = solver->storing
+                       ? 0
+                       : bytes / (double)product->type * storing_cost(costs, product->type),
         .bytes = (double)solver->spare_bytes - bytes,
         .skips_most = product->skipped > product->entries * MOSTLY_SKIPPED,
     };
@@ -105,7 +110,11 @@ static rank_budget budget_of(const iterative_solver *solver, int64_t index) {
 }
 
 int64_t iterative_bytes(const iterative_solver *solver) {
+    const int64_t rank = common_factor_rank(&solver->common);
     int64_t bytes = solver->stored_bytes;
+    if (rank > 0)
+        bytes += rank_bytes(&solver->common.whole.factor, rank) +
+                 solver->batch->layout.class_count * rank * rank * REAL_DOUBLE;
     for (int64_t index = 0; solver->systems && index < solver->batch->system_count; index++)
         bytes += preconditioner_bytes(&solver->systems[index].inverse);
     return bytes;
@@ -122,24 +131,35 @@ static void report_sizes(const iterative_solver *solver) {
     count_memory(statistics, batch->layout.length * BATCH_ROW_BYTES + iterative_bytes(solver));
 }
 
+/* Of the residual, that the worst of these sides still needs. */
+static double reduction_needed(const batch *batch, span sides) {
+    double reduction = batch->settings.for_newton ? STEPS_REDUCTION : 2;
+    for (int64_t i = sides.first; i < sides.first + sides.count; i++)
+        reduction = fmax(reduction, batch->sides[i].best.error / batch->settings.tolerance);
+    return reduction;
+}
+
 static plssvm_status build_preconditioner(void *shared, int64_t index) {
     iterative_solver *solver = shared;
     const batch *batch = solver->batch;
     const solver_settings *settings = &batch->settings;
     const batch_system *system = &batch->systems[index];
     system_state *state = &solver->systems[index];
-    double reduction = settings->for_newton ? STEPS_REDUCTION : 2;
-    for (int64_t i = 0; i < system->sides.count; i++)
-        reduction =
-            fmax(reduction, batch->sides[system->sides.first + i].best.error / settings->tolerance);
-    state->inverse = (preconditioner){batch->kernel,           solver->product.type,
-                                      system->given.rows.size, system->rows,
-                                      system->costs,           settings->partition,
-                                      settings->seed,          .number = system->given.number};
+    state->inverse = (preconditioner){batch->kernel,
+                                      solver->product.type,
+                                      system->given.rows.size,
+                                      system->rows,
+                                      system->costs,
+                                      settings->partition,
+                                      settings->seed,
+                                      system->given.number,
+                                      solver->common.squares ? &solver->common : NULL,
+                                      .pair = &system->given.rows};
     const rank_budget budget = budget_of(solver, index);
     monitor_step(batch->kernel->monitor, (double)index / (double)batch->system_count,
                  (double)(index + 1) / (double)batch->system_count);
-    return preconditioner_start(&state->inverse, &budget, reduction, &state->expected);
+    return preconditioner_start(&state->inverse, &budget, reduction_needed(batch, system->sides),
+                                &state->expected);
 }
 
 static plssvm_status take_vectors(iterative_solver *solver, const bool *open) {
@@ -186,6 +206,8 @@ plssvm_status iterative_create(batch *batch, real_type type, const bool *open,
         return OUT_OF_MEMORY(kernel->monitor, sizeof *solver);
     *solver = (iterative_solver){
         batch, {kernel, type, .layout = &batch->layout}, .pool = {.monitor = kernel->monitor}};
+    stored_diagonal *diagonal = batch->settings.diagonal;
+    solver->product.diagonal = diagonal && diagonal->product.type == type ? diagonal : NULL;
     monitor_phase(kernel->monitor, PLSSVM_PHASE_PREPARING);
     TRY(kernel_matrix_pack(kernel, REAL_DOUBLE)); /* for the check, before F takes the memory */
     TRY(kernel_matrix_pack(kernel, type));
@@ -201,6 +223,10 @@ plssvm_status iterative_create(batch *batch, real_type type, const bool *open,
     set_budget(solver, tiles < 2 * spare ? fmin(tiles, 0.75 * spare) : 0);
 
     monitor_phase(kernel->monitor, PLSSVM_PHASE_PRECONDITIONING);
+    if (!batch->settings.partition && common_factor_suits(kernel, &batch->layout))
+        TRY(common_factor_start(&solver->common, kernel, type, &batch->layout, batch->costs,
+                                batch->settings.seed, solver->budget,
+                                reduction_needed(batch, all_sides(batch))));
     return batch_for_each(batch, all_systems(solver), solver->systems_running, build_preconditioner,
                           solver);
 }
@@ -237,7 +263,8 @@ static plssvm_status consider_storing(iterative_solver *solver, double products_
     const device_costs *costs = &product->kernel->device->costs;
     const bool for_newton = solver->batch->settings.for_newton;
     const bool reuses = for_newton && product->entries * (double)product->type < REUSED_BYTES;
-    const double writing = (reuses ? costs->read_byte : costs->write_byte) * (double)product->type;
+    const double writing =
+        reuses ? costs->read_byte * (double)product->type : storing_cost(costs, product->type);
     products_left += for_newton ? LATER_PRODUCTS : 0;
     if (solver->storing || !forms_tiles(product) ||
         (products_left - 1) * saving_per_entry(product) <= writing)
@@ -403,6 +430,7 @@ void iterative_free(iterative_solver *solver) {
         return;
     for (int64_t index = 0; solver->systems && index < solver->batch->system_count; index++)
         preconditioner_free(&solver->systems[index].inverse);
+    common_factor_free(&solver->common);
     kernel_operator_free(&solver->product);
     pool_free(&solver->pool);
     free(solver);

@@ -115,8 +115,11 @@ static plssvm_status draw_sample(const batch *batch, const bool *chosen, samplin
             sample->length += sample->classes[layout->subsets[index]->classes[i]].count;
     }
     sampling->image = TAKE(&sampling->pool, double, sample->length);
+    int64_t *in_dataset = TAKE(&sampling->pool, int64_t, count);
     TRY(sampling->pool.status);
-    return pack_rows(&kernel->in_double.packing, &kernel->rows, sample->rows, count,
+    for (int64_t i = 0; i < count; i++)
+        in_dataset[i] = kernel->order[sample->rows[i]];
+    return pack_rows(&kernel->in_double.packing, &kernel->dataset->rows, in_dataset, count,
                      &sample->packed);
 }
 

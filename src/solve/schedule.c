@@ -1,5 +1,6 @@
 #include "solve/schedule.h"
 
+#include "kernel/stored_diagonal.h"
 #include "solve/direct.h"
 #include "solve/indefinite.h"
 #include "solve/solver.h"
@@ -12,6 +13,9 @@ enum { DIRECT_BATCH_ROWS = 1 << 17, ITERATIVE_BATCH_ROWS = 1 << 22, FACTOR_ROW_B
 
 /* As for the pairs of letter and of fashion. */
 enum { USUAL_ITERATIONS = 20 };
+
+/* Each product with kept diagonal blocks passes over a vector for every row and other class. */
+enum { MOST_KEPT_CLASSES = 64 };
 
 /* Of the working memory. The rest is for the vectors, and for the factors with space to double. */
 static const double TILES_SHARE = 0.6;
@@ -46,6 +50,8 @@ typedef struct schedule {
     double diagonal_entries; /* of all the classes */
     double enough_entries;   /* between classes */
     double stored_entries;   /* that fit; infinite if tiles are not worth storing */
+    stored_diagonal diagonal;
+    int64_t kept_bytes; /* by that */
 } schedule;
 
 static double writing_cost(const packing *packing) {
@@ -56,17 +62,46 @@ static bool forming_is_dear(const packing *packing) {
     return packing->entry_cost >= writing_cost(packing);
 }
 
-/* On the host, only the first batch writes to fresh memory, and each forms and reads the diagonal
- * blocks anew. So b batches cost `fresh` / b + b `each`. */
-static double cheapest_batches(const packing *packing, double diagonal_entries, double entries) {
-    const double reading =
-        USUAL_ITERATIONS * packing->device->costs.read_byte * (double)packing->type;
-    const double each = diagonal_entries * (packing->entry_cost + reading);
-    const double fresh = packing->device->host_memory ? entries * writing_cost(packing) : 0;
+/* On the host, only the first batch writes to fresh memory. Each reads the diagonal blocks anew,
+ * and forms them unless they are `kept`. So b batches cost `fresh` / b + b `each`. */
+static double cheapest_batches(const packing *packing, double diagonal_entries, double entries,
+                               bool kept) {
+    const device *device = packing->device;
+    const double reading = USUAL_ITERATIONS * device->costs.read_byte * (double)packing->type;
+    const double each = diagonal_entries * ((kept ? 0 : packing->entry_cost) + reading);
+    const double fresh =
+        device->host_memory ? entries * storing_cost(&device->costs, packing->type) : 0;
     return floor(0.5 + sqrt(0.25 + fresh / each));
 }
 
-static void set_limits(schedule *job) {
+/* Keeps the diagonal blocks if there will be several batches, and the memory has room for more. */
+static plssvm_status limit_tiles(schedule *job) {
+    kernel_matrix *kernel = job->kernel;
+    const system_list *list = job->list;
+    const real_type type = job->packing->type;
+    for (int64_t c = 0; c < list->class_count; c++)
+        job->diagonal_entries += pow((double)list->classes[c].count, 2) / 2;
+    const double entries = pow((double)kernel->size, 2) / 2 - job->diagonal_entries;
+    const double tile_bytes = TILES_SHARE * (double)job->settings.memory;
+    const double entry_bytes = (double)type / group_size(kernel->group);
+    const double kept_bytes = stored_diagonal_bytes(kernel, type, list->classes, list->class_count);
+    const bool several = cheapest_batches(job->packing, job->diagonal_entries, entries, true) > 1 ||
+                         entries * entry_bytes + kept_bytes > tile_bytes;
+    const bool kept = several && kept_bytes <= tile_bytes / 2 &&
+                      list->class_count <= MOST_KEPT_CLASSES && !kernel_is_narrow(kernel);
+    job->enough_entries =
+        entries / cheapest_batches(job->packing, job->diagonal_entries, entries, kept);
+    job->stored_entries = (tile_bytes - (kept ? kept_bytes : 0)) / entry_bytes;
+    if (!kept)
+        return PLSSVM_OK;
+    job->diagonal_entries = 0; /* for a batch to store */
+    job->kept_bytes = (int64_t)kept_bytes;
+    job->settings.diagonal = &job->diagonal;
+    job->settings.memory -= job->kept_bytes;
+    return stored_diagonal_start(kernel, type, list->classes, list->class_count, &job->diagonal);
+}
+
+static plssvm_status set_limits(schedule *job) {
     const kernel_matrix *kernel = job->kernel;
     const system_list *list = job->list;
     const int64_t memory = job->settings.memory;
@@ -78,15 +113,9 @@ static void set_limits(schedule *job) {
                            !fits_float(&kernel->space, kernel->largest_norm);
     job->packing = &packed_in(kernel, in_double ? REAL_DOUBLE : REAL_FLOAT)->packing;
     job->enough_entries = job->stored_entries = INFINITY;
-    if (job->direct || list->class_count < 3 || !kernel_is_formed(kernel->space.kernel) ||
-        !forming_is_dear(job->packing))
-        return;
-    for (int64_t c = 0; c < list->class_count; c++)
-        job->diagonal_entries += pow((double)list->classes[c].count, 2) / 2;
-    const double entries = pow((double)kernel->size, 2) / 2 - job->diagonal_entries;
-    job->enough_entries = entries / cheapest_batches(job->packing, job->diagonal_entries, entries);
-    job->stored_entries =
-        TILES_SHARE * (double)memory * group_size(kernel->group) / (double)job->packing->type;
+    const bool limited = !job->direct && list->class_count > 2 &&
+                         kernel_is_formed(kernel->space.kernel) && forming_is_dear(job->packing);
+    return limited ? limit_tiles(job) : PLSSVM_OK;
 }
 
 static batch_size size_with(batch_size size, const row_subset *rows) {
@@ -145,7 +174,12 @@ cleanup:
 static plssvm_status solve_kind(schedule *job, bool direct) {
     const solver_settings at_first = job->settings;
     job->direct = direct;
-    set_limits(job);
+    bool any = false;
+    for (linear_system next = {0}; !any && next_system(job->list, &next);)
+        any = direct_suits(job->kernel, &at_first, next.rows.size) == direct;
+    if (!any)
+        return PLSSVM_OK;
+    TRY(set_limits(job));
     batch_size size = {0};
     for (linear_system next = {0}; next_system(job->list, &next);) {
         if (direct_suits(job->kernel, &at_first, next.rows.size) != direct)
@@ -200,8 +234,13 @@ plssvm_status solve_all(kernel_matrix *kernel, const system_list *list, const do
     plssvm_status status;
     TRY_OR_CLEAN(prepare(&job, &pool));
     TRY_OR_CLEAN(solve_kind(&job, true));
-    status = solve_kind(&job, false);
+    TRY_OR_CLEAN(solve_kind(&job, false));
+    plssvm_train_report *report = &statistics->report;
+    report->working_bytes += job.kept_bytes;
+    report->stored_bytes += job.diagonal.stored.bytes;
+    report->most_stored_bytes += job.diagonal.stored.most_bytes;
 cleanup:
+    stored_diagonal_free(&job.diagonal);
     free(job.systems);
     pool_free(&pool);
     return status;

@@ -1,7 +1,8 @@
 /* Solves a whole list of systems, a batch at a time.
  *
  * A large batch forms each class's diagonal block once for all its pairs. But small batches take
- * turns in one piece of memory, so that tiles can be stored which would not all fit. */
+ * turns in one piece of memory, so that tiles can be stored which would not all fit. Where forming
+ * is dear, the diagonal blocks are stored beside that, for all the batches. */
 #ifndef PLSSVM_SOLVE_SCHEDULE_H
 #define PLSSVM_SOLVE_SCHEDULE_H
 

@@ -47,10 +47,11 @@ typedef struct solver_settings {
     plssvm_precision precision;
     int64_t max_iterations; /* 0 for no limit */
     uint64_t seed;
-    int64_t memory;           /* working bytes, on each device */
-    int64_t largest_direct;   /* no larger system is factorized */
-    int64_t systems_at_once;  /* the most that threads may factorize side by side */
-    const uint8_t *partition; /* from partition_rows(), or NULL */
+    int64_t memory;            /* working bytes, on each device */
+    int64_t largest_direct;    /* no larger system is factorized */
+    int64_t systems_at_once;   /* the most that threads may factorize side by side */
+    const uint8_t *partition;  /* from partition_rows(), or NULL */
+    stored_diagonal *diagonal; /* for pairs, or NULL; `memory` is what it leaves */
     /* The solves are many short steps of Newton's method on one system. The factor and the stored
      * tiles are then planned for all the steps, and only the smallest steps are factorized. No
      * eigenvalue is flipped. The residual of conjugate gradients is taken as true, since the caller
@@ -60,6 +61,12 @@ typedef struct solver_settings {
 
 /* Float is not tried where it would put a single exponent of a radial kernel this far off. */
 #define WORST_FLOAT_EXPONENT 0.03
+
+/* Of an entry of a tile, in fresh memory. That counts twice, since other work could use the memory;
+ * so gigabytes are not taken to save a tenth of the time. */
+static inline double storing_cost(const device_costs *costs, real_type type) {
+    return 2 * costs->write_byte * (double)type;
+}
 
 /* Solvers add to this. Start from {0}. */
 typedef struct solver_statistics {

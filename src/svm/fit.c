@@ -30,13 +30,8 @@ static plssvm_status fit_exactly(fit_job *job) {
     memcpy(job->result.ranges, set->classes.ranges,
            (size_t)set->classes.range_count * sizeof(span));
     TRY(training_set_solve(set, &job->statistics, store, job));
-    if (!is_laid_out_as_model(set))
+    if (!job->statistics.indefinite)
         return expansion_select_rows(set, &job->result);
-    if (!job->statistics.indefinite) {
-        job->result.vectors = set->kernel.rows;
-        set->kernel.rows = (csr){0};
-        return PLSSVM_OK;
-    }
     const int64_t landmarks = landmarks_for_flipping(set);
     if (set->params->advises)
         monitor_warn(

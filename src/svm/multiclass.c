@@ -2,6 +2,7 @@
 
 #include "core/sort.h"
 #include "core/vector.h"
+#include "solve/loss.h"
 
 #include <stdlib.h>
 
@@ -70,28 +71,37 @@ static plssvm_status list_vectors(const training_set *set, expansion *result, in
             if (keeps_all || any_nonzero(set->width, result->coefficients + row * set->width))
                 list[(*count)++] = set->classes.order[row] << 32 | row;
         result->ranges[c] = (span){first, *count - first};
-        TRY(sort_items(set->pool.monitor, list + first, *count - first, sizeof *list,
-                       compare_integers));
+        if (kernel_is_narrow(&set->kernel))
+            TRY(sort_items(set->pool.monitor, list + first, *count - first, sizeof *list,
+                           compare_integers));
     }
     for (int64_t i = 0; i < *count; i++)
         list[i] &= MAX_ROWS;
     return PLSSVM_OK;
 }
 
-plssvm_status expansion_select_rows(const training_set *set, expansion *result) {
+static plssvm_status select_coefficients(const training_set *set, const int64_t *list,
+                                         int64_t count, expansion *result) {
     const int64_t width = set->width;
+    double *selected = memory_resize(set->pool.monitor, NULL, count * width, sizeof *selected);
+    if (!selected)
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        copy_vector(width, result->coefficients + list[i] * width, selected + i * width);
+    free(result->coefficients);
+    result->coefficients = selected;
+    return PLSSVM_OK;
+}
+
+plssvm_status expansion_select_rows(const training_set *set, expansion *result) {
     pool pool = {.monitor = set->pool.monitor};
     int64_t *list = TAKE(&pool, int64_t, set->classes.rows);
     int64_t count;
     plssvm_status status;
     TRY_OR_CLEAN(pool.status);
     TRY_OR_CLEAN(list_vectors(set, result, list, &count));
-    double *selected = memory_resize(pool.monitor, NULL, count * width, sizeof *selected);
-    TRY_OR_CLEAN(selected ? PLSSVM_OK : PLSSVM_ERROR_MEMORY);
-    for (int64_t i = 0; i < count; i++)
-        copy_vector(width, result->coefficients + list[i] * width, selected + i * width);
-    free(result->coefficients);
-    result->coefficients = selected;
+    if (count < set->classes.rows || kernel_is_narrow(&set->kernel))
+        TRY_OR_CLEAN(select_coefficients(set, list, count, result));
     status = kernel_matrix_select(&set->kernel, list, count, &result->vectors);
 cleanup:
     pool_free(&pool);

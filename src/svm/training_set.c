@@ -100,7 +100,7 @@ static plssvm_status set_up_kernel(training_set *set, device_group *group) {
     const int64_t rows = set->classes.rows;
     const int64_t nonzeros = count_nonzeros(set);
     const bool keeps_rows = !kernel_is_linear(options->kernel) &&
-                            !asks_for_landmarks(options, rows) && is_laid_out_as_model(set);
+                            !asks_for_landmarks(options, rows) && !loss_is_sparse(options->loss);
     TRY(refuse_huge_model(set, keeps_rows || rows < params->dataset->rows.rows ? nonzeros : 0));
     kernel_matrix *kernel = &set->kernel;
     TRY(context_device(params->context, count_operations(set, nonzeros), &kernel->device));
@@ -111,7 +111,7 @@ static plssvm_status set_up_kernel(training_set *set, device_group *group) {
     const double largest_cost = set->costs[earliest_largest(rows, set->costs)];
     const double accuracy =
         fmax(1e-3 * options->tolerance / fmax(largest_cost, 1), 64 * DOUBLE_ROUNDOFF);
-    TRY(kernel_matrix_start(kernel, KERNEL_PARAMS(options), accuracy, keeps_rows));
+    TRY(kernel_matrix_start(kernel, KERNEL_PARAMS(options), accuracy));
     const double harmless = 4 * options->tolerance / largest_cost / sqrt((double)rows);
     if (kernel_is_precomputed(options->kernel))
         TRY(precomputed_check_symmetry(kernel, params->for_fold ? INFINITY : harmless));

@@ -5,7 +5,6 @@
 
 #include "core/sampling.h"
 #include "data/classes.h"
-#include "solve/loss.h"
 #include "solve/schedule.h"
 #include "svm/options.h"
 
@@ -39,11 +38,6 @@ void training_set_free(training_set *set);
 /* Finds the rows' coefficients for each score, with the options' loss. */
 plssvm_status training_set_solve(training_set *set, solver_statistics *statistics,
                                  solution_sink take, void *shared);
-
-/* Whether an exact model will have all the rows of K, in their order. */
-static inline bool is_laid_out_as_model(const training_set *set) {
-    return !loss_is_sparse(set->params->options.loss) && !kernel_is_narrow(&set->kernel);
-}
 
 static inline strata classes_as_strata(const training_set *set) {
     return (strata){set->classes.ranges, set->classes.range_count, set->costs};

@@ -27,7 +27,7 @@ static scene *start_scene(fixture *test, table table, plssvm_kernel kind, double
     }
     scene->kernel = (kernel_matrix){device_of(test), .dataset = scene->dataset,
                                     .order = scene->rows, .size = table.rows};
-    assert_ok(kernel_matrix_start(&scene->kernel, KERNEL_PARAMS(&scene->options), 1e-14, true));
+    assert_ok(kernel_matrix_start(&scene->kernel, KERNEL_PARAMS(&scene->options), 1e-14));
     assert_ok(kernel_matrix_pack(&scene->kernel, REAL_DOUBLE));
     return scene;
 }
@@ -119,7 +119,7 @@ TEST(a_sampled_factor_has_the_magnitudes_of_the_eigenvalues) {
     scene->kernel = (kernel_matrix){device_of(test), .dataset = scene->dataset,
                                     .order = scene->rows, .size = table.rows};
     assert_ok(kernel_matrix_start(&scene->kernel,
-                                  (kernel_params){PLSSVM_KERNEL_POLYNOMIAL, 1, 1, -1}, 0, true));
+                                  (kernel_params){PLSSVM_KERNEL_POLYNOMIAL, 1, 1, -1}, 0));
     assert_ok(kernel_matrix_pack(&scene->kernel, REAL_DOUBLE));
     factor factor = {&scene->kernel, REAL_DOUBLE,  table.rows,
                      scene->rows,    scene->costs, .residual_diagonal = NEW(double, table.rows)};

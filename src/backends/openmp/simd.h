@@ -91,6 +91,16 @@ INLINE vector vector_min(vector a, vector b) {
 #endif
 }
 
+INLINE vector vector_max(vector a, vector b) {
+#if defined(__AVX512F__)
+    return X86(_mm512_max)(a, b);
+#elif defined(__AVX2__)
+    return X86(_mm256_max)(a, b);
+#else
+    return where_less(b, a, a, b);
+#endif
+}
+
 INLINE vector vector_sqrt(vector a) {
 #if defined(__AVX512F__)
     return X86(_mm512_sqrt)(a);
@@ -226,7 +236,7 @@ INLINE vector exp2_negative(vector x) {
     /* Adding 1.5 * 2^MANTISSA_BITS rounds to an integer, and leaves it in the low bits. From there
      * a shift makes it the exponent of a power of two; the lowest exponent spells zero. */
     const real rounder = (real)((real_bits)3 << (MANTISSA_BITS - 1)) + EXPONENT_BIAS;
-    x = -vector_min(-x, splat(EXPONENT_BIAS - (real)0.5));
+    x = vector_max(x, splat((real)0.5 - EXPONENT_BIAS));
     const vector rounded = (x - (real)0.5) + rounder;
     const vector power = (vector)((bit_vector)rounded << MANTISSA_BITS);
     return exp2_fraction(x - (rounded - rounder)) * power;
