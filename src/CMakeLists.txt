@@ -47,7 +47,8 @@ plssvm_object_library(plssvm_common
 
   precondition/common_factor.c precondition/partition.c precondition/pivoted_cholesky.c
   precondition/preconditioner.c precondition/rank_policy.c precondition/sampled_factor.c
-  precondition/vecchia.c precondition/verify_factor.c precondition/woodbury.c
+  precondition/stacked_factors.c precondition/vecchia.c precondition/verify_factor.c
+  precondition/woodbury.c
 
   selection/calibration.c selection/copies.c selection/error_curve.c selection/folds.c
   selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c
@@ -55,9 +56,9 @@ plssvm_object_library(plssvm_common
 
   solve/batch.c solve/cg.c solve/decomposition.c solve/direct.c solve/factorization.c
   solve/indefinite.c solve/iterative.c solve/least_squares.c solve/loss.c solve/loss_schedule.c
-  solve/newton.c solve/primal_cg.c solve/refinement.c solve/residual.c solve/ridge.c
-  solve/right_side.c solve/schedule.c solve/solver.c solve/system.c solve/verify_moments.c
-  solve/working_set.c
+  solve/newton.c solve/preconditioners.c solve/primal_cg.c solve/refinement.c solve/residual.c
+  solve/ridge.c solve/right_side.c solve/schedule.c solve/solver.c solve/system.c
+  solve/verify_moments.c solve/working_set.c
 
   svm/decision.c svm/diagnostics.c svm/far_rows.c svm/fit.c svm/landmark_choice.c svm/landmarks.c
   svm/linear.c svm/linear_weights.c svm/multiclass.c svm/normal_equations.c svm/options.c

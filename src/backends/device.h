@@ -7,6 +7,7 @@
 #ifndef PLSSVM_BACKENDS_DEVICE_H
 #define PLSSVM_BACKENDS_DEVICE_H
 
+#include "backends/factor_stack.h"
 #include "backends/formulas.h"
 #include "backends/profiles.h"
 #include "core/monitor.h"
@@ -255,6 +256,16 @@ typedef struct device_ops {
     plssvm_status (*product_apply)(kernel_product *product, const bool *active, const double *in,
                                    double *out);
     void (*product_free)(kernel_product *product);
+
+    /* These three are NULL on the CPU. The first is given a stack whose last block holds K at the
+     * pivots, STACK_BLOCK for each pair. It turns that into columns of the Cholesky factors, which
+     * are zero for a pivot that is dropped, and writes the squared norm of each row's new entries.
+     * The second fills the squares. The third applies the active pairs' Woodbury inverses. */
+    plssvm_status (*stack_eliminate)(device *device, const factor_stack *stack,
+                                     const stack_pivot *pivots, double *gained);
+    plssvm_status (*stack_factorize)(device *device, const factor_stack *stack);
+    plssvm_status (*stack_apply)(device *device, const factor_stack *stack, const bool *active,
+                                 const double *in, double *out);
 
     /* A queue takes many small pieces of work from one thread, and does them in order, with no
      * allocation and no wait. Its matrices may be empty. Nothing else may touch them until

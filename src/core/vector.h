@@ -59,6 +59,11 @@ static inline double remove_mean(int64_t length, const double *weights, double *
     return mean;
 }
 
+/* Subtracts the multiple of `along` that leaves a sum of zero. */
+static inline void project_to_zero_sum(int64_t length, const double *along, double *x) {
+    add_scaled(length, -sum(length, x) / sum(length, along), along, x);
+}
+
 static inline int64_t earliest_largest(int64_t count, const double *values) {
     int64_t winner = 0;
     for (int64_t other = 1; other < count; other++)

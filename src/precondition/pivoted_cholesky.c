@@ -45,15 +45,27 @@ static double pivot_weight(const factor *factor, int64_t position) {
                : 0;
 }
 
-/* Draws rows in proportion to their weights, by systematic sampling: at even steps from one random
- * start. */
-static void draw_candidates(factor *factor, int64_t wanted, pivot_block *block) {
+double factor_least_pivot(const factor *factor, int64_t position) {
+    return fmax(rounding_level(factor, position),
+                LEAST_RESIDUAL_SHARE * factor->residual_diagonal[position]);
+}
+
+void factor_take_squares(factor *factor, const double *gained) {
+    for (int64_t i = 0; i < factor->size; i++)
+        factor->residual_diagonal[i] = fmax(factor->residual_diagonal[i] - gained[i], 0);
+    factor->trace = dot(factor->size, factor->costs, factor->residual_diagonal);
+}
+
+/* By systematic sampling: at even steps from one random start. */
+void factor_draw_candidates(factor *factor, int64_t wanted, pivot_block *block) {
+    block->count = 0;
+    if (!(factor->trace > 0 && isfinite(factor->trace)))
+        return;
     double total = factor->pivot_weights ? 0 : factor->trace;
     for (int64_t i = 0; factor->pivot_weights && i < factor->size; i++)
         total += pivot_weight(factor, i);
     const double step = total / (double)wanted;
     double until_next = step * random_uniform(&factor->random);
-    block->count = 0;
     for (int64_t i = 0; i < factor->size && block->count < wanted; i++) {
         until_next -= pivot_weight(factor, i);
         if (until_next >= 0)
@@ -99,8 +111,7 @@ static plssvm_status choose_pivots(const factor *factor, pivot_block *block) {
     TRY(block->pool.status);
     for (int64_t i = 0; i < size; i++) {
         candidates[i] = block->positions[i];
-        const double redundant = LEAST_RESIDUAL_SHARE * factor->residual_diagonal[candidates[i]];
-        scales[i] = 1 / sqrt(fmax(rounding_level(factor, candidates[i]), redundant));
+        scales[i] = 1 / sqrt(factor_least_pivot(factor, candidates[i]));
     }
     for (int64_t j = 0; j < size; j++)
         for (int64_t i = j; i < size; i++)
@@ -135,11 +146,9 @@ static plssvm_status append_columns(factor *factor, pivot_block *block) {
                     "out of memory for a factor of rank %" PRId64, rank + block->count);
     for (int64_t i = 0; factor->pivots && i < block->count; i++)
         factor->pivots[rank + i] = block->rows[i];
-    for (int64_t i = 0; i < factor->size; i++)
-        factor->residual_diagonal[i] = fmax(factor->residual_diagonal[i] - gained[i], 0);
     for (int64_t i = 0; i < block->count; i++)
         factor->residual_diagonal[block->positions[i]] = 0;
-    factor->trace = dot(factor->size, factor->costs, factor->residual_diagonal);
+    factor_take_squares(factor, gained);
     if (factor->squared_norms)
         add_scaled(factor->size, 1, gained, factor->squared_norms);
     TRY(verify_new_columns(factor, block));
@@ -162,8 +171,7 @@ plssvm_status factor_grow(factor *factor, int64_t count) {
     block.known = TAKE(&block.pool, double, count *rank);
     plssvm_status status;
     TRY_OR_CLEAN(block.pool.status);
-    if (factor->trace > 0 && isfinite(factor->trace))
-        draw_candidates(factor, count, &block);
+    factor_draw_candidates(factor, count, &block);
     if (block.count > 0) {
         TRY_OR_CLEAN(form_residual(factor, &block, on_device));
         TRY_OR_CLEAN(verify_candidates(factor, &block));

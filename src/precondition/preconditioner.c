@@ -64,8 +64,7 @@ plssvm_status preconditioner_apply(const void *self, const double *in, double *o
         return PLSSVM_OK;
     }
     TRY(apply_unprojected(inverse, in, out));
-    add_scaled(size, -sum(size, out) / sum(size, inverse->inverse_ones), inverse->inverse_ones,
-               out);
+    project_to_zero_sum(size, inverse->inverse_ones, out);
     return PLSSVM_OK;
 }
 
@@ -219,7 +218,7 @@ plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *b
     inverse->reduction = reduction;
     inverse->inverse_ones = TAKE(&inverse->pool, double, inverse->size);
     TRY(inverse->pool.status);
-    if (inverse->common && common_factor_rank(inverse->common) > 0) {
+    if (inverse->common) {
         const int64_t rank = common_factor_rank(inverse->common);
         *iterations = inverse->common->iterations;
         inverse->capacitance = TAKE(&inverse->pool, double, rank *rank);
@@ -238,7 +237,7 @@ plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *b
  * halve the work that is left, and given up for good where it takes far longer than it should. */
 plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budget *budget,
                                         double spent, double remaining, bool *grown) {
-    enum { TOO_FEW_TO_TELL = 5, FAR_LONGER = 4 };
+    enum { TOO_FEW_TO_TELL = 5 };
     const int present = is_sparse(inverse) ? inverse->sparse.neighbours : 0;
     const double left =
         preconditioner_work(inverse, budget, remaining) - preconditioner_work(inverse, budget, 0);
@@ -247,11 +246,10 @@ plssvm_status preconditioner_reconsider(preconditioner *inverse, const rank_budg
     *grown = true;
     if (neighbours)
         return start_sparse(inverse, neighbours);
-    /* A pair that the common factor serves badly gets one of its own. */
-    if (inverse->common &&
-        fmin(spent, remaining) > FAR_LONGER * (TOO_FEW_TO_TELL + inverse->common->iterations))
-        return start_low_rank(inverse, budget, &(double){0});
-    if (present && fmin(spent, remaining) > FAR_LONGER * sparse_iterations(inverse, present))
+    const double expected = inverse->common ? inverse->common->iterations
+                            : present       ? sparse_iterations(inverse, present)
+                                            : INFINITY;
+    if (is_far_slower(spent, remaining, expected))
         return start_low_rank(inverse, budget, &(double){0});
     *grown = false;
     for (woodbury *part = inverse->parts; part < inverse->parts + inverse->part_count; part++) {

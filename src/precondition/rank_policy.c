@@ -78,11 +78,24 @@ static double expected_iterations(const factor *factor, double trace_before, int
     return 1 + 0.6 * log(reduction) * sqrt(fmax(last_taken - per_row, 0));
 }
 
-/* Iterations are taken to go on falling as the power `decay` of the rank. */
-static bool block_repays(const factor *factor, const rank_budget *budget, int64_t block,
-                         double iterations, double decay) {
+void rank_estimate_update(rank_estimate *estimate, const factor *factor, double trace_before,
+                          int64_t added, double reduction) {
+    const double rank = (double)factor->columns.columns;
+    const double before = estimate->iterations;
+    estimate->iterations = expected_iterations(factor, trace_before, added, reduction);
+    /* One block's draw is too uncertain to go by alone. */
+    estimate->decay = factor->columns.columns == added
+                          ? 1
+                          : (estimate->decay + log(before / estimate->iterations) /
+                                                   log(rank / (rank - (double)added))) /
+                                2;
+}
+
+bool rank_block_repays(const factor *factor, const rank_budget *budget, int64_t block,
+                       rank_estimate estimate) {
+    const double iterations = estimate.iterations;
     const int64_t rank = factor->columns.columns;
-    const double hoped = iterations * pow((double)rank / (double)(rank + block), decay);
+    const double hoped = iterations * pow((double)rank / (double)(rank + block), estimate.decay);
     const double saving = iterations_cost(factor, budget, rank, iterations) -
                           iterations_cost(factor, budget, rank + block, hoped);
     return saving > growth_cost(factor, rank, rank + block);
@@ -104,7 +117,7 @@ static plssvm_status resample(factor *factor, const rank_budget *budget, int64_t
 
 plssvm_status rank_choose(factor *factor, const rank_budget *budget, double reduction,
                           double *iterations) {
-    double decay = 1;
+    rank_estimate estimate = {0};
     *iterations = fmin(1 + log(reduction) * sqrt(factor->trace), (double)factor->size);
     if (is_sampled(factor)) {
         TRY(resample(factor, budget, FIRST_SAMPLE));
@@ -115,17 +128,14 @@ plssvm_status rank_choose(factor *factor, const rank_budget *budget, double redu
     for (int64_t block; (block = next_block(factor, budget)) > 0;) {
         const int64_t rank = factor->columns.columns;
         const double trace = factor->trace;
-        if (rank > 0 && !block_repays(factor, budget, block, *iterations, decay))
+        if (rank > 0 && !rank_block_repays(factor, budget, block, estimate))
             break;
         TRY(factor_grow(factor, block));
         const int64_t grown = factor->columns.columns;
         if (grown == rank)
             break;
-        const double before = *iterations;
-        *iterations = expected_iterations(factor, trace, grown - rank, reduction);
-        /* One block's draw is too uncertain to go by alone. */
-        if (rank > 0)
-            decay = (decay + log(before / *iterations) / log((double)grown / (double)rank)) / 2;
+        rank_estimate_update(&estimate, factor, trace, grown - rank, reduction);
+        *iterations = estimate.iterations;
     }
     return PLSSVM_OK;
 }

@@ -30,6 +30,26 @@ static inline double products_cost(const rank_budget *budget, double count) {
     return fmin(count * budget->recomputed, budget->storing + count * budget->stored);
 }
 
+/* The iterations that a factor is expected to take. They are taken to go on falling as the power
+ * `decay` of the rank. */
+typedef struct rank_estimate {
+    double iterations;
+    double decay;
+} rank_estimate;
+
+/* Call this after each block, with the factor's trace before it. */
+void rank_estimate_update(rank_estimate *estimate, const factor *factor, double trace_before,
+                          int64_t added, double reduction);
+
+bool rank_block_repays(const factor *factor, const rank_budget *budget, int64_t block,
+                       rank_estimate estimate);
+
+/* Whether a preconditioner that cannot grow has proved so much slower than `expected` that it
+ * should give way to a factor of the system's own. */
+static inline bool is_far_slower(double spent, double remaining, double expected) {
+    return fmin(spent, remaining) > 4 * (2 + expected);
+}
+
 /* Grows a new factor to its best rank for reducing the residual `reduction` times, and estimates
  * the iterations that will take. */
 plssvm_status rank_choose(factor *factor, const rank_budget *budget, double reduction,

@@ -59,7 +59,7 @@ static void smooth(right_side *side, const solution *iterate) {
     candidate->error = relative_residual(side, candidate->residual);
 }
 
-plssvm_status cg_step(cg_state *cg, double *image) {
+void cg_advance(cg_state *cg, double *image) {
     right_side *side = cg->side;
     solution *iterate = &cg->iterate;
     side->iterations++;
@@ -71,14 +71,18 @@ plssvm_status cg_step(cg_state *cg, double *image) {
         of_ridge += term * cg->direction[i];
     }
     const double curvature = dot(side->size, cg->direction, image);
-    if (curvature < (1 + cg->least_eigenvalue) * of_ridge)
-        return stop(cg, STOPPED_INDEFINITE);
+    const bool indefinite = curvature < (1 + cg->least_eigenvalue) * of_ridge;
     const double length = cg->energy / curvature;
-    if (!is_positive(length))
-        return stop(cg, STOPPED_BROKE_DOWN);
+    if (indefinite || !is_positive(length)) {
+        stop(cg, indefinite ? STOPPED_INDEFINITE : STOPPED_BROKE_DOWN);
+        return;
+    }
     add_scaled(side->size, length, cg->direction, iterate->alpha);
     add_scaled(side->size, -length, image, iterate->residual);
     iterate->bias += remove_mean(side->size, side->costs, iterate->residual);
     smooth(side, iterate);
-    return next_direction(cg, false, image);
+}
+
+plssvm_status cg_turn(cg_state *cg, double *workspace) {
+    return cg->side->stop == STILL_RUNNING ? next_direction(cg, false, workspace) : PLSSVM_OK;
 }

@@ -28,7 +28,10 @@ typedef struct cg_state {
 /* This and each step set the right side's `stop`. */
 plssvm_status cg_start(cg_state *cg);
 
-/* `image` is K times the direction, and is overwritten. */
-plssvm_status cg_step(cg_state *cg, double *image);
+/* A step has two halves, between which the caller may precondition many iterates' residuals at
+ * once. The first moves along the direction; `image` is K times that, and is overwritten. The
+ * second finds the next direction. */
+void cg_advance(cg_state *cg, double *image);
+plssvm_status cg_turn(cg_state *cg, double *workspace);
 
 #endif

@@ -112,7 +112,7 @@ static void correct(const factorization *factors, solution *candidate) {
     const int64_t size = factors->size;
     double *step = candidate->residual;
     apply_inverse(factors, step);
-    add_scaled(size, -sum(size, step) / sum(size, factors->for_ones), factors->for_ones, step);
+    project_to_zero_sum(size, factors->for_ones, step);
     add_scaled(size, 1, step, candidate->alpha);
 }
 
@@ -168,8 +168,7 @@ static void solve_flipped(const factorization *factors, right_side *side) {
         candidate->alpha[i] *= sqrt(side->costs[i]);
     }
     /* Rounding has moved the sum from zero. */
-    add_scaled(size, -sum(size, candidate->alpha) / sum(size, side->costs), side->costs,
-               candidate->alpha);
+    project_to_zero_sum(size, side->costs, candidate->alpha);
 }
 
 /* Solves a copy of the side that has only the active rows. */

@@ -2,10 +2,10 @@
 
 #include "core/vector.h"
 #include "kernel/stored_diagonal.h"
-#include "precondition/preconditioner.h"
 #include "solve/cg.h"
 #include "solve/direct.h"
 #include "solve/indefinite.h"
+#include "solve/preconditioners.h"
 
 #include <stdlib.h>
 
@@ -19,10 +19,7 @@ static const double FLOAT_REDUCTION = 1e-6;
  * of an entry, and the two scattered passes of a linear kernel. */
 enum { OPERATIONS_PER_ROW = 100, OPERATIONS_PER_TERM = 3, LINEAR_BYTES_PER_NONZERO = 32 };
 
-/* Newton's steps on one working set together take about the iterations of this reduction. */
-static const double STEPS_REDUCTION = 30;
-
-/* The later steps take at least so many products. Working sets follow each
+/* The later steps of Newton's method take at least so many products. Working sets follow each
  * other, so small ones get memory that has been written before, which is far quicker. */
 enum { LATER_PRODUCTS = 4, REUSED_BYTES = 16 << 20 };
 
@@ -30,16 +27,9 @@ enum { LATER_PRODUCTS = 4, REUSED_BYTES = 16 << 20 };
  * thousands, and passes over such a factor would cost more than the products. */
 enum { MOSTLY_SKIPPED = 4 };
 
-typedef struct system_state {
-    preconditioner inverse; /* without a kernel if the system was not open */
-    double share;           /* of the batch's products */
-    double expected;        /* iterations */
-    double earlier;         /* those of Newton's earlier steps, with the present rank */
-} system_state;
-
 typedef struct side_state {
     cg_state cg;
-    const system_state *system;
+    const system_preconditioner *system;
     int64_t started_at; /* the iteration and the error when the directions last began afresh */
     double started_from;
 } side_state;
@@ -47,14 +37,14 @@ typedef struct side_state {
 struct iterative_solver {
     batch *batch;
     kernel_operator product;
-    common_factor common; /* without a kernel if each system has its own */
-    system_state *systems;
+    preconditioners inverses;
     side_state *sides;
     bool *planned; /* by side */
     bool *running;
     bool *systems_running;
     double *directions;
     bool has_new_costs;
+    double earlier; /* the iterations of Newton's earlier steps, with the present preconditioner */
     pool pool;
 
     /* Bytes are those of the fullest device. */
@@ -100,72 +90,23 @@ static void set_budget(iterative_solver *solver, double bytes) {
     };
 }
 
-static rank_budget budget_of(const iterative_solver *solver, int64_t index) {
-    const batch_system *system = &solver->batch->systems[index];
-    const double length = (double)(system->given.rows.size * system->sides.count);
-    rank_budget budget = budget_share(&solver->budget, solver->systems[index].share,
-                                      length / (double)solver->batch->layout.length);
-    budget.vectors = (double)system->sides.count;
-    return budget;
-}
-
 int64_t iterative_bytes(const iterative_solver *solver) {
-    const int64_t rank = common_factor_rank(&solver->common);
-    int64_t bytes = solver->stored_bytes;
-    if (rank > 0)
-        bytes += rank_bytes(&solver->common.whole.factor, rank) +
-                 solver->batch->layout.class_count * rank * rank * REAL_DOUBLE;
-    for (int64_t index = 0; solver->systems && index < solver->batch->system_count; index++)
-        bytes += preconditioner_bytes(&solver->systems[index].inverse);
-    return bytes;
+    return solver->stored_bytes + preconditioners_bytes(&solver->inverses);
 }
 
 static void report_sizes(const iterative_solver *solver) {
     const batch *batch = solver->batch;
     solver_statistics *statistics = batch->statistics;
     plssvm_train_report *report = &statistics->report;
-    for (int64_t index = 0; index < batch->system_count; index++)
-        report->rank = larger(report->rank, preconditioner_rank(&solver->systems[index].inverse));
+    report->rank = larger(report->rank, preconditioners_rank(&solver->inverses));
     if (statistics->tile_entries > 0)
         report->stored_fraction = statistics->stored_entries / statistics->tile_entries;
     count_memory(statistics, batch->layout.length * BATCH_ROW_BYTES + iterative_bytes(solver));
 }
 
-/* Of the residual, that the worst of these sides still needs. */
-static double reduction_needed(const batch *batch, span sides) {
-    double reduction = batch->settings.for_newton ? STEPS_REDUCTION : 2;
-    for (int64_t i = sides.first; i < sides.first + sides.count; i++)
-        reduction = fmax(reduction, batch->sides[i].best.error / batch->settings.tolerance);
-    return reduction;
-}
-
-static plssvm_status build_preconditioner(void *shared, int64_t index) {
-    iterative_solver *solver = shared;
-    const batch *batch = solver->batch;
-    const solver_settings *settings = &batch->settings;
-    const batch_system *system = &batch->systems[index];
-    system_state *state = &solver->systems[index];
-    state->inverse = (preconditioner){batch->kernel,
-                                      solver->product.type,
-                                      system->given.rows.size,
-                                      system->rows,
-                                      system->costs,
-                                      settings->partition,
-                                      settings->seed,
-                                      system->given.number,
-                                      solver->common.squares ? &solver->common : NULL,
-                                      .pair = &system->given.rows};
-    const rank_budget budget = budget_of(solver, index);
-    monitor_step(batch->kernel->monitor, (double)index / (double)batch->system_count,
-                 (double)(index + 1) / (double)batch->system_count);
-    return preconditioner_start(&state->inverse, &budget, reduction_needed(batch, system->sides),
-                                &state->expected);
-}
-
 static plssvm_status take_vectors(iterative_solver *solver, const bool *open) {
     batch *batch = solver->batch;
     const vector_layout *layout = &batch->layout;
-    solver->systems = TAKE(&solver->pool, system_state, batch->system_count);
     solver->systems_running = TAKE(&solver->pool, bool, batch->system_count);
     solver->sides = TAKE(&solver->pool, side_state, layout->count);
     solver->planned = TAKE(&solver->pool, bool, layout->count);
@@ -173,22 +114,14 @@ static plssvm_status take_vectors(iterative_solver *solver, const bool *open) {
     solver->directions = TAKE(&solver->pool, double, 3 * layout->length);
     TRY(solver->pool.status);
     memcpy(solver->planned, open, (size_t)layout->count);
-    choose_systems(batch, open, solver->systems_running);
-    double squares = 0;
-    for (int64_t index = 0; index < batch->system_count; index++)
-        squares += solver->systems_running[index]
-                       ? pow((double)batch->systems[index].given.rows.size, 2)
-                       : 0;
     for (int64_t index = 0, side = 0; index < batch->system_count; index++) {
-        system_state *system = &solver->systems[index];
-        system->share = pow((double)batch->systems[index].given.rows.size, 2) / squares;
+        const system_preconditioner *system = &solver->inverses.systems[index];
         for (int64_t i = 0; i < batch->systems[index].sides.count; i++, side++) {
             double *direction = solver->directions + layout->offsets[side];
             solver->sides[side].system = system;
             solver->sides[side].cg =
                 (cg_state){&batch->sides[side],
-                           preconditioner_apply,
-                           &system->inverse,
+                           system_preconditioner_apply, system,
                            .least_eigenvalue = least_unflipped_eigenvalue(batch->kernel),
                            .direction = direction,
                            .iterate = {.alpha = direction + layout->length,
@@ -213,7 +146,6 @@ plssvm_status iterative_create(batch *batch, real_type type, const bool *open,
     TRY(kernel_matrix_pack(kernel, type));
     TRY(kernel_operator_start(&solver->product, open));
     batch->statistics->tile_entries += solver->product.entries;
-    TRY(take_vectors(solver, open));
 
     /* A byte of F saves far more than a byte of tiles, unless most of the tiles fit. */
     solver->spare_bytes =
@@ -223,12 +155,9 @@ plssvm_status iterative_create(batch *batch, real_type type, const bool *open,
     set_budget(solver, tiles < 2 * spare ? fmin(tiles, 0.75 * spare) : 0);
 
     monitor_phase(kernel->monitor, PLSSVM_PHASE_PRECONDITIONING);
-    if (!batch->settings.partition && common_factor_suits(kernel, &batch->layout))
-        TRY(common_factor_start(&solver->common, kernel, type, &batch->layout, batch->costs,
-                                batch->settings.seed, solver->budget,
-                                reduction_needed(batch, all_sides(batch))));
-    return batch_for_each(batch, all_systems(solver), solver->systems_running, build_preconditioner,
-                          solver);
+    solver->inverses = (preconditioners){batch, type, .budget = &solver->budget};
+    TRY(preconditioners_start(&solver->inverses, open));
+    return take_vectors(solver, open);
 }
 
 bool iterative_serves(const iterative_solver *solver, real_type type, const bool *open) {
@@ -240,10 +169,6 @@ bool iterative_serves(const iterative_solver *solver, real_type type, const bool
 
 void iterative_note_new_costs(iterative_solver *solver) {
     solver->has_new_costs = true;
-}
-
-static plssvm_status update_preconditioner(void *solver, int64_t index) {
-    return preconditioner_update(&((iterative_solver *)solver)->systems[index].inverse);
 }
 
 /* By the rate so far, once there is one. */
@@ -310,33 +235,39 @@ static plssvm_status start_side(void *shared, int64_t index) {
     return restart_side(solver, index);
 }
 
-static plssvm_status step_side(void *shared, int64_t index) {
+static plssvm_status advance_side(void *shared, int64_t index) {
     iterative_solver *solver = shared;
     const batch *batch = solver->batch;
-    TRY(cg_step(&solver->sides[index].cg, batch->image + batch->layout.offsets[index]));
+    cg_advance(&solver->sides[index].cg, batch->image + batch->layout.offsets[index]);
+    return PLSSVM_OK;
+}
+
+static plssvm_status turn_side(void *shared, int64_t index) {
+    iterative_solver *solver = shared;
+    const batch *batch = solver->batch;
+    TRY(cg_turn(&solver->sides[index].cg, batch->image + batch->layout.offsets[index]));
     solver->running[index] = batch->sides[index].stop == STILL_RUNNING;
     return PLSSVM_OK;
 }
 
 /* The work to come is only an estimate, so a fair part of a direct solve's must be spent first. */
-static bool direct_is_quicker(const batch *batch, int64_t system, const side_state *slowest,
-                              const rank_budget *budget) {
-    const preconditioner *inverse = &slowest->system->inverse;
-    const double direct =
-        direct_work(batch->kernel, &batch->settings, batch->systems[system].active);
+static bool direct_is_quicker(const iterative_solver *solver, int64_t system,
+                              const side_state *slowest) {
+    const batch *batch = solver->batch;
+    const double direct = direct_work(batch->kernel, &batch->settings, batch->systems[system].active);
     const double done = (double)slowest->cg.side->iterations;
-    const double spent = preconditioner_work(inverse, budget, done);
-    const double total = preconditioner_work(inverse, budget, done + iterations_left(slowest));
+    const double spent = preconditioners_work(&solver->inverses, system, done);
+    const double total = preconditioners_work(&solver->inverses, system, done + iterations_left(slowest));
     return spent >= direct / 2 && total - spent >= 1.5 * direct;
 }
 
-/* Takes a step on each running side. Then the slowest decides whether the system should be left to
+/* Ends the step of each running side. Then the slowest decides whether the system should be left to
  * a direct solve, or get a preconditioner of higher rank. */
 static plssvm_status step_system(void *shared, int64_t index) {
     iterative_solver *solver = shared;
     const batch *batch = solver->batch;
     const span sides = batch->systems[index].sides;
-    TRY(batch_for_each(batch, sides, solver->running, step_side, solver));
+    TRY(batch_for_each(batch, sides, solver->running, turn_side, solver));
     const side_state *slowest = NULL;
     for (int64_t i = sides.first; i < sides.first + sides.count; i++)
         if (solver->running[i] &&
@@ -344,8 +275,7 @@ static plssvm_status step_system(void *shared, int64_t index) {
             slowest = &solver->sides[i];
     if (!slowest)
         return PLSSVM_OK;
-    const rank_budget budget = budget_of(solver, index);
-    if (direct_is_quicker(batch, index, slowest, &budget)) {
+    if (direct_is_quicker(solver, index, slowest)) {
         for (int64_t i = sides.first; i < sides.first + sides.count; i++) {
             batch->sides[i].stop = solver->running[i] ? STOPPED_TOO_SLOW : batch->sides[i].stop;
             solver->running[i] = false;
@@ -353,12 +283,12 @@ static plssvm_status step_system(void *shared, int64_t index) {
         return PLSSVM_OK;
     }
     bool grown;
-    system_state *state = &solver->systems[index];
+    /* Newton's steps to come are taken to need as many iterations as those so far. */
     const double spent = (double)(slowest->cg.side->iterations - slowest->started_at);
-    /* The steps to come are taken to need as many iterations as those so far. */
-    TRY(preconditioner_reconsider(&state->inverse, &budget, state->earlier + spent,
-                                  state->earlier + iterations_left(slowest), &grown));
-    state->earlier = grown ? 0 : state->earlier;
+    TRY(preconditioners_reconsider(&solver->inverses, index, solver->earlier + spent,
+                                   solver->earlier + iterations_left(slowest), &grown));
+    if (grown && batch->settings.for_newton)
+        solver->earlier = 0;
     return grown ? batch_for_each(batch, sides, solver->running, restart_side, solver) : PLSSVM_OK;
 }
 
@@ -400,23 +330,24 @@ static double report_progress(const iterative_solver *solver) {
 
 plssvm_status iterative_solve(iterative_solver *solver, const bool *open) {
     batch *batch = solver->batch;
-    choose_systems(batch, solver->planned, solver->systems_running);
     if (solver->has_new_costs)
-        TRY(batch_for_each(batch, all_systems(solver), solver->systems_running,
-                           update_preconditioner, solver));
+        TRY(preconditioners_update(&solver->inverses));
     solver->has_new_costs = false;
     monitor_phase(batch->kernel->monitor, PLSSVM_PHASE_SOLVING);
+    TRY(preconditioners_prepare(&solver->inverses, open, batch->sides->candidate.residual));
     TRY(batch_for_each(batch, all_sides(batch), open, start_side, solver));
     while (count_true(batch->layout.count, solver->running) > 0) {
         TRY(consider_storing(solver, report_progress(solver)));
         TRY(kernel_operator_apply(&solver->product, solver->running, solver->directions,
                                   batch->image));
+        TRY(batch_for_each(batch, all_sides(batch), solver->running, advance_side, solver));
+        TRY(preconditioners_prepare(&solver->inverses, solver->running, solver->sides->cg.iterate.residual));
         choose_systems(batch, solver->running, solver->systems_running);
         TRY(batch_for_each(batch, all_systems(solver), solver->systems_running, step_system,
                            solver));
     }
     if (batch->settings.for_newton)
-        solver->systems->earlier += (double)(batch->sides->iterations - solver->sides->started_at);
+        solver->earlier += (double)(batch->sides->iterations - solver->sides->started_at);
     report_sizes(solver);
     return PLSSVM_OK;
 }
@@ -428,9 +359,7 @@ plssvm_status iterative_multiply(iterative_solver *solver, const double *in, dou
 void iterative_free(iterative_solver *solver) {
     if (!solver)
         return;
-    for (int64_t index = 0; solver->systems && index < solver->batch->system_count; index++)
-        preconditioner_free(&solver->systems[index].inverse);
-    common_factor_free(&solver->common);
+    preconditioners_free(&solver->inverses);
     kernel_operator_free(&solver->product);
     pool_free(&solver->pool);
     free(solver);

@@ -19,7 +19,7 @@ plssvm_status solver_create(kernel_matrix *kernel, const system_list *list,
 void solver_free(solver *solver);
 
 /* By row of K; they must last until they are set again. A row of cost 0 is inactive, and gets the
- * coefficient 0. Each system needs an active row. */
+ * coefficient 0. Each system needs an active row. Only a single system's may be set again. */
 void solver_set_costs(solver *solver, const double *costs);
 
 /* The tolerance, and the limit of the iterations or 0, are for this solve. If the statistics come

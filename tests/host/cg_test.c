@@ -67,7 +67,8 @@ static stop_reason run_cg(dense_system *system, real_type type) {
         const double before = system->side.candidate.error;
         double image[SIZE];
         multiply(system, type, system->cg.direction, image);
-        assert_int_equal(cg_step(&system->cg, image), PLSSVM_OK);
+        cg_advance(&system->cg, image);
+        assert_int_equal(cg_turn(&system->cg, image), PLSSVM_OK);
         assert_true(system->side.candidate.error <= before * (1 + 1e-12));
     }
     return system->side.stop;

@@ -164,6 +164,7 @@ static plssvm_status open_cpu(monitor *monitor, const plssvm_context_options *op
                   .host_operation = 4.0 * options->threads,
                   .fewest_shared_rows = INT64_C(512) * options->threads},
     };
+    cpu->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     cpu->alone = (device_queue){&cpu->base, 1};
     cpu->team = (device_queue){&cpu->base, options->threads};
     write_name(simd, cpu->base.name, sizeof cpu->base.name);

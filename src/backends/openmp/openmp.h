@@ -19,6 +19,12 @@ typedef struct cpu_device {
     const cpu_kernels *float_kernels;
     const cpu_kernels *double_kernels;
     int64_t thin_side; /* a product with a side this short is not given to the BLAS */
+
+    /* The first write to fresh memory is slow. So while any product has stored tiles, as a job's
+     * diagonal blocks do for all its batches, a freed product's memory is kept for the next. */
+    pthread_mutex_t lock; /* guards these two */
+    int64_t storing_products;
+    void *spare_tiles;
 } cpu_device;
 
 static inline const cpu_kernels *kernels_for(const device *device, real_type type) {

@@ -35,7 +35,7 @@ typedef struct cpu_product {
     thread_vectors *thread_vectors;
     pool pool;
 
-    pool storage;
+    void *storage;
     char *stored;
     int64_t stored_tasks;
     bool *formed;
@@ -288,18 +288,36 @@ plssvm_status cpu_product_create(device *device, const product_plan *plan,
 
 /* Less memory than was hoped for is no failure, so the error goes nowhere. */
 static void *try_allocate(void *owner, int64_t bytes) {
-    pool *storage = owner;
-    monitor ignored = {0};
-    storage->monitor = &ignored;
-    void *stored = TAKE(storage, char, bytes);
-    storage->monitor = NULL;
-    return stored;
+    enum { CACHE_LINE = 64 };
+    cpu_product *product = owner;
+    cpu_device *cpu = (cpu_device *)product->device;
+    pthread_mutex_lock(&cpu->lock);
+    char *block = memory_resize(&(monitor){0}, cpu->spare_tiles, bytes + CACHE_LINE, 1);
+    if (block) {
+        cpu->spare_tiles = NULL;
+        cpu->storing_products++;
+    }
+    pthread_mutex_unlock(&cpu->lock);
+    product->storage = block;
+    return block ? block + CACHE_LINE - (uintptr_t)block % CACHE_LINE : NULL;
+}
+
+static void release_storage(const cpu_product *product) {
+    cpu_device *cpu = (cpu_device *)product->device;
+    pthread_mutex_lock(&cpu->lock);
+    free(cpu->spare_tiles);
+    cpu->spare_tiles = product->storage;
+    if (--cpu->storing_products == 0) {
+        free(cpu->spare_tiles);
+        cpu->spare_tiles = NULL;
+    }
+    pthread_mutex_unlock(&cpu->lock);
 }
 
 void cpu_product_store(kernel_product *handle, int64_t *bytes, double *fraction) {
     cpu_product *product = (cpu_product *)handle;
     product->stored = tasks_store(&product->list, product->plan.left->type, bytes,
-                                  &product->stored_tasks, try_allocate, &product->storage);
+                                  &product->stored_tasks, try_allocate, product);
     *fraction = tasks_share(&product->list, product->stored_tasks);
 }
 
@@ -307,7 +325,8 @@ void cpu_product_free(kernel_product *handle) {
     cpu_product *product = (cpu_product *)handle;
     if (!product)
         return;
-    pool_free(&product->storage);
+    if (product->stored)
+        release_storage(product);
     pool_free(&product->pool);
     free(product->list.tasks);
     free(product);
