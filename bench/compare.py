@@ -7,6 +7,7 @@ before, between and after the peers', and the median counts, so that a busy spel
 import argparse
 import json
 import lzma
+import os
 import re
 import statistics
 import subprocess
@@ -70,6 +71,7 @@ class Bench:
     libsvm: Path
     data: Path
     work: Path
+    simd: str = "auto"
 
     def files(self, name: str) -> list[Path]:
         """The training and test files, made or unpacked at first need; or none."""
@@ -87,13 +89,13 @@ class Bench:
         model.unlink(missing_ok=True)
         output.unlink(missing_ok=True)
         train, _ = timed(folder / "svm-train", "-q", *flags.split(), *more, files[0], model)
-        backend = re.findall(r"--backend=\w+", flags)
+        backend = re.findall(r"--(?:backend|simd)=\w+", flags)
         predict, printed = timed(folder / "svm-predict", *backend, files[1], model, output)
         return Timing(train, predict, float(re.findall(r"= ([^ %]+)", printed)[0]))
 
     def run_ours(self, flags: str, files: list[Path]) -> tuple[Timing, dict[str, Any]]:
         report = self.work / "report.json"
-        timing = self.run_programs(self.programs, flags, files, "--report", str(report))
+        timing = self.run_programs(self.programs, f"{flags} --simd={self.simd}", files, "--report", str(report))
         return timing, json.loads(report.read_text())
 
     def compare(self, case: Case, files: list[Path]) -> tuple[list[Timing | None], dict[str, Any]]:
@@ -154,10 +156,13 @@ def bench_from_arguments(description: str, usual_sets: list[str]) -> tuple[Bench
     parser.add_argument("--data", type=Path, default="../shared/data", help="NAME.train.xz, ...")
     parser.add_argument("--libsvm", type=Path, default="/usr/bin", help="LIBSVM's programs")
     parser.add_argument("--bin", type=Path, required=True, help="this project's programs")
+    parser.add_argument("--simd", default="auto", help="avx2 limits our code and OpenBLAS to that")
     arguments = parser.parse_args()
+    if arguments.simd == "avx2":
+        os.environ["OPENBLAS_CORETYPE"] = "Haswell"
     if unknown := set(arguments.sets) - set(CASES):
         parser.error(f"there is no set named {', '.join(sorted(unknown))}")
-    bench = Bench(arguments.bin, arguments.libsvm, arguments.data, Path("build/bench"))
+    bench = Bench(arguments.bin, arguments.libsvm, arguments.data, Path("build/bench"), arguments.simd)
     bench.work.mkdir(parents=True, exist_ok=True)
     return bench, arguments.sets
 

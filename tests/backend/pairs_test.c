@@ -1,14 +1,15 @@
 /* What pairs of classes share: diagonal blocks, a common factor, and on a GPU stacked factors. */
 #include "backend/training.h"
 
-/* Two smooth features give K a rank of a few dozen, so right factors leave nothing to iterate. */
+/* A cubic in four features has 35 monomials, so right factors leave nothing to iterate. */
 TEST(many_small_pairs_get_factors_that_do_their_work) {
-    const table table = with_weights(test, make_table(test, 250, 2, 5, 1));
-    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0.3, 30);
+    table table = make_table(test, 250, 4, 5, 1);
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_POLYNOMIAL, 1, 10);
     test->context->largest_direct = 1;
     assert_in_range(assert_tolerance_holds(test, &table, &options).iterations, 1, 3);
     options.precision = PLSSVM_PRECISION_DOUBLE;
-    options.gamma = 20;
+    options.kernel = PLSSVM_KERNEL_RBF;
+    table = with_weights(test, table);
     assert_matches_dense_solve(test, &table, options, 1e-6);
 }
 

@@ -64,7 +64,7 @@ static double error_of_inverse(fixture *test, const scene *scene, const precondi
 
 static void start_inverse(const scene *scene, const uint8_t *partition, double bytes,
                           preconditioner *inverse) {
-    const rank_budget budget = {1e12, 1e12, 0, bytes, 1};
+    const rank_budget budget = {1e12, 1e12, 0, bytes, .vectors = 1};
     *inverse = (preconditioner){&scene->kernel, REAL_DOUBLE,  scene->table.rows,
                                 scene->rows,    scene->costs, .partition = partition};
     assert_int_equal(preconditioner_start(inverse, &budget, 1e6, &(double){0}), PLSSVM_OK);
