@@ -9,11 +9,14 @@
 extern "C" {
 #endif
 
-/* From now on gpuMalloc() asks this first, on any thread. No device may be at work. */
+/* From now on gpuMalloc() and gpuMallocHost() ask this first, on any thread. No device may be at
+ * work. */
 void emulator_refuse_if(bool (*refuses)(void));
 
-/* The buffers that are allocated now, on all devices. */
+/* The buffers that are allocated now, on all devices and in pinned memory. */
 size_t emulator_buffers(void);
+
+size_t emulator_pinned_bytes(void);
 
 #ifdef __cplusplus
 }

@@ -72,10 +72,13 @@ TEST(on_the_device_a_repeated_product_makes_few_calls_and_allocates_nothing) {
     count_product(test, simple);
     const emulator_counts counts = count_product(test, simple);
     end_product(simple);
-    assert_int_equal(counts.uploads, 3);  /* the blocks, the terms and the vector */
+    const bool pinned = !getenv("EMULATOR_PINNED");
+    assert_int_equal(counts.uploads, pinned ? 1 : 3); /* the blocks, the terms and the vector */
     assert_int_equal(counts.launches, 2); /* the tiles, and the conversion of their sums */
-    assert_int_equal(counts.waits, 2);
+    assert_int_equal(counts.waits, 1);
     assert_int_equal(counts.downloads, 1);
+    assert_int_equal(counts.pageable_copies, pinned ? 0 : 4);
+    assert_int_equal(counts.pinned_allocations, 0);
     assert_int_equal(counts.allocations == 0, buffers_are_cached());
 }
 

@@ -16,9 +16,10 @@ __attribute__((destructor)) void print_counts() {
     if (getenv("EMULATOR_COUNTS"))
         fprintf(stderr,
                 "emulator: %" PRId64 " launches, %" PRId64 " waits, %" PRId64 " uploads, %" PRId64
-                " downloads, %" PRId64 " allocations\n",
+                " downloads, %" PRId64 " of those copies pageable, %" PRId64
+                " allocations, %" PRId64 " of pinned memory\n",
                 counts.launches, counts.waits, counts.uploads, counts.downloads,
-                counts.allocations);
+                counts.pageable_copies, counts.allocations, counts.pinned_allocations);
 }
 
 } // namespace

@@ -13,7 +13,9 @@ typedef struct emulator_counts {
     int64_t waits;
     int64_t uploads;
     int64_t downloads;
+    int64_t pageable_copies; /* the uploads and downloads whose host memory is not pinned */
     int64_t allocations;
+    int64_t pinned_allocations;
 } emulator_counts;
 
 /* Returns the calls on all cards since the last time, and counts from zero again. */

@@ -35,6 +35,9 @@ bool card_is_chosen_by(const char *variable);
 // Whether the bytes lie within one buffer of the current card.
 bool card_holds(const void *address, size_t bytes);
 
+// Whether they lie within one block of pinned host memory.
+bool is_pinned(const void *address, size_t bytes);
+
 // Returns gpuSuccess if `valid`. Otherwise it returns the error, and keeps it for
 // gpuGetLastError().
 gpuError_t require(bool valid, gpuError_t otherwise = gpuErrorInvalidValue);

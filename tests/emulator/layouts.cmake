@@ -1,3 +1,9 @@
+# These tests reach into the backend's own classes, so they need the emulator's vendor.h.
+test_objects(copy_tests emulator/copies_test.c emulator/many_arrays.cpp)
+target_include_directories(copy_tests PRIVATE emulator)
+target_compile_definitions(copy_tests PRIVATE $<TARGET_PROPERTY:emulator,COMPILE_DEFINITIONS>)
+target_link_libraries(emulated_suite PRIVATE copy_tests)
+
 # One card of each vendor gets the whole suite. The other cards, and NVIDIA's in the other order, get
 # the device's own operations, which launch every kernel. Half of the runs keep the cache of buffers.
 set(emulate ${CMAKE_COMMAND} -E env)
@@ -16,7 +22,7 @@ add_operations(nvidia ${reversed})
 add_operations(gfx942 ${uncached})
 add_operations(gfx1100 ${reversed})
 add_operations(gfx1201 ${uncached})
-add_operations(plain ${uncached})
+add_operations(plain "${uncached};EMULATOR_PINNED=0") # so the host's own arrays are read late
 
 # scripts/test-cute-layouts runs the same check on NVIDIA's layouts.
 test_objects(instruction_check_objects emulator/instruction_check.cpp)

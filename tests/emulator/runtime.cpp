@@ -28,30 +28,30 @@ size_t bytes_set_by(const char *variable) {
     return bytes && card_is_chosen_by("EMULATOR_ONLY") ? strtoull(bytes, nullptr, 10) : TOTAL_BYTES;
 }
 
-// Fresh memory is all ones: NaN as a real, and -1 as an index.
-void *fresh_memory(size_t bytes) {
+// Spoiled memory is all ones: NaN as a real, and -1 as an index.
+void *fresh_memory(size_t bytes, bool spoiled) {
     if (bytes >= HUGE_BYTES) {
         void *mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         return mapped == MAP_FAILED ? nullptr : mapped;
     }
-    return memset(own_memory()->allocate(bytes), 0xff, bytes);
+    return memset(own_memory()->allocate(bytes), 0xff, spoiled ? bytes : 0);
 }
 
-class device_memory {
+class buffer_list {
 public:
-    ~device_memory() {
+    ~buffer_list() {
         if (!buffers.empty()) {
             fprintf(stderr, "emulator: %zu buffers were never freed\n", buffers.size());
             _Exit(EXIT_FAILURE);
         }
     }
 
-    void *allocate(size_t bytes) {
+    void *allocate(size_t bytes, size_t limit, bool spoiled) {
         const std::lock_guard<std::mutex> lock(mutex);
-        if (used + bytes > bytes_set_by("EMULATOR_MEMORY"))
+        if (used + bytes > limit)
             return nullptr;
-        char *buffer = static_cast<char *>(fresh_memory(bytes));
+        char *buffer = static_cast<char *>(fresh_memory(bytes, spoiled));
         if (!buffer)
             return nullptr;
         buffers[buffer] = bytes;
@@ -78,9 +78,9 @@ public:
                first + bytes <= std::prev(after)->first + std::prev(after)->second;
     }
 
-    size_t available() {
+    size_t used_bytes() {
         const std::lock_guard<std::mutex> lock(mutex);
-        return bytes_set_by("EMULATOR_FREE") - used;
+        return used;
     }
 
     size_t count() {
@@ -94,7 +94,8 @@ private:
     size_t used = 0;
 };
 
-device_memory memories[MOST_DEVICES];
+buffer_list memories[MOST_DEVICES];
+buffer_list pinned_memory;
 
 int count_devices() {
     const char *count = getenv("EMULATOR_DEVICES");
@@ -122,6 +123,10 @@ bool card_holds(const void *address, size_t bytes) {
     return memories[current].holds(address, bytes);
 }
 
+bool is_pinned(const void *address, size_t bytes) {
+    return pinned_memory.holds(address, bytes);
+}
+
 int current_device() {
     return current;
 }
@@ -136,10 +141,14 @@ void emulator_refuse_if(bool (*refuses)()) {
 }
 
 size_t emulator_buffers() {
-    size_t count = 0;
-    for (device_memory &memory : memories)
+    size_t count = pinned_memory.count();
+    for (buffer_list &memory : memories)
         count += memory.count();
     return count;
+}
+
+size_t emulator_pinned_bytes() {
+    return pinned_memory.used_bytes();
 }
 
 // With EMULATOR_AMD_ROOT, the runtime is HIP 5's on a machine whose sys/ and dev/ are in that
@@ -202,7 +211,7 @@ const char *gpuGetErrorString(gpuError_t error) {
 }
 
 gpuError_t gpuMemGetInfo(size_t *available, size_t *total) {
-    *available = memories[current].available();
+    *available = bytes_set_by("EMULATOR_FREE") - memories[current].used_bytes();
     *total = TOTAL_BYTES;
     return gpuSuccess;
 }
@@ -210,12 +219,28 @@ gpuError_t gpuMemGetInfo(size_t *available, size_t *total) {
 gpuError_t gpuMalloc(void **buffer, size_t bytes) {
     count_call(&emulator_counts::allocations);
     const bool refused = refuses_allocation && refuses_allocation();
-    *buffer = refused ? nullptr : memories[current].allocate(bytes);
+    *buffer = refused ? nullptr
+                      : memories[current].allocate(bytes, bytes_set_by("EMULATOR_MEMORY"), true);
     return require(*buffer != nullptr, gpuErrorMemoryAllocation);
 }
 
 gpuError_t gpuFree(void *buffer) {
     if (buffer)
         memories[current].release(buffer);
+    return gpuSuccess;
+}
+
+// Most of a pinned block is never used, so a download spoils just its own target.
+gpuError_t gpuMallocHost(void **block, size_t bytes) {
+    count_call(&emulator_counts::pinned_allocations);
+    const bool refused = refuses_allocation && refuses_allocation();
+    *block =
+        refused ? nullptr : pinned_memory.allocate(bytes, bytes_set_by("EMULATOR_PINNED"), false);
+    return require(*block != nullptr, gpuErrorMemoryAllocation);
+}
+
+gpuError_t gpuFreeHost(void *block) {
+    if (block)
+        pinned_memory.release(block);
     return gpuSuccess;
 }

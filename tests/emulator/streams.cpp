@@ -1,5 +1,8 @@
 // The emulator's streams. Each does its work as late as a card may: when it is waited for. Waiting
 // for another stream, or freeing memory, does none of it.
+//
+// So an upload reads its source late, and a download lands late. That is what a card does with
+// pinned memory. It may do the same with pageable memory, so those copies are only counted apart.
 #include "emulator.h"
 
 #include <mutex>
@@ -13,9 +16,15 @@ struct copy_request {
     const void *from;
     size_t bytes;
     gpuMemcpyKind kind;
+    bool pinned;
+
+    const void *host_side() const {
+        return kind == gpuMemcpyHostToDevice ? from : to;
+    }
 
     bool is_valid() const {
-        return card_holds(to, bytes) == (kind != gpuMemcpyDeviceToHost) &&
+        return (!pinned || is_pinned(host_side(), bytes)) &&
+               card_holds(to, bytes) == (kind != gpuMemcpyDeviceToHost) &&
                card_holds(from, bytes) == (kind != gpuMemcpyHostToDevice);
     }
 };
@@ -98,8 +107,13 @@ gpuError_t gpuMemcpyAsync(void *to, const void *from, size_t bytes, gpuMemcpyKin
         count_call(&emulator_counts::uploads);
     if (kind == gpuMemcpyDeviceToHost)
         count_call(&emulator_counts::downloads);
-    const copy_request copy{to, from, bytes, kind};
+    copy_request copy{to, from, bytes, kind, false};
+    copy.pinned = is_pinned(copy.host_side(), 1);
+    if (kind != gpuMemcpyDeviceToDevice && !copy.pinned)
+        count_call(&emulator_counts::pageable_copies);
     const bool valid = stream->is_on_current_card() && copy.is_valid();
+    if (valid && copy.pinned && kind == gpuMemcpyDeviceToHost)
+        memset(to, 0xff, bytes); // so that an early read does not find an earlier result
     if (valid)
         stream->add(copy);
     return require(valid);

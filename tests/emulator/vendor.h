@@ -139,6 +139,8 @@ const char *gpuGetErrorString(gpuError_t error);
 gpuError_t gpuMemGetInfo(size_t *available, size_t *total);
 gpuError_t gpuMalloc(void **buffer, size_t bytes);
 gpuError_t gpuFree(void *buffer);
+gpuError_t gpuMallocHost(void **block, size_t bytes);
+gpuError_t gpuFreeHost(void *block);
 gpuError_t gpuMemcpyAsync(void *to, const void *from, size_t bytes, gpuMemcpyKind kind,
                           gpuStream_t stream);
 gpuError_t gpuMemsetAsync(void *buffer, int value, size_t bytes, gpuStream_t stream);

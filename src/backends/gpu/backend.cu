@@ -15,6 +15,7 @@ void close_card(device *base) {
     {
         operation run(card);
         run.check(card->buffers.free_idle(), "freeing memory");
+        run.check(card->slabs.free_idle(), "freeing pinned memory");
         for (gpuStream_t queue : card->queues)
             if (queue)
                 run.check(gpuStreamDestroy(queue), "closing");
@@ -35,11 +36,11 @@ plssvm_status free_memory(device *base, int64_t *bytes) {
 plssvm_status resize(device *base, void **buffer, int64_t kept, int64_t bytes) {
     operation run(base);
     void *resized = run.try_allocate(bytes);
-    TRY(run.finish());
-    if (!resized)
-        return PLSSVM_ERROR_MEMORY;
-    run.copy(resized, *buffer, smaller(kept, bytes));
+    if (resized)
+        run.copy(resized, *buffer, smaller(kept, bytes));
     const plssvm_status status = run.finish();
+    if (!resized && status == PLSSVM_OK)
+        return PLSSVM_ERROR_MEMORY;
     run.release(status == PLSSVM_OK ? *buffer : resized);
     if (status == PLSSVM_OK)
         *buffer = resized;

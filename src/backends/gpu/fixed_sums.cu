@@ -3,9 +3,12 @@
 namespace gpu {
 namespace {
 
-__global__ void convert_sums(fixed_sums sums, int shift, double *out) {
-    if (global_thread() < sums.length)
-        out[global_thread()] = sums.value(global_thread(), shift);
+// Each double takes the place of its sum's whole part.
+__global__ void convert_sums(fixed_sums sums, int shift) {
+    if (global_thread() >= sums.length)
+        return;
+    const double value = sums.value(global_thread(), shift);
+    memcpy(&sums.words[global_thread()], &value, sizeof value);
 }
 
 } // namespace
@@ -19,9 +22,8 @@ fixed_sums fixed_sums_start(operation &run, int64_t length, int exponent,
 }
 
 void fixed_sums_download(operation &run, const fixed_sums &sums, int shift, double *host) {
-    auto *converted = run.scratch<double>(sums.length);
-    run.launch(convert_sums, divide_up(sums.length, THREADS), sums, shift, converted);
-    run.download(host, converted, sums.length * int64_t{sizeof(double)});
+    run.launch(convert_sums, divide_up(sums.length, THREADS), sums, shift);
+    run.download(host, sums.words, sums.length * int64_t{sizeof(double)});
 }
 
 } // namespace gpu

@@ -58,7 +58,7 @@ struct fixed_sums {
 fixed_sums fixed_sums_start(operation &run, int64_t length, int exponent,
                             const int32_t *extra_exponents);
 
-// Downloads the sums times 2^shift.
+// Downloads the sums times 2^shift, which uses them up. It allocates nothing.
 void fixed_sums_download(operation &run, const fixed_sums &sums, int shift, double *host);
 
 } // namespace gpu

@@ -3,6 +3,7 @@
 #define PLSSVM_BACKENDS_GPU_GPU_CUH
 
 #include "backends/gpu/buffers.cuh"
+#include "backends/gpu/staging.cuh"
 #include "backends/tasks.h"
 
 #include <atomic>
@@ -33,6 +34,7 @@ struct gpu_device : device {
     gpuStream_t queues[QUEUES];
     std::atomic<unsigned> operations;
     buffer_cache buffers;
+    slab_pool slabs;
 
     int64_t resident_blocks() const {
         return int64_t{RESIDENT_BLOCKS} * processors;
@@ -44,6 +46,16 @@ struct gpu_device : device {
 //
 // After a failure, every further request does nothing and allocations are null. So an operation
 // reads as a plain sequence, and asks once, by finish(), how it went.
+//
+// Uploads and downloads pass through pinned memory, or go directly where there is none for them.
+// Many small arrays can travel in one copy each way:
+//
+//   run.reserve(the sum of their room_for());
+//   for each input:  run.send(...);
+//   for each result: run.scratch<double>(...);
+//   run.launch(...);
+//   for each result, in the same order: run.download(...);
+//   run.finish();
 class operation {
 public:
     explicit operation(device *base);
@@ -67,15 +79,24 @@ public:
         return static_cast<Item *>(next_scratch(count * int64_t{sizeof(Item)}));
     }
 
+    // The scratch arrays that follow, however many, lie side by side in one buffer of this size
+    // while it lasts. Successive sends into it become one copy, and so do successive downloads of
+    // its arrays in their order.
+    void reserve(int64_t bytes);
+
+    // What an array takes of a reserve.
+    template <class Item>
+    static int64_t room_for(int64_t count) {
+        return round_up(count * int64_t{sizeof(Item)}, ALIGNMENT);
+    }
+
     // A copy of a host array, in scratch memory.
     template <class Item>
     Item *send(const Item *host, int64_t count) {
-        Item *copy = scratch<Item>(count);
-        upload(copy, host, count * int64_t{sizeof(Item)});
-        return copy;
+        return static_cast<Item *>(send_bytes(host, count * int64_t{sizeof(Item)}));
     }
 
-    // Host memory that these name must stay as it is until finish().
+    // Host memory that these name must stay as it is until finish(), which completes a download.
     void upload(void *buffer, const void *host, int64_t bytes);
     void download(void *host, const void *buffer, int64_t bytes);
     void copy(void *to, const void *from, int64_t bytes);
@@ -93,7 +114,26 @@ public:
     plssvm_status finish();
 
 private:
+    static constexpr int64_t ALIGNMENT = 16; // of the widest load
+
+    // A copy between the card and pinned memory. It is held back until the next request, which may
+    // extend it.
+    struct transfer {
+        bool to_card;
+        char *on_card;
+        char *pinned;
+        int64_t bytes;
+    };
+
+    void *scratch_buffer(int64_t bytes);
     void *next_scratch(int64_t bytes);
+    void *send_bytes(const void *host, int64_t bytes);
+    void upload_padded(void *buffer, const void *host, int64_t bytes, int64_t padding);
+    int64_t reserved_from(const void *address) const;
+    void hold_back(const transfer &next);
+    void start_held_back();
+    void start_copy(bool to_card, void *to, const void *from, int64_t bytes);
+    void wait();
     bool may_start(int64_t size);
     bool may_launch(int64_t blocks);
 
@@ -103,6 +143,11 @@ private:
     int previous_device = 0;
     void *scratch_buffers[8] = {};
     int scratch_count = 0;
+    char *reserved = nullptr;
+    int64_t reserved_bytes = 0;
+    int64_t reserved_used = 0;
+    staging_area staging;
+    transfer held_back{};
 };
 
 // The runtime keeps an error until it is asked for, and the next launch would be blamed for it.

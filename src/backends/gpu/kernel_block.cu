@@ -65,6 +65,8 @@ plssvm_status kernel_block(device *base, const kernel_function *kernel, const de
     const int64_t side = tile_side(rows->type);
     block_job job{};
     job.square = !column_list;
+    run.reserve(operation::room_for<int64_t>(out->rows) +
+                operation::room_for<int64_t>(job.square ? 0 : out->columns));
     job.row_list = run.send(row_list, out->rows);
     job.column_list = job.square ? job.row_list : run.send(column_list, out->columns);
     job.out = *out;

@@ -213,12 +213,14 @@ plssvm_status launch_in_parts(operation &run, const gpu_product &product, const 
     return status;
 }
 
-// `most_blocks` is how many blocks may form tiles at once.
+// `most_blocks` is how many blocks may form tiles at once. A last wave of one launch is left
+// running, so that one wait serves both it and the download of its sums.
 plssvm_status launch_wave(operation &run, const gpu_product &product, const wave &next,
                           const kernel_inputs &in, int64_t most_blocks, product_job job) {
     const product_plan &plan = product.plan;
     const double before = tasks_share(&product.list, next.tasks.first);
     const double after = tasks_share(&product.list, next.tasks.first + next.tasks.count);
+    const bool in_parts = next.launch_columns < next.columns;
     job.range = next.tasks;
     const auto launch = [&](double share_left) -> plssvm_status {
         if (next.reads)
@@ -231,11 +233,12 @@ plssvm_status launch_wave(operation &run, const gpu_product &product, const wave
                 run.launch(form_and_multiply<decltype(sums)>, smaller(job.range.count, most_blocks),
                            in, job);
             });
+        if (!in_parts && next.tasks.first + next.tasks.count == product.list.count)
+            return PLSSVM_OK;
         TRY(run.finish());
         return monitor_poll(run.card->monitor, after - share_left * (after - before));
     };
-    return next.launch_columns < next.columns ? launch_in_parts(run, product, next, launch)
-                                              : launch(0);
+    return in_parts ? launch_in_parts(run, product, next, launch) : launch(0);
 }
 
 plssvm_status launch_waves(operation &run, gpu_product &product, product_job job) {
@@ -303,18 +306,22 @@ plssvm_status product_apply(kernel_product *handle, const bool *active, const do
     product_job job{};
     job.tasks = product.tasks;
 
+    const int64_t in_bytes = plan.in_length * plan.left->type;
+    run.reserve(operation::room_for<live_block>(plan.block_count) +
+                operation::room_for<product_term>(term_count) +
+                operation::room_for<char>(in_bytes));
     job.blocks = run.send(product.blocks, plan.block_count);
     job.terms = run.send(product.terms, term_count);
-    job.in =
-        run.send(static_cast<const char *>(product.narrowed), plan.in_length * plan.left->type);
+    job.in = run.send(static_cast<const char *>(product.narrowed), in_bytes);
     job.out = fixed_sums_start(run, plan.out_length, exponent_above(total), product.exponents);
     TRY(launch_waves(run, product, job));
+    fixed_sums_download(run, job.out, ilogb(unit), out);
+    TRY(run.finish());
     for (int64_t index = 0; product.stored.tiles && index < plan.block_count; index++)
         product.blocks[index].formed |= product.blocks[index].block.terms.count > 0;
     if (product.stored.tiles)
         run.card->buffers.offer(&product.stored);
-    fixed_sums_download(run, job.out, ilogb(unit), out);
-    return run.finish();
+    return monitor_poll(run.card->monitor, 1);
 }
 
 void product_free(kernel_product *handle) {

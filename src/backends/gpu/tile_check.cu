@@ -64,6 +64,7 @@ plssvm_status multiply_on_card(gpu_device *card, sample<Real> &drawn) {
     rows.type = static_cast<real_type>(sizeof(Real));
     rows.count = COUNT;
     rows.features = rows.stride = FEATURES;
+    run.reserve(operation::room_for<Real>(COUNT * FEATURES) + operation::room_for<Real>(COUNT));
     rows.values = run.send(&drawn.values[0][0], COUNT * FEATURES);
     rows.offsets = run.send(drawn.offsets, COUNT);
     TRY(run.finish());

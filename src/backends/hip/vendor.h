@@ -41,6 +41,8 @@ using gpuDeviceProp = hipDeviceProp_t;
 #define gpuMemGetInfo hipMemGetInfo
 #define gpuMalloc hipMalloc
 #define gpuFree hipFree
+#define gpuMallocHost(block, bytes) hipHostMalloc(block, bytes, hipHostMallocDefault)
+#define gpuFreeHost hipHostFree
 #define gpuMemcpyAsync hipMemcpyAsync
 #define gpuMemsetAsync hipMemsetAsync
 #define gpuStreamCreateWithFlags hipStreamCreateWithFlags
