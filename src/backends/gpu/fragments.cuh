@@ -60,6 +60,14 @@ struct alignas(16) packet {
     unsigned words[4];
 };
 
+// Word by word, which compiles to a wide load or store. Clang would copy a whole packet through
+// private memory.
+ON_DEVICE void copy_packet(packet &to, const packet &from) {
+#pragma unroll
+    for (int word = 0; word < 4; word++)
+        to.words[word] = from.words[word];
+}
+
 struct alignas(packet) double_packet {
     double at[2];
 };

@@ -28,7 +28,7 @@ struct gpu_device : device {
     int64_t most_blocks; // in a launch
     int64_t total_bytes;
     int double_ratio;           // how many times slower than float its arithmetic in double is
-    bool float_on_matrix_cores; // dense dot products run on the matrix cores
+    bool float_on_matrix_cores; // dense dot products and matrix products run on the matrix cores
     bool double_on_matrix_cores;
 
     gpuStream_t queues[QUEUES];
@@ -36,6 +36,9 @@ struct gpu_device : device {
     buffer_cache buffers;
     slab_pool slabs;
 
+    bool on_matrix_cores(real_type type) const {
+        return type == REAL_FLOAT ? float_on_matrix_cores : double_on_matrix_cores;
+    }
     int64_t resident_blocks() const {
         return int64_t{RESIDENT_BLOCKS} * processors;
     }
@@ -156,6 +159,9 @@ inline void forget(gpuError_t error) {
         static_cast<void>(gpuGetLastError());
 }
 
+template <class Real>
+constexpr real_type type_of = static_cast<real_type>(sizeof(Real));
+
 // Calls `function` with a value of the C++ type that `type` names.
 template <class Function>
 auto with_type(real_type type, Function function) {
@@ -179,9 +185,13 @@ ON_DEVICE int64_t at_most(int64_t value, int64_t limit) {
 // Turns on the matrix cores for each type whose tile passes, and warns of the others.
 plssvm_status choose_tiles(gpu_device *card, plssvm_tile wanted);
 
+// Whether a matrix product and a Gram matrix are right, on the tile that the card's flags choose.
+plssvm_status check_matrix_products(gpu_device *card, real_type type, bool *right);
+
 // The first takes the tile that suits the result's size.
 void launch_multiply(operation &run, const multiplication &job);
 void launch_small_multiply(operation &run, const multiplication &job);
+void launch_large_multiply(operation &run, const multiplication &job);
 
 // Finishes an entry of a product from its sum, if the result has that entry.
 template <class Real>

@@ -7,6 +7,7 @@
 #define PLSSVM_BACKENDS_GPU_MATRIX_CORE_SUMS_CUH
 
 #include "backends/gpu/dense_sums.cuh"
+#include "backends/gpu/halves.cuh"
 
 #include <type_traits>
 
@@ -32,11 +33,6 @@ ON_DEVICE float half_scale(float offset) {
     const unsigned exponent = __float_as_uint(offset) >> 23 & 0xff; // |x|^2 < 2^(exponent - 125)
     return __uint_as_float((exponent / 2 - 62 - 14 + BIAS) << 23);
 }
-
-// The low halves of a row's small features are subnormal. For a core that would lose them, all low
-// halves are stored this many times larger. A low half is at most 2^-11 of its value, so it fits.
-template <class Core>
-constexpr float LOW_FACTOR = Core::FLUSHES_SUBNORMALS ? 2048 : 1;
 
 // A function that puts a feature of a split row together again.
 template <class Core>
@@ -75,9 +71,10 @@ ON_DEVICE void multiply_halves(float (&parts)[COUNT][RESULTS],
 }
 
 // Adds one step to the sums. In float the long sum is kept outside the core, where it is rounded to
-// nearest.
-template <class Core, class Real>
-ON_DEVICE void multiply_step(const packet *rows, const packet *columns, tile<Real> &sums) {
+// nearest: it becomes join(sum, the step's part, held row, held column).
+template <class Core, class Real, class Join>
+ON_DEVICE void multiply_step(const packet *rows, const packet *columns, tile<Real> &sums,
+                             Join join) {
     using Layout = layout_of<Core, Real>;
     constexpr int COLUMNS = Layout::COLUMNS;
     constexpr int RESULTS = Layout::ROWS * COLUMNS;
@@ -95,21 +92,26 @@ ON_DEVICE void multiply_step(const packet *rows, const packet *columns, tile<Rea
 #pragma unroll
             for (int f = 0; f < COUNT; f++) {
 #pragma unroll
-                for (int k = 0; k < RESULTS; k++)
-                    visit(parts[f][k], sums.at[i + k / COLUMNS][f * COLUMNS + k % COLUMNS]);
+                for (int k = 0; k < RESULTS; k++) {
+                    const int row = i + k / COLUMNS;
+                    const int column = f * COLUMNS + k % COLUMNS;
+                    visit(parts[f][k], sums.at[row][column], row, column);
+                }
             }
         };
         if constexpr (sizeof(Real) == sizeof(float)) {
             multiply_halves<Core>(parts, x, y);
-            for_each_part([](Real &part, Real &sum) { sum += part; });
+            for_each_part([&](Real &part, Real &sum, int row, int column) {
+                sum = join(sum, part, row, column);
+            });
         } else {
-            for_each_part([](Real &part, Real &sum) { part = sum; });
+            for_each_part([](Real &part, Real &sum, int, int) { part = sum; });
 #pragma unroll
             for (int f = 0; f < COUNT; f++) {
                 Layout::multiply(parts[f], x[0], y[f][0]);
                 Layout::multiply(parts[f], x[1], y[f][1]);
             }
-            for_each_part([](Real &part, Real &sum) { sum = part; });
+            for_each_part([](Real &part, Real &sum, int, int) { sum = part; });
         }
     }
 }
@@ -198,7 +200,8 @@ struct matrix_core_sums : plain_sums<Real> {
     static ON_DEVICE void multiply_stage(const stage &operands, shape &sums) {
 #pragma unroll
         for (int step = 0; step < STEPS * PER_STEP; step += PER_STEP)
-            multiply_step<Core>(operands.rows + step, operands.columns + step, sums);
+            multiply_step<Core>(operands.rows + step, operands.columns + step, sums,
+                                [](Real sum, Real part, int, int) { return sum + part; });
     }
 
     template <class Core>
@@ -240,34 +243,28 @@ struct matrix_core_sums : plain_sums<Real> {
         __syncthreads();
     }
 
-    // A thread's packets of one stage, in registers. They move word by word, which compiles to wide
-    // loads and stores. Clang would copy whole packets through private memory.
+    // A thread's packets of one stage, in registers.
     struct fetched {
         packet rows[FETCHES];
         packet columns[FETCHES];
 
-        static ON_DEVICE void copy(packet &to, const packet &from) {
-#pragma unroll
-            for (int word = 0; word < 4; word++)
-                to.words[word] = from.words[word];
-        }
         ON_DEVICE fetched(const kernel_inputs &in, const sources &from, int number) {
 #pragma unroll
             for (int fetch = 0; fetch < FETCHES; fetch++) {
                 const int at = thread_packet(number, fetch);
-                copy(rows[fetch], {});
-                copy(columns[fetch], {});
+                copy_packet(rows[fetch], {});
+                copy_packet(columns[fetch], {});
                 if (at < row_packets(in)) {
-                    copy(rows[fetch], from.rows[fetch][at]);
-                    copy(columns[fetch], from.columns[fetch][at]);
+                    copy_packet(rows[fetch], from.rows[fetch][at]);
+                    copy_packet(columns[fetch], from.columns[fetch][at]);
                 }
             }
         }
         ON_DEVICE void put(stage &into) const {
 #pragma unroll
             for (int fetch = 0; fetch < FETCHES; fetch++) {
-                copy(into.rows[thread_slot(fetch)], rows[fetch]);
-                copy(into.columns[thread_slot(fetch)], columns[fetch]);
+                copy_packet(into.rows[thread_slot(fetch)], rows[fetch]);
+                copy_packet(into.columns[thread_slot(fetch)], columns[fetch]);
             }
         }
     };

@@ -149,8 +149,7 @@ plssvm_status probe_memory(device *base, const matrix *ones, double *sum) {
 plssvm_status probe_arithmetic(device *base, real_type type, int64_t steps, double *terms,
                                double *sum) {
     operation run(base);
-    const bool on_matrix_cores =
-        type == REAL_FLOAT ? run.card->float_on_matrix_cores : run.card->double_on_matrix_cores;
+    const bool on_matrix_cores = run.card->on_matrix_cores(type);
     return with_type(type, [&](auto real) {
         using Real = decltype(real);
         return on_matrix_cores

@@ -210,6 +210,20 @@ struct product_of {
     }
 };
 
+template <class Term, class Real, class Grid>
+ON_DEVICE void add_stage(tile<Real, Grid> &sums, const typename tile<Real, Grid>::stage &rows,
+                         const typename tile<Real, Grid>::stage &columns) {
+    using shape = tile<Real, Grid>;
+#pragma unroll UNROLLED_STEPS
+    for (int step = 0; step < shape::STAGE; step++) {
+        held_values<Real> x;
+        held_values<Real> y;
+        x.load(rows[step], shape::grid_row());
+        y.load(columns[step], shape::grid_column());
+        sums.for_each([&](Real &sum, int i, int j) { sum += Term::term(x[i], y[j]); });
+    }
+}
+
 // Adds `steps` steps to the sums. An operand has put(), and next(left), which fetches for the stage
 // that has `left` steps to go, with zeros past them. All threads call this, and the staging is free
 // again afterwards.
@@ -224,14 +238,7 @@ ON_DEVICE void accumulate(tile<Real, Grid> &sums, Rows rows, Columns columns, in
     for (int left = steps, current = 0; left > 0; left -= shape::STAGE, current ^= 1) {
         const quad<Real> next_rows = rows.next(left - shape::STAGE);
         const quad<Real> next_columns = columns.next(left - shape::STAGE);
-#pragma unroll UNROLLED_STEPS
-        for (int step = 0; step < shape::STAGE; step++) {
-            held_values<Real> x;
-            held_values<Real> y;
-            x.load(staging.rows[current][step], shape::grid_row());
-            y.load(staging.columns[current][step], shape::grid_column());
-            sums.for_each([&](Real &sum, int i, int j) { sum += Term::term(x[i], y[j]); });
-        }
+        add_stage<Term>(sums, staging.rows[current], staging.columns[current]);
         rows.put(staging.rows[current ^ 1], next_rows);
         columns.put(staging.columns[current ^ 1], next_columns);
         __syncthreads();

@@ -1,5 +1,6 @@
 // When a card is opened, each tile forms a small RBF kernel matrix and multiplies a vector by it.
-// The result must be that of a plain loop on the host.
+// The matrix cores also multiply two matrices, and form a Gram matrix. Each result must be that of
+// a plain loop on the host.
 #include "backends/gpu/matrix_core_sums.cuh"
 #include "core/memory.h"
 #include "core/random.h"
@@ -61,7 +62,7 @@ plssvm_status multiply_on_card(gpu_device *card, sample<Real> &drawn) {
     constexpr int64_t COUNT = ROWS<Real>;
     operation run(card);
     device_rows rows{};
-    rows.type = static_cast<real_type>(sizeof(Real));
+    rows.type = type_of<Real>;
     rows.count = COUNT;
     rows.features = rows.stride = FEATURES;
     run.reserve(operation::room_for<Real>(COUNT * FEATURES) + operation::room_for<Real>(COUNT));
@@ -108,7 +109,10 @@ plssvm_status check_sample(gpu_device *card, sample<Real> &drawn, bool try_cores
     bool &on_matrix_cores = in_float ? card->float_on_matrix_cores : card->double_on_matrix_cores;
     on_matrix_cores = true;
     TRY(multiply_on_card(card, drawn));
-    on_matrix_cores = first_wrong_row(drawn) < 0;
+    bool right = first_wrong_row(drawn) < 0;
+    if (right)
+        TRY(check_matrix_products(card, type_of<Real>, &right));
+    on_matrix_cores = right;
     if (!on_matrix_cores)
         monitor_warn(card->monitor,
                      "the matrix units of %s failed their check in %s, so the slower portable tile "
