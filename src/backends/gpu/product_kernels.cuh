@@ -46,15 +46,17 @@ ON_DEVICE held_values<Real> multiply_held(tile<Real> &entries, held_values<Real>
     return sums;
 }
 
-// Sums in float stay short, because a class's coefficients mostly share their sign.
+// Sums in float stay short, because a class's coefficients mostly share their sign. So the grid's
+// sums for a row or a column are added in a few groups.
+constexpr int GROUPS_ACROSS = GRID / 4;
+
 template <class Real, int LENGTH>
-ON_DEVICE double add_across(const quad<Real> (&lines)[GRID][LENGTH], int place) {
+ON_DEVICE void add_across(const quad<Real> (&lines)[GRID][LENGTH], int place,
+                          Real (&groups)[GROUPS_ACROSS]) {
     const auto part = [&](int line) { return lines[line][place / QUAD].at[place % QUAD]; };
-    double total = 0;
 #pragma unroll
     for (int line = 0; line < GRID; line += 4)
-        total += (part(line) + part(line + 1)) + (part(line + 2) + part(line + 3));
-    return total;
+        groups[line / 4] = (part(line) + part(line + 1)) + (part(line + 2) + part(line + 3));
 }
 
 // `first` is the tile's first column within the task's stream. A thread that looks after a row or a
@@ -84,9 +86,12 @@ ON_DEVICE void multiply_terms(const product_job &job, const task &work, const pr
             multiply_held<false>(entries, shared.inputs.of_rows())
                 .store(shared.columns[shape::grid_row()], shape::grid_column());
         __syncthreads();
-        if (inside && (mirrored || is_row))
-            job.out.add(at, is_row ? add_across(shared.rows, edge::place())
-                                   : add_across(shared.columns, edge::place()));
+        if (inside && (mirrored || is_row)) {
+            Real groups[GROUPS_ACROSS];
+            is_row ? add_across(shared.rows, edge::place(), groups)
+                   : add_across(shared.columns, edge::place(), groups);
+            job.out.add(at, groups);
+        }
     }
 }
 
