@@ -3,6 +3,7 @@
 #include "backends/device_matrix.h"
 #include "oracle.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -69,6 +70,95 @@ TEST(on_the_device_a_matrix_product_is_right_in_every_orientation_and_stays_insi
                                (turns + size) % 2 * 0.5);
 }
 
+/* Inputs that are hard on a product in half precision. Each rule gives an entry of one side from
+ * its line, its step and a random number. */
+typedef double hard_rule(bool of_b, int64_t line, int64_t step, double random);
+
+static double lines_of_any_scale(bool of_b, int64_t line, int64_t step, double random) {
+    (void)step;
+    return line % 7 == 3 ? 0 : ldexp(random, (int)(line * (of_b ? 13 : 29) % 101) - 50);
+}
+
+static double tiny_times_huge(bool of_b, int64_t line, int64_t step, double random) {
+    (void)line;
+    return ldexp(random, (of_b ? 1 : -1) * (step < 16 ? 80 : step < 32 ? 110 : 126));
+}
+
+static double steps_of_any_scale(bool of_b, int64_t line, int64_t step, double random) {
+    (void)line;
+    return ldexp(random, (of_b ? 1 : -1) * (int)(step % 16 * (step / 16 + 1)));
+}
+
+/* Each entry of the product is one value of b, which is up to 2^45 below its neighbours. */
+static double selection(bool of_b, int64_t line, int64_t step, double random) {
+    return of_b ? ldexp(1 + random / 3, -(int)(step % 16 * (step / 16 + 1))) : line % 40 == step;
+}
+
+static double not_finite(bool of_b, int64_t line, int64_t step, double random) {
+    if (line % 50 == 5 && step == 20 + line / 50)
+        return of_b ? NAN : line < 50 ? INFINITY : -INFINITY;
+    return of_b && line == 9 ? 0 : of_b && line == 10 ? 1 : random;
+}
+
+static mirrored make_hard_matrix(fixture *test, hard_rule *rule, bool of_b, int64_t lines,
+                                 int64_t steps) {
+    const mirrored made = make_matrix(test, device_of(test), REAL_FLOAT, steps, lines);
+    double *sent = NEW(double, made.whole.stride *lines);
+    for (int64_t i = 0; i < made.whole.stride * lines; i++) {
+        const int64_t step = i % made.whole.stride;
+        sent[i] = made.values[i] =
+            step < steps ? (float)rule(of_b, i / made.whole.stride, step, made.values[i]) : NAN;
+    }
+    assert_ok(matrix_upload(device_of(test), &made.whole, sent));
+    return made;
+}
+
+static void check_hard_product(fixture *test, hard_rule *rule) {
+    enum { STEPS = 40, COLUMNS = 20, CHECKED_ROWS = 300 };
+    device *device = device_of(test);
+    /* A real card takes its large tiles only for a result that fills it. */
+    const int64_t rows = device->host_memory || strstr(device->name, "emulator") ? 140 : 40000;
+    const mirrored a = make_hard_matrix(test, rule, false, rows, STEPS);
+    const mirrored b = make_hard_matrix(test, rule, true, COLUMNS, STEPS);
+    matrix c;
+    assert_ok(matrix_create(device, REAL_FLOAT, rows, COLUMNS, &c));
+    double *results[2];
+    for (int turn = 0; turn < 2; turn++) {
+        results[turn] = NEW(double, rows *COLUMNS);
+        assert_ok(device->ops->multiply(device, 1, &a.part, true, &b.part, false, 0, &c));
+        assert_ok(matrix_download(device, &c, results[turn]));
+    }
+    assert_memory_equal(results[0], results[1], rows * COLUMNS * sizeof(double));
+    for (int64_t j = 0; j < COLUMNS; j++)
+        for (int64_t i = 0; i < smaller(rows, CHECKED_ROWS); i++) {
+            double expected = 0;
+            double magnitudes = 0;
+            for (int64_t step = 0; step < STEPS; step++) {
+                expected += entry(&a, true, i, step) * entry(&b, false, step, j);
+                magnitudes += fabs(entry(&a, true, i, step) * entry(&b, false, step, j));
+            }
+            const double found = results[0][i + j * rows];
+            if (isfinite(expected))
+                assert_near(found, expected, 5 * FLT_EPSILON * magnitudes);
+            else
+                assert_true(isnan(expected) ? isnan(found) : found == expected);
+        }
+    device->ops->release(device, a.whole.data);
+    device->ops->release(device, b.whole.data);
+    device->ops->release(device, c.data);
+}
+
+TEST(on_the_device_a_product_in_float_is_accurate_to_its_terms_whatever_their_scales) {
+    check_hard_product(test, lines_of_any_scale);
+    check_hard_product(test, tiny_times_huge);
+    check_hard_product(test, steps_of_any_scale);
+    check_hard_product(test, selection);
+}
+
+TEST(on_the_device_a_product_carries_infinities_and_nan_to_just_the_entries_that_have_them) {
+    check_hard_product(test, not_finite);
+}
+
 static void check_gram(fixture *test, real_type type, real_type sums, int64_t length, int64_t size,
                        bool transpose) {
     device *device = device_of(test);
@@ -99,6 +189,34 @@ TEST(on_the_device_a_gram_matrix_has_the_accuracy_of_the_sums_asked_for) {
     }
     check_gram(test, REAL_FLOAT, REAL_FLOAT, 21, 530, false);
     check_gram(test, REAL_DOUBLE, REAL_DOUBLE, 21, 530, true);
+}
+
+/* Even lines are large where the weights are tiny, and odd lines are not. */
+static double against_weights(bool of_b, int64_t line, int64_t step, double random) {
+    (void)of_b;
+    const int of_step = line % 2 == 0 && step % 2 ? 36 : 0;
+    return line == 7 ? 0 : ldexp(random, of_step + (int)(line % 5) * 15 - 30);
+}
+
+TEST(on_the_device_a_gram_matrix_in_float_is_accurate_to_its_diagonal_whatever_the_weights) {
+    enum { STEPS = 50, SIZE = 24 };
+    device *device = device_of(test);
+    const mirrored a = make_hard_matrix(test, against_weights, false, SIZE, STEPS);
+    double weights[STEPS];
+    double expected[SIZE][SIZE] = {{0}};
+    double result[SIZE][SIZE];
+    for (int step = 0; step < STEPS; step++) {
+        weights[step] = ldexp(1.5 + noise() / 3, step % 2 ? -72 : 0);
+        for (int i = 0; i < SIZE * SIZE; i++)
+            expected[i / SIZE][i % SIZE] +=
+                weights[step] * entry(&a, false, step, i / SIZE) * entry(&a, false, step, i % SIZE);
+    }
+    assert_ok(device->ops->gram(device, &a.part, false, weights, REAL_FLOAT, &result[0][0]));
+    device->ops->release(device, a.whole.data);
+    for (int j = 0; j < SIZE; j++)
+        for (int i = j; i < SIZE; i++)
+            assert_near(result[j][i], expected[j][i],
+                        5 * FLT_EPSILON * sqrt(expected[i][i] * expected[j][j]));
 }
 
 static void check_passes(fixture *test, real_type type, int64_t rows, int64_t columns) {

@@ -1,5 +1,6 @@
 /* Cards that no test could count on meeting: short of memory, faulty, or slow to start. */
-#include "backends/device.h"
+#include "backends/device_matrix.h"
+#include "emulator/counts.h"
 #include "oracle.h"
 
 #include <stdlib.h>
@@ -143,6 +144,68 @@ TEST(matrix_units_that_are_wrong_stand_down_with_a_warning) {
         assert_contains(test->warnings, formatted(test, "failed their check %s", faults[i][1]));
         assert_int_equal(strchr(test->warnings, '\n')[1], '\0');
         assert_ok(train_table(test, &table, &(plssvm_train_report){0}));
+    }
+}
+
+TEST(the_start_up_check_notices_whichever_of_its_launches_does_nothing) {
+    device_of(test);
+    emulator_take_counts();
+    restart_with(test, "none");
+    const int launches = (int)emulator_take_counts().launches;
+    const bool has_units = strstr(device_of(test)->name, "matrix units");
+    int warned = 0;
+    for (int launch = 0; launch < launches; launch++) {
+        setenv("EMULATOR_FAULT_AFTER", formatted(test, "%d", launch), 1);
+        setenv("EMULATOR_FAULT_UNTIL", formatted(test, "%d", launch + 1), 1);
+        restart_with(test, "idle");
+        unsetenv("EMULATOR_FAULT_AFTER");
+        unsetenv("EMULATOR_FAULT_UNTIL");
+        if (context_device(test->context, 0, &(device *){NULL}) != PLSSVM_OK)
+            continue;
+        assert_contains(test->warnings, "failed their check");
+        if (strstr(test->warnings, "in float"))
+            assert_contains(device_of(test)->name, "portable tile");
+        warned++;
+    }
+    /* In float: the split, the kernel's tiles, their sums, a product and a Gram matrix. */
+    assert_true(warned >= 5 * has_units);
+}
+
+/* How many of A'A by multiply() and by gram() are wrong, where column j of A is all 2 j + 1. */
+static int count_wrong_squares(fixture *test, real_type type) {
+    enum { STEPS = 2, SIZE = 130 };
+    device *device = device_of(test);
+    double *values = NEW(double, (int64_t)SIZE *SIZE);
+    for (int j = 0; j < SIZE; j++)
+        for (int step = 0; step < STEPS; step++)
+            values[step + j * STEPS] = 2 * j + 1;
+    matrix a, c;
+    assert_ok(matrix_create(device, type, STEPS, SIZE, &a));
+    assert_ok(matrix_create(device, type, SIZE, SIZE, &c));
+    assert_ok(matrix_upload(device, &a, values));
+    assert_ok(device->ops->multiply(device, 1, &a, true, &a, false, 0, &c));
+    assert_ok(matrix_download(device, &c, values));
+    int wrong = values[0] != STEPS;
+    assert_ok(device->ops->gram(device, &a, false, (double[]){1, 1}, type, values));
+    wrong += values[0] != STEPS;
+    device->ops->release(device, a.data);
+    device->ops->release(device, c.data);
+    return wrong;
+}
+
+TEST(on_the_device_matrix_products_use_the_matrix_units_unless_the_portable_tile_is_asked_for) {
+    const bool has_halves = strstr(device_of(test)->name, "matrix units");
+    const bool has_doubles = has_halves && strncmp(suite_card(test), "gfx1", 4) != 0;
+    for (int portable = 0; portable < 2; portable++) {
+        setenv("EMULATOR_FAULT", "half-layout", 1);
+        const int in_float = count_wrong_squares(test, REAL_FLOAT);
+        setenv("EMULATOR_FAULT", "double-layout", 1);
+        const int in_double = count_wrong_squares(test, REAL_DOUBLE);
+        unsetenv("EMULATOR_FAULT");
+        assert_int_equal(in_float, has_halves && !portable ? 2 : 0);
+        assert_int_equal(in_double, has_doubles && !portable ? 2 : 0);
+        test->options.tile = PLSSVM_TILE_PORTABLE;
+        restart_with(test, "none");
     }
 }
 

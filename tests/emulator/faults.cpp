@@ -16,7 +16,8 @@
 //   EMULATOR_FAULT_FROM=B       in each launch, only blocks B and above are idle or wrong in exp2
 //   EMULATOR_FAULT_AFTER=N      the first N launches since the card was opened are sound
 //   EMULATOR_FAULT_AFTER=start  the launches of the card's start-up check are sound
-// The last two apply to launch, idle and the exponents.
+//   EMULATOR_FAULT_UNTIL=N      all but the first N launches since the card was opened are sound
+// The last three apply to launch, idle and the exponents.
 #include "emulator.h"
 
 #include <atomic>
@@ -33,6 +34,9 @@ std::atomic<uint64_t> launches_since_opening[MOST_DEVICES];
 thread_local bool opens_a_card = false;
 
 bool is_spared(uint64_t earlier_launches) {
+    const char *until = getenv("EMULATOR_FAULT_UNTIL");
+    if (until && earlier_launches >= strtoull(until, nullptr, 10))
+        return true;
     const char *after = getenv("EMULATOR_FAULT_AFTER");
     if (!after)
         return false;

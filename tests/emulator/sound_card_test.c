@@ -1,5 +1,6 @@
 /* Data that is hard on the arithmetic, on which a sound card must not be called wrong. */
 #include "backend/training.h"
+#include "backends/device_matrix.h"
 #include "networks.h"
 
 #include <math.h>
@@ -57,6 +58,31 @@ TEST(a_sound_card_passes_where_kernel_values_underflow) {
             options.coef0 = 0;
             assert_passes(test, &table, options, 30);
         }
+}
+
+/* One row, whose kernel value with itself is (2^-70)^2. */
+TEST(on_the_device_a_product_in_float_keeps_a_subnormal_kernel_value) {
+    device *device = device_of(test);
+    const kernel_function kernel = {.form = KERNEL_POWER, .degree = 2};
+    device_rows rows = {.type = REAL_FLOAT,
+                        .count = 1,
+                        .features = 1,
+                        .stride = ROW_ALIGNMENT,
+                        .largest_norm = 0x1p-70};
+    const float values[ROW_ALIGNMENT] = {0x1p-35F};
+    assert_ok(buffer_send(device, values, sizeof values, &rows.values));
+    assert_ok(buffer_send(device, &(float){-0x1p-71F}, sizeof(float), &rows.offsets));
+    assert_ok(device->ops->adopt_rows(device, &kernel, &rows));
+    const product_block block = {{0, 1}, {0, 1}, {0, 1}};
+    const product_plan plan = {kernel, &rows, &rows, false, &block, 1, &(product_term){0}, 1, 1, 1};
+    kernel_product *product;
+    double out;
+    assert_ok(device->ops->product_create(device, &plan, &product));
+    assert_ok(device->ops->product_apply(product, NULL, &(double){-1}, &out));
+    device->ops->product_free(product);
+    device->ops->release(device, rows.values);
+    device->ops->release(device, rows.offsets);
+    assert_near(out, -0x1p-140, 0);
 }
 
 /* The classes' kernel values with each other are about 1e-200, and their squares are 0. There are

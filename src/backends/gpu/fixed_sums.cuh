@@ -20,8 +20,7 @@ inline int exponent_above(double bound) {
 
 // A float as digits * 2^exponent.
 struct float_digits {
-    static constexpr int BITS = 24;
-    int digits; // with the sign
+    int digits; // with the sign; fewer than 24 of them if the float is subnormal
     int exponent;
     bool is_finite;
 
@@ -32,6 +31,13 @@ struct float_digits {
         digits = bits >> 31 ? -magnitude : magnitude;
         exponent = (field ? field : 1) - 127 - 23;
         is_finite = field != 0xff;
+    }
+
+    // Whether its magnitude is under 2^power.
+    ON_DEVICE bool is_below(int power) const {
+        const int room = power - exponent;
+        const int magnitude = digits < 0 ? -digits : digits;
+        return is_finite && (room >= 24 || magnitude >> (room > 0 ? room : 0) == 0);
     }
 };
 
@@ -94,7 +100,7 @@ struct fixed_sums {
         for (const float term : terms) {
             const float_digits value(term);
             const int up = value.exponent + shift;
-            in_range &= value.is_finite && (value.digits == 0 || up + float_digits::BITS <= 63);
+            in_range &= value.is_below(63 - shift);
             if (up >= 0)
                 whole += static_cast<word>(value.digits) << (up & 63);
             else // to nearest: all but the last bit of the shift, then a half, then that bit
