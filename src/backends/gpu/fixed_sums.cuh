@@ -48,7 +48,8 @@ struct fixed_sums {
     static constexpr int FRACTION_BITS = 32;
     static constexpr double FRACTION_UNIT = 1.0 / (1LL << FRACTION_BITS);
 
-    word *words; // the whole parts, the fractions, and a mark of a term out of range
+    word *words;       // the whole parts, the fractions, and a mark of a term out of range
+    double *converted; // room for the results
     int64_t length;
     int exponent;
     const int32_t *extra_exponents;
@@ -124,7 +125,7 @@ struct fixed_sums {
 fixed_sums fixed_sums_start(operation &run, int64_t length, int exponent,
                             const int32_t *extra_exponents);
 
-// Downloads the sums times 2^shift, which uses them up. It allocates nothing.
+// Downloads the sums times 2^shift. It allocates nothing.
 void fixed_sums_download(operation &run, const fixed_sums &sums, int shift, double *host);
 
 } // namespace gpu
