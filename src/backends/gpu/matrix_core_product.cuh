@@ -92,9 +92,10 @@ struct piece_reader {
                     piece.at[first + i] = values.at[i];
             }
         } else {
+            const Stored *at = from;
 #pragma unroll
-            for (int i = 0; i < LENGTH; i++)
-                piece.at[i] = i < left ? from[i * apart] : 0;
+            for (int i = 0; i < LENGTH; i++, at += apart)
+                piece.at[i] = i < left ? *at : 0;
         }
         if (weights) {
 #pragma unroll
@@ -155,6 +156,20 @@ struct matrix_core_product {
         const holder column = layout_of<Core, Real>::column_in(seat());
         return {fills_rows() ? seat() / GRID : column.held,
                 fills_rows() ? seat() % GRID : column.in_grid};
+    }
+    // Member by member, since Clang would choose between whole structures in private memory.
+    template <class Lines>
+    static ON_DEVICE Lines own_side(const Lines &rows, const Lines &columns) {
+        const auto own = [](auto of_rows, auto of_columns) {
+            return fills_rows() ? of_rows : of_columns;
+        };
+        Lines side = rows;
+        side.corner = own(rows.corner, columns.corner);
+        side.stride = own(rows.stride, columns.stride);
+        side.count = own(rows.count, columns.count);
+        side.steps_contiguous = own(rows.steps_contiguous, columns.steps_contiguous);
+        side.weights = own(rows.weights, columns.weights);
+        return side;
     }
     static ON_DEVICE packet &seated_packet(stage &into, int number) {
         packet *side = fills_rows() ? into.packets.rows : into.packets.columns;
@@ -222,9 +237,7 @@ struct matrix_core_product {
             using Core = decltype(core);
             const int line = line_of(seated_line<Core>());
             const int step = step_of_seat() * line_piece<Real>::LENGTH;
-            piece_reader<Real, Stored> reader(rows, line, step, steps);
-            if (!fills_rows())
-                reader = {columns, line, step, steps};
+            piece_reader<Real, Stored> reader(own_side(rows, columns), line, step, steps);
             line_piece<Real> piece = reader.next(STAGE_STEPS);
             if constexpr (on_cores::IN_HALVES) {
                 if (thread_number() < 2)

@@ -79,11 +79,13 @@ __global__ void __launch_bounds__(THREADS, 1) gram_tiles(gram_job job) {
                  lines(job.a, job.columns_are_lines, first_column, begin,
                        WEIGHS_BOTH_SIDES<Way> ? weights : nullptr),
                  steps, staging);
-        sums.for_each([&](Real &sum, int i, int j) {
-            const int64_t row = first_row + Way::row(i);
+        sums.for_each_column([&](Real(&values)[shape::HELD], int j) {
             const int64_t column = first_column + Way::column(j);
-            if (row < job.size && column < job.size)
-                square[row + column * job.size] += sum;
+#pragma unroll
+            for (int i = 0; i < shape::HELD; i++)
+                if (const int64_t row = first_row + Way::row(i);
+                    row < job.size && column < job.size)
+                    square[row + column * job.size] += values[i];
         });
     }
 }
