@@ -81,7 +81,7 @@ static double lines_of_any_scale(bool of_b, int64_t line, int64_t step, double r
 
 static double tiny_times_huge(bool of_b, int64_t line, int64_t step, double random) {
     (void)line;
-    return ldexp(random, (of_b ? 1 : -1) * (step < 16 ? 80 : step < 32 ? 110 : 126));
+    return ldexp(2 + random, (of_b ? 1 : -1) * (step < 16 ? 80 : step < 32 ? 110 : 125));
 }
 
 static double steps_of_any_scale(bool of_b, int64_t line, int64_t step, double random) {

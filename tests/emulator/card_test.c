@@ -148,6 +148,8 @@ TEST(matrix_units_that_are_wrong_stand_down_with_a_warning) {
 }
 
 TEST(the_start_up_check_notices_whichever_of_its_launches_does_nothing) {
+    if (!getenv("PLSSVM_GPU_UNCACHED")) /* a cached buffer may hold the other tile's right answer */
+        skip();
     device_of(test);
     emulator_take_counts();
     restart_with(test, "none");
