@@ -95,7 +95,9 @@ class Bench:
 
     def run_ours(self, flags: str, files: list[Path]) -> tuple[Timing, dict[str, Any]]:
         report = self.work / "report.json"
-        timing = self.run_programs(self.programs, f"{flags} --simd={self.simd}", files, "--report", str(report))
+        timing = self.run_programs(
+            self.programs, f"{flags} --simd={self.simd}", files, "--report", str(report)
+        )
         return timing, json.loads(report.read_text())
 
     def compare(self, case: Case, files: list[Path]) -> tuple[list[Timing | None], dict[str, Any]]:
@@ -162,7 +164,9 @@ def bench_from_arguments(description: str, usual_sets: list[str]) -> tuple[Bench
         os.environ["OPENBLAS_CORETYPE"] = "Haswell"
     if unknown := set(arguments.sets) - set(CASES):
         parser.error(f"there is no set named {', '.join(sorted(unknown))}")
-    bench = Bench(arguments.bin, arguments.libsvm, arguments.data, Path("build/bench"), arguments.simd)
+    bench = Bench(
+        arguments.bin, arguments.libsvm, arguments.data, Path("build/bench"), arguments.simd
+    )
     bench.work.mkdir(parents=True, exist_ok=True)
     return bench, arguments.sets
 

@@ -27,12 +27,21 @@ def main() -> None:
     rows = []
     for count in (20_000, 200_000, 1_000_000):
         files = write_points(bench.work, count)
-        runs = sorted((bench.run_ours(FLAGS, files) for _ in range(3)), key=lambda run: run[0].train)
+        runs = sorted(
+            (bench.run_ours(FLAGS, files) for _ in range(3)), key=lambda run: run[0].train
+        )
         timing, report = runs[1]
         # GNU time starts it afresh, so its peak is not that of this process.
         command = (bench.programs / "svm-train", "-q", *FLAGS.split(), "--report", "-", files[0])
-        peak = json.loads(timed("time", "-o", "/dev/null", *command, "/dev/null")[1])["peak_memory_bytes"]
-        cells = (f"{timing.train:.2f}", report["iterations"], f"{peak / 1e6:.0f}", f"{timing.predict:.2f}")
+        peak = json.loads(timed("time", "-o", "/dev/null", *command, "/dev/null")[1])[
+            "peak_memory_bytes"
+        ]
+        cells = (
+            f"{timing.train:.2f}",
+            report["iterations"],
+            f"{peak / 1e6:.0f}",
+            f"{timing.predict:.2f}",
+        )
         rows.append(markdown_row(f"{count:,}", *cells, f"{timing.score:.3g}"))
     print_table("Rows|Train, s|Iterations|Peak MB|Predict a tenth as many, s|Squared error", rows)
 

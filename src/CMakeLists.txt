@@ -98,7 +98,7 @@ if(PLSSVM_MPI)
   list(APPEND host_libraries MPI::MPI_C)
 endif()
 set(gpu_tiles kernel_block.cu matrix_products.cu product.cu)
-set(gpu_rest backend.cu buffers.cu fixed_sums.cu operation.cu probes.cu small_product.cu
+set(gpu_rest backend.cu buffers.cu factor_stack.cu fixed_sums.cu operation.cu probes.cu small_product.cu
   product_check.cu split_rows.cu staging.cu tile_check.cu vector_products.cu queue.cu) # the last defines macros
 list(TRANSFORM gpu_tiles PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)
 list(TRANSFORM gpu_rest PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu/)

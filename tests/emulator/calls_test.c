@@ -1,7 +1,7 @@
 /* How often the backend calls the vendor's runtime. On a card, each call takes microseconds. */
+#include "backend/training.h"
 #include "backends/device_matrix.h"
 #include "emulator/counts.h"
-#include "harness.h"
 
 #include <stdlib.h>
 
@@ -161,6 +161,22 @@ TEST(a_product_that_was_cancelled_within_its_tasks_is_right_the_next_time) {
     simple->device->costs.kernel_entry = 1; /* so that whole tasks are launched */
     count_product(test, simple);
     end_product(simple);
+}
+
+/* The calls depend on the classes, the rank and the iterations, but not on the rows. This has
+ * letter's 325 pairs, and so few rows that one block of the factors does. Letter's own rank and
+ * iterations take less than three times the calls. */
+TEST(the_pairs_of_26_classes_take_under_1000_waits_and_2000_copies_all_of_pinned_memory) {
+    const table table = make_table(test, 26 * INT64_C(6), 16, 26, 1);
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0.1, 16);
+    test->context->largest_direct = 1;
+    device_of(test);
+    emulator_take_counts();
+    assert_tolerance_holds(test, &table, &options);
+    const emulator_counts counts = emulator_take_counts();
+    assert_in_range(3 * counts.waits, 1, 1000);
+    assert_in_range(3 * (counts.uploads + counts.downloads), 1, 2000);
+    assert_int_equal(counts.pageable_copies, 0);
 }
 
 static void take_and_release(fixture *test, int64_t bytes) {

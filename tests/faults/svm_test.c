@@ -144,6 +144,25 @@ TEST(each_loss_survives_each_failed_allocation) {
     starve_setting(test, "Huber's threshold", train, robust);
 }
 
+TEST(card_or_cpu_many_pairs_survive_each_failed_allocation) {
+    test->options.threads = 1;
+    starve_setting(test, "ten pairs", train, iterated(small_setting(test, 5, PLSSVM_KERNEL_RBF)));
+}
+
+TEST(a_narrow_kernel_survives_each_failed_allocation) {
+    test->options.threads = 1;
+    const table line = make_table(test, 2048, 1, 0, 1);
+    setting narrow = setting_of(test, line, PLSSVM_KERNEL_RBF);
+    narrow.options.gamma = 1e6;
+    narrow.options.tolerance = 1e-9;
+    starve(test, "a sparse inverse factor", train, &narrow);
+    narrow = trained(test, narrow);
+    plssvm_dataset_free(narrow.data);
+    narrow.table.rows = ROWS;
+    narrow.data = dataset_of(test, &narrow.table);
+    starve_setting(test, "skipped tiles", predict, narrow);
+}
+
 TEST(card_or_cpu_two_devices_survive_each_failed_allocation) {
     name_device_twice(test);
     starve_setting(test, "cholesky", train, small_setting(test, 2, PLSSVM_KERNEL_RBF));

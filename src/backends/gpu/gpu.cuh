@@ -224,6 +224,12 @@ plssvm_status product_apply(kernel_product *handle, const bool *active, const do
                             double *out);
 void product_free(kernel_product *handle);
 
+plssvm_status stack_eliminate(device *base, const factor_stack *stack, const stack_pivot *pivots,
+                              double *gained);
+plssvm_status stack_factorize(device *base, const factor_stack *stack);
+plssvm_status stack_apply(device *base, const factor_stack *stack, const bool *active,
+                          const double *in, double *out);
+
 plssvm_status queue_open(device *base, double operations, device_queue **queue);
 void queue_multiply(device_queue *queue, const multiplication *job);
 void queue_sweep(device_queue *queue, real_type type, const sweep *job);
