@@ -204,7 +204,8 @@ static bool settle_loss(program *program, const train_settings *settings) {
     const char *name = plssvm_loss_name(options->loss);
     if (options->loss == PLSSVM_LOSS_SQUARED_HINGE && settings->type != C_SVC)
         return complain(program, "--loss %s is for classes; with -s 3, use epsilon or huber", name);
-    if ((options->loss == PLSSVM_LOSS_EPSILON || options->loss == PLSSVM_LOSS_HUBER) && settings->type == C_SVC)
+    if ((options->loss == PLSSVM_LOSS_EPSILON || options->loss == PLSSVM_LOSS_HUBER) &&
+        settings->type == C_SVC)
         return complain(program, "--loss %s is for regression; add -s 3, or use squared-hinge",
                         name);
     if (options->loss == PLSSVM_LOSS_EPSILON && !settings->has_tube)

@@ -26,8 +26,8 @@ typedef struct factor_stack {
     stacked_pair *pairs;
     void *blocks[MOST_STACK_BLOCKS];
     double *inverse_diagonal; /* E^-1, as a vector */
-    /* For each pair, a square that holds L below its diagonal and L^-T on and above it, where
-     * L L' = I + F' E^-1 F. */
+    /* For each pair, a square that holds L below its diagonal and L^-T on and above it, where L L'
+     * = I + F' E^-1 F. */
     double *squares;
 } factor_stack;
 

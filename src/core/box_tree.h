@@ -53,8 +53,8 @@ static inline double box_distance(int64_t dimensions, box a, box b, bool absolut
     return distance;
 }
 
-/* The first leaf from `first` on that is nearer to the box than `limit`; or the number of leaves.
- */
+/* The first leaf from `first` on that is nearer to the box than `limit`; or the number of
+ * leaves. */
 int64_t next_near_leaf(const box_tree *tree, box query, bool absolute, double limit, int64_t first);
 
 #endif

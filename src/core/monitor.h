@@ -74,8 +74,8 @@ void monitor_warn(monitor *monitor, const char *format, ...) __attribute__((form
 void monitor_phase(monitor *monitor, plssvm_phase phase);
 
 /* For a job that repeats the phases many times, perhaps on several threads. Until
- * monitor_release(), the caller sees the present phase, with the largest fraction that was given here
- * on the caller's thread. Call it first while no other thread is at work. */
+ * monitor_release(), the caller sees the present phase, with the largest fraction that was given
+ * here on the caller's thread. Call it first while no other thread is at work. */
 void monitor_hold(monitor *monitor, double fraction);
 void monitor_release(monitor *monitor);
 

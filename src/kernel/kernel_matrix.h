@@ -37,8 +37,7 @@ typedef struct kernel_matrix {
 } kernel_matrix;
 
 /* Checks the rows, finds their norms, and chooses how to pack them. `accuracy` is the error that a
- * radial kernel's entry may have in double. Free the
- * matrix after a failure too. */
+ * radial kernel's entry may have in double. Free the matrix after a failure too. */
 plssvm_status kernel_matrix_start(kernel_matrix *kernel, kernel_params params, double accuracy);
 void kernel_matrix_free(kernel_matrix *kernel);
 

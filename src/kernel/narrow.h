@@ -31,8 +31,8 @@ void write_point(const feature_space *space, const csr *rows, int64_t row, doubl
 plssvm_status points_of_rows(pool *pool, const feature_space *space, listed_rows rows,
                              point_set *points);
 
-/* The distance, as box_distance() has it, from which on the entries are skipped; or 0 if the
- * kernel is not narrow for these rows. */
+/* The distance, as box_distance() has it, from which on the entries are skipped; or 0 if the kernel
+ * is not narrow for these rows. */
 double narrow_reach(const feature_space *space, listed_rows rows);
 
 /* Sorts each range of the list in space. */

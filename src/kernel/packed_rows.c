@@ -149,8 +149,8 @@ static void write_full_row(row_writer *writer, const double *values) {
     writer->norm = norm;
 }
 
-/* Writes a row of zeros, and then the entries over it, so that no branch depends on where they are.
- */
+/* Writes a row of zeros, and then the entries over it, so that no branch depends on where they
+ * are. */
 static inline void scatter_row(row_writer *writer, int64_t id, real_type type) {
     const layout *layout = writer->layout;
     const feature_space space = *layout->space;

@@ -19,8 +19,8 @@ typedef struct listed_block {
     int64_t column_count;
 } listed_block;
 
-/* The same for a block of K, whose kernel must be formed. `in` goes by the listed columns, and `out`
- * by the listed rows. */
+/* The same for a block of K, whose kernel must be formed. `in` goes by the listed columns, and
+ * `out` by the listed rows. */
 plssvm_status kernel_multiply_block(const kernel_matrix *kernel, device_group *group,
                                     real_type type, listed_block block, const double *in,
                                     double *out);

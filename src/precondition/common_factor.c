@@ -3,7 +3,8 @@
 #include "core/cholesky.h"
 #include "core/vector.h"
 
-/* Of each class's and each pair's square, a few take less memory than the factor does. */
+/* Each class and each pair keeps a square of the rank's size, so the classes must be few. A class
+ * with fewer rows is factored quickly enough for each of its pairs. */
 enum { MOST_CLASSES = 12, FEWEST_ROWS = 4096 };
 
 bool common_factor_suits(const kernel_matrix *kernel, const vector_layout *layout) {
@@ -44,7 +45,11 @@ plssvm_status common_factor_start(common_factor *common, const kernel_matrix *ke
         rows[row] = row;
     factor_start(factor);
     budget.vectors = (double)layout->length / (double)kernel->size;
-    budget.bytes /= 1 + (double)(layout->class_count + layout->count) / 16; /* for the squares */
+    /* The budget counts one square beside F. The rank is at most the one at which all the others
+     * would fit in half of the memory. */
+    const double squares = (double)(layout->class_count + layout->count);
+    const double most_rank = sqrt(budget.bytes / 2 / squares / REAL_DOUBLE);
+    budget.bytes = fmin(budget.bytes / 2, most_rank * (double)kernel->size * (double)type);
     TRY(rank_choose(factor, &budget, reduction, &common->iterations));
     const int64_t entries = common_factor_rank(common) * common_factor_rank(common);
     common->squares = TAKE(pool, double, layout->class_count *entries);

@@ -50,8 +50,8 @@ plssvm_status factor_grow(factor *factor, int64_t count);
 
 /* The host's steps of that, for those who form the columns in another way. The first draws up to
  * `wanted` rows by their weights. A candidate is dropped if the others leave no more of its
- * diagonal entry than the second says. The third takes the squared norms of the rows' new entries.
- */
+ * diagonal entry than the second says. The third takes the squared norms of the rows' new
+ * entries. */
 void factor_draw_candidates(factor *factor, int64_t wanted, pivot_block *block);
 double factor_least_pivot(const factor *factor, int64_t position);
 void factor_take_squares(factor *factor, const double *gained);

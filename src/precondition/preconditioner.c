@@ -10,6 +10,9 @@
  * reach a high rank cheaply enough. */
 enum { FEW_NEIGHBOURS = 16, SMALLEST_SPARSE = 2048 };
 
+/* For points in a square, the two kinds took as long at about half this effective rank. */
+enum { HIGH_RANK = 500 };
+
 static bool is_sparse(const preconditioner *inverse) {
     return inverse->part_count == 0 && !inverse->common;
 }
@@ -227,7 +230,10 @@ plssvm_status preconditioner_start(preconditioner *inverse, const rank_budget *b
                                       &inverse->usable));
         return solve_for_ones(inverse);
     }
-    const int neighbours = budget->skips_most ? cheaper_sparse(inverse, budget, 0, INFINITY) : 0;
+    /* Clusters that lie apart skip most tiles too, but a few pivots serve each of them. */
+    const bool of_high_rank = budget->skips_most && effective_rank(inverse->kernel, inverse->size,
+                                                                   inverse->rows) > HIGH_RANK;
+    const int neighbours = of_high_rank ? cheaper_sparse(inverse, budget, 0, INFINITY) : 0;
     *iterations = sparse_iterations(inverse, neighbours);
     return neighbours ? start_sparse(inverse, neighbours)
                       : start_low_rank(inverse, budget, iterations);

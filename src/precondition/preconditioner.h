@@ -1,8 +1,7 @@
 /* The preconditioner of one system K + D: an approximate inverse, followed by a projection that
  * makes the result sum to zero. The inverse is a Woodbury one for each part of the rows, of which
  * most systems have one (partition.h), or from a factor of all the classes (common_factor.h); or in
- * few dimensions, where that is cheaper, a sparse one.
- */
+ * few dimensions, where that is cheaper, a sparse one. */
 #ifndef PLSSVM_PRECONDITION_PRECONDITIONER_H
 #define PLSSVM_PRECONDITION_PRECONDITIONER_H
 

@@ -210,6 +210,25 @@ plssvm_status vecchia_apply(const vecchia *inverse, const double *in, double *ou
     return device->ops->sparse_vector(device, &inverse->factor, all, true, workspace, out);
 }
 
+double effective_rank(const kernel_matrix *kernel, int64_t size, const int64_t *rows) {
+    enum { PAIRS = 8192 };
+    const feature_space *space = &kernel->space;
+    double ends[2 * MOST_DIMENSIONS];
+    const stage pair = {.points = {2, space->features, ends}};
+    random_stream random = {0};
+    double squares = 0;
+    for (int drawn = 0; drawn < PAIRS; drawn++) {
+        for (int end = 0; end < 2; end++)
+            write_point(space, &kernel->dataset->rows,
+                        kernel->order[rows[random_bits(&random) % (uint64_t)size]],
+                        ends + end * space->features);
+        squares += pow(kernel_describe(space->kernel)
+                           ->value(space, distance_between(&pair, 0, 1, space->metric)),
+                       2);
+    }
+    return PAIRS / squares;
+}
+
 /* Measured on Zen 5, in two and nine dimensions: scalar code for the search, for each kernel value,
  * and for the small Cholesky factor. */
 double vecchia_building_cost(const kernel_matrix *kernel, int64_t size, int neighbours) {

@@ -29,6 +29,11 @@ plssvm_status vecchia_build(vecchia *inverse);
 plssvm_status vecchia_apply(const vecchia *inverse, const double *in, double *out,
                             double *workspace);
 
+/* The rank at which a low-rank factor would begin to help: the inverse of the share of K's trace
+ * that a random pivot takes, which is the mean squared entry. It is estimated from random pairs of
+ * rows, and may be infinite. */
+double effective_rank(const kernel_matrix *kernel, int64_t size, const int64_t *rows);
+
 /* What it would take to build one and to apply it, in the device's operations; and its memory. */
 double vecchia_building_cost(const kernel_matrix *kernel, int64_t size, int neighbours);
 double vecchia_applying_cost(const kernel_matrix *kernel, int64_t size, int neighbours);

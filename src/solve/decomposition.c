@@ -181,8 +181,8 @@ static void note_progress(decomposition *job, double error) {
                  job->problem->progress_before + job->problem->progress_share * done);
 }
 
-/* After a round that has scored all the rows. They are checked if it seems to be the last, and
- * from time to time while there is no progress. */
+/* After a round that has scored all the rows. They are checked if it seems to be the last, and from
+ * time to time while there is no progress. */
 static plssvm_status judge_round(decomposition *job, newton_stop stop, bool *done) {
     working_set *set = &job->set;
     const double tolerance = job->settings.tolerance;
@@ -195,7 +195,8 @@ static plssvm_status judge_round(decomposition *job, newton_stop stop, bool *don
         return PLSSVM_OK;
 
     TRY(check_scores(job));
-    const double error = job->statistics->report.residual = optimality_error(&set->all, &set->model);
+    const double error = job->statistics->report.residual =
+        optimality_error(&set->all, &set->model);
     *done = (seems_last && error <= tolerance) || stop == NEWTON_AT_LIMIT;
     const bool as_estimated = error < MISMATCH * estimate && estimate < MISMATCH * error;
     if (*done || (!seems_last && as_estimated) || try_again(job, error, stop))
@@ -221,7 +222,8 @@ static plssvm_status take_rows(const loss_problem *problem, decomposition *job) 
 
 plssvm_status minimize_loss(const loss_problem *problem, const solver_settings *settings,
                             solver_statistics *statistics, double *alpha, double *bias) {
-    decomposition job = {problem, {problem->kernel, problem->group, &problem->system->rows,
+    decomposition job = {problem,
+                         {problem->kernel, problem->group, &problem->system->rows,
                           settings->partition, .model = {.alpha = alpha}},
                          *settings,
                          statistics,

@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-/* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. A step
- * of Newton's method needs far fewer of them, and has its tiles and factor from the last step. */
+/* Around this size, the iterations on pairs of letter's classes took as long, on AVX-512. A step of
+ * Newton's method needs far fewer of them, and has its tiles and factor from the last step. */
 enum { SMALL_SYSTEM = 384, SMALL_NEWTON_STEP = 64 };
 
 static int64_t host_bytes(const kernel_matrix *kernel, const solver_settings *settings,

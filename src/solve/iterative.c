@@ -23,8 +23,8 @@ enum { OPERATIONS_PER_ROW = 100, OPERATIONS_PER_TERM = 3, LINEAR_BYTES_PER_NONZE
  * other, so small ones get memory that has been written before, which is far quicker. */
 enum { LATER_PRODUCTS = 4, REUSED_BYTES = 16 << 20 };
 
-/* Where a product skips so many entries for each that it forms, the rank would have to be in the
- * thousands, and passes over such a factor would cost more than the products. */
+/* A product that skips so many entries for each that it forms is cheaper than the passes over a
+ * factor of high rank. */
 enum { MOSTLY_SKIPPED = 4 };
 
 typedef struct side_state {
@@ -121,7 +121,8 @@ static plssvm_status take_vectors(iterative_solver *solver, const bool *open) {
             solver->sides[side].system = system;
             solver->sides[side].cg =
                 (cg_state){&batch->sides[side],
-                           system_preconditioner_apply, system,
+                           system_preconditioner_apply,
+                           system,
                            .least_eigenvalue = least_unflipped_eigenvalue(batch->kernel),
                            .direction = direction,
                            .iterate = {.alpha = direction + layout->length,
@@ -254,10 +255,12 @@ static plssvm_status turn_side(void *shared, int64_t index) {
 static bool direct_is_quicker(const iterative_solver *solver, int64_t system,
                               const side_state *slowest) {
     const batch *batch = solver->batch;
-    const double direct = direct_work(batch->kernel, &batch->settings, batch->systems[system].active);
+    const double direct =
+        direct_work(batch->kernel, &batch->settings, batch->systems[system].active);
     const double done = (double)slowest->cg.side->iterations;
     const double spent = preconditioners_work(&solver->inverses, system, done);
-    const double total = preconditioners_work(&solver->inverses, system, done + iterations_left(slowest));
+    const double total =
+        preconditioners_work(&solver->inverses, system, done + iterations_left(slowest));
     return spent >= direct / 2 && total - spent >= 1.5 * direct;
 }
 
@@ -341,7 +344,8 @@ plssvm_status iterative_solve(iterative_solver *solver, const bool *open) {
         TRY(kernel_operator_apply(&solver->product, solver->running, solver->directions,
                                   batch->image));
         TRY(batch_for_each(batch, all_sides(batch), solver->running, advance_side, solver));
-        TRY(preconditioners_prepare(&solver->inverses, solver->running, solver->sides->cg.iterate.residual));
+        TRY(preconditioners_prepare(&solver->inverses, solver->running,
+                                    solver->sides->cg.iterate.residual));
         choose_systems(batch, solver->running, solver->systems_running);
         TRY(batch_for_each(batch, all_systems(solver), solver->systems_running, step_system,
                            solver));

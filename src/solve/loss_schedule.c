@@ -23,7 +23,7 @@ typedef struct schedule {
     int64_t largest; /* of their sizes */
 
     pthread_mutex_t lock; /* guards the statistics, the sink and the rest */
-    bool *kept; /* by row of K */
+    bool *kept;           /* by row of K */
 } schedule;
 
 static void add_statistics(solver_statistics *total, const solver_statistics *part) {

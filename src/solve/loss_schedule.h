@@ -1,6 +1,6 @@
 /* Minimizes a loss of loss.h for each right side of a list of systems. Each has rows of its own
- * that matter, so they share no work. Threads take one each where there are many; otherwise each
- * in turn gets all the threads and devices. */
+ * that matter, so they share no work. Threads take one each where there are many; otherwise each in
+ * turn gets all the threads and devices. */
 #ifndef PLSSVM_SOLVE_LOSS_SCHEDULE_H
 #define PLSSVM_SOLVE_LOSS_SCHEDULE_H
 

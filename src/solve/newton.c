@@ -40,8 +40,8 @@ static void shift_if_none_is_active(const newton *job) {
         scores[i] += shift;
 }
 
-/* The solver needs an active row. If none is even then, the nearest is taken for one: a step still goes
- * downhill if it overestimates the curvature. Returns whether the choice has changed. */
+/* The solver needs an active row. If none is even then, the nearest is taken for one: a step still
+ * goes downhill if it overestimates the curvature. Returns whether the choice has changed. */
 static bool choose_active_rows(const newton *job) {
     const loss_rows *rows = job->rows;
     int64_t nearest = 0;
@@ -159,7 +159,8 @@ static void move_iterate(const newton *job) {
  * short. So the first steps take a wider threshold, which follows the median miss down. */
 static plssvm_status narrow_the_threshold(newton job) {
     /* With these, diamonds takes a tenth of the iterations that it takes without this. */
-    const double MEDIANS = 4; /* 2.7 standard deviations of normal misses, so nearly all are active */
+    const double MEDIANS =
+        4; /* 2.7 standard deviations of normal misses, so nearly all are active */
     const double FIRST_FORCING = 0.05;
     loss_rows wider = *job.rows;
     const double threshold = wider.loss.width;
@@ -184,7 +185,8 @@ static plssvm_status take_steps(const newton *job, newton_stop *stop) {
     double accuracy = tolerance; /* less, once wrong signs have hidden under that */
     double goal = INFINITY;
     int repeats = 0;
-    for (int step = 0; step < MOST_NEWTON_STEPS && repeats < MOST_REPEATS && !is_at_limit(job); step++) {
+    for (int step = 0; step < MOST_NEWTON_STEPS && repeats < MOST_REPEATS && !is_at_limit(job);
+         step++) {
         repeats = choose_active_rows(job) ? 0 : repeats + 1;
         const double error = optimality_error(job->rows, &job->iterate);
         monitor_show(job->pool.monitor, job->statistics->report.iterations, error);
@@ -201,7 +203,9 @@ static plssvm_status take_steps(const newton *job, newton_stop *stop) {
         }
         move_iterate(job);
     }
-    *stop = is_at_limit(job) ? NEWTON_AT_LIMIT : repeats == MOST_REPEATS ? NEWTON_STALLED : NEWTON_OUT_OF_STEPS;
+    *stop = is_at_limit(job)          ? NEWTON_AT_LIMIT
+            : repeats == MOST_REPEATS ? NEWTON_STALLED
+                                      : NEWTON_OUT_OF_STEPS;
     return PLSSVM_OK;
 }
 

@@ -109,6 +109,7 @@ plssvm_status preconditioners_start(preconditioners *all, const bool *open) {
                           all);
 }
 
+/* Only Newton's method changes the costs, and its batch is one system. */
 plssvm_status preconditioners_update(preconditioners *all) {
     return preconditioner_update(&all->systems->own);
 }

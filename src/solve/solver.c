@@ -10,9 +10,9 @@
 
 #include <stdlib.h>
 
-/* The rounding errors of K are not quite independent, so together they can reach the size of
- * D. Float is not tried where their bound is this many times D: at 15, on shuttle, it took ten
- * times the iterations of double. */
+/* The rounding errors of K are not quite independent, so together they can reach the size of D.
+ * Float is not tried where their bound is this many times D: at 15, on shuttle, it took ten times
+ * the iterations of double. */
 static const double HOPELESS_ROUNDING = 4;
 
 struct solver {

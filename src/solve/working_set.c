@@ -4,9 +4,10 @@
 #include "kernel/submatrix.h"
 
 /* These were measured on a9a, diamonds, ijcnn1, letter, reuters and shuttle. A row is wrong if it
- * has a loss but no coefficient. Most stop being so once a few rows near them have joined, so letting few in at a time is quickest, and leaves the
- * smallest model. Letting in four times as many doubled the time on letter and shuttle. But where
- * nearly all that were let in have got a coefficient, as on a9a, the set may grow faster. */
+ * has a loss but no coefficient. Most stop being so once a few rows near them have joined, so
+ * letting few in at a time is quickest, and leaves the smallest model. Letting in four times as
+ * many doubled the time on letter and shuttle. But where nearly all that were let in have got a
+ * coefficient, as on a9a, the set may grow faster. */
 enum { FIRST_ROWS = 64, SAMPLE_GROWTH = 4, FEWEST_NEWCOMERS = 16 };
 static const double USUAL_GROWTH = 0.5;
 static const double FAST_GROWTH = SAMPLE_GROWTH;

@@ -1,8 +1,8 @@
 /* The rows of a system on which Newton's method works, and the scores of the others.
  *
  * With a sparse loss, most rows have no coefficient, and need only be scored. The working set is
- * the rows that have one, with those of the others that have the largest loss, or are nearest to one. At
- * first it is chosen from a random sample, which grows until it has all the rows. */
+ * the rows that have one, with those of the others that have the largest loss, or are nearest to
+ * one. At first it is chosen from a random sample, which grows until it has all the rows. */
 #ifndef PLSSVM_SOLVE_WORKING_SET_H
 #define PLSSVM_SOLVE_WORKING_SET_H
 
@@ -50,8 +50,8 @@ void working_set_publish(working_set *set);
 
 void working_set_grow_sample(working_set *set);
 
-/* Scores the sample's other rows; but not those whose last score was more than `margin` from
- * having a loss. */
+/* Scores the sample's other rows; but not those whose last score was more than `margin` from having
+ * a loss. */
 plssvm_status working_set_score_others(working_set *set, real_type type, double margin);
 
 void working_set_free(working_set *set);

@@ -38,6 +38,8 @@ static plssvm_status sort_vectors(int threads, prepared_model *prepared) {
     for (int64_t row = 0; row < count; row++)
         copy_vector(model->width, model->coefficients + order[row] * model->width,
                     sorted->coefficients + row * model->width);
+    for (int64_t i = 0; i < count * model->width; i++)
+        prepared->most_skipped += SKIPPED_ENTRY * fabs(model->coefficients[i]);
     prepared->model = sorted;
     return row_forest_build(pool, &prepared->space, (listed_rows){&sorted->vectors, NULL, count},
                             model->groups, model->group_count, &prepared->forest);

@@ -17,7 +17,8 @@ typedef struct prepared_model {
     double *coefficients; /* a column-major matrix for each group, one after another */
 
     /* For a narrow kernel: the model with each group's vectors sorted in space, and their trees. */
-    double reach; /* as from narrow_reach() */
+    double reach;        /* as from narrow_reach() */
+    double most_skipped; /* that skipped vectors could add to any score */
     plssvm_model sorted;
     row_forest forest;
 

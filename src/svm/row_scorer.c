@@ -71,6 +71,30 @@ static void add_near_terms(const row_scorer *scorer, const csr *rows, int64_t ro
     }
 }
 
+/* Whether the vectors that were skipped could decide a label, as they do where rho is 0 and the row
+ * is far from all. The margin covers two small scores that are compared with each other. */
+static bool needs_far_terms(const prepared_model *prepared, const double *scores) {
+    const double MARGIN = 256;
+    const plssvm_model *model = prepared->model;
+    for (int64_t score = 0;
+         model->info.task != PLSSVM_TASK_REGRESSION && score < model->info.scores; score++)
+        if (fabs(scores[score] - model->rho[score]) <= MARGIN * prepared->most_skipped)
+            return true;
+    return false;
+}
+
+static void add_kernel_terms(const row_scorer *scorer, const csr *rows, int64_t row,
+                             double *scores) {
+    const prepared_model *prepared = scorer->prepared;
+    if (prepared->reach > 0) {
+        add_near_terms(scorer, rows, row, scores);
+        if (!needs_far_terms(prepared, scores))
+            return;
+        memset(scores, 0, (size_t)prepared->model->info.scores * sizeof(double));
+    }
+    add_all_terms(scorer, scores);
+}
+
 void row_scorer_run(row_scorer *scorer, const csr *rows, int64_t row, double norm, double *scores) {
     const plssvm_model *model = scorer->prepared->model;
     memset(scores, 0, (size_t)model->info.scores * sizeof(double));
@@ -78,10 +102,7 @@ void row_scorer_run(row_scorer *scorer, const csr *rows, int64_t row, double nor
         pack_one_row(&scorer->packing, rows, row, &scorer->row);
         const unsigned callers_mode = float_mode();
         set_float_mode(callers_mode | FLUSH_SUBNORMALS); /* as in the tiles */
-        if (scorer->prepared->reach > 0)
-            add_near_terms(scorer, rows, row, scores);
-        else
-            add_all_terms(scorer, scores);
+        add_kernel_terms(scorer, rows, row, scores);
         set_float_mode(callers_mode);
     }
     add_scaled(model->info.scores, -1, model->rho, scores);
