@@ -206,6 +206,19 @@ INLINE double lane_sum(vector value) {
     return wide_sum(sum);
 }
 
+/* Of SLAB_ROWS vectors. AVX2 adds four floats of each together, before it widens them. */
+INLINE void lane_sums(const vector *values, double *sums) {
+#if defined(__AVX2__) && !defined(__AVX512F__) && REAL_BITS == 32
+    const vector halves =
+        _mm256_hadd_ps(_mm256_hadd_ps(values[0], values[1]), _mm256_hadd_ps(values[2], values[3]));
+    _mm256_storeu_pd(sums, widen(halves, 0) + widen(halves, 1));
+#else
+    UNROLL
+    for (int i = 0; i < SLAB_ROWS; i++)
+        sums[i] = lane_sum(values[i]);
+#endif
+}
+
 /* 2^f for f in [0, 1], as 1 + f q(f). In float, q is the minimax polynomial, and the relative error
  * is 2e-9: being smooth, it would add up over a matrix as rounding does not; in double, q
  * interpolates at Chebyshev nodes, and the error is 3e-17. */

@@ -58,7 +58,8 @@ INLINE void finish_sums(kernel_form form, const single_row *job) {
     vector *sums = (vector *)job->values;
     for (int64_t first = 0; first < count; first += LANES, sums++) {
         const int lanes = (int)smaller(count - first, LANES);
-        *sums = finish(form, &kernel, *sums, load_first(offsets + first, lanes) + row_offset);
+        const vector both = load_first(offsets + first, lanes) + row_offset;
+        *sums = finish(form, &kernel, first_term(form, both) + *sums, both);
     }
 }
 

@@ -83,11 +83,16 @@ INLINE vector term_of(kernel_form form, kernel_metric metric, vector x, vector y
     }
 }
 
-/* What a sum over the features becomes. Every form but 2^-s of overlaps takes one more pass. */
+/* What a sum over the features starts from. */
+INLINE vector first_term(kernel_form form, vector offsets) {
+    return form == KERNEL_EXP2_DOT ? offsets : splat(0);
+}
+
+/* What that sum becomes. Every form but 2^-s of overlaps takes one more pass. */
 INLINE vector finish(kernel_form form, const kernel_function *kernel, vector sum, vector offsets) {
     switch (form) {
     case KERNEL_EXP2_DOT:
-        return exp2_negative(sum + offsets);
+        return exp2_negative(sum);
     case KERNEL_EXP2_DISTANCE:
         return offsets - (real)kernel->scale * sum;
     default:
@@ -113,7 +118,7 @@ INLINE void form_dense(kernel_form form, kernel_metric metric, const kernel_func
         for (int row = 0; row < SLAB_ROWS; row++) {
             UNROLL
             for (int part = 0; part < DENSE_VECTORS; part++)
-                sums[row][part] = splat(0);
+                sums[row][part] = first_term(form, offsets[part] + row_offsets[row]);
         }
         for (int64_t feature = 0; feature < depth; feature++, lanes += DENSE_VECTORS) {
             UNROLL
@@ -139,10 +144,11 @@ INLINE void form_sparse(kernel_form form, kernel_metric metric, const kernel_fun
     const vector *offsets = panel->offsets;
     for (int row = 0; row < SLAB_ROWS; row++) {
         const int64_t id = ids[row];
+        const real row_offset = ((const real *)stream->offsets)[id];
         vector sums[SPARSE_VECTORS];
         UNROLL
         for (int part = 0; part < SPARSE_VECTORS; part++)
-            sums[part] = splat(0);
+            sums[part] = first_term(form, offsets[part] + row_offset);
         if (form == KERNEL_EXP2_DISTANCE)
             for (int64_t lane = 0; lane < panel->count; lane++)
                 sums[lane / LANES][lane % LANES] = (real)sparse_distance(
@@ -156,7 +162,6 @@ INLINE void form_sparse(kernel_form form, kernel_metric metric, const kernel_fun
                     sums[part] += term_of(form, metric, lanes[part],
                                           splat(((const real *)stream->values)[entry]));
             }
-        const real row_offset = ((const real *)stream->offsets)[id];
         UNROLL
         for (int part = 0; part < SPARSE_VECTORS; part++)
             slab[part * SLAB_ROWS + row] =
@@ -334,10 +339,8 @@ INLINE void apply_one(bool mirrored, bool prefetch, const vector *slab, int64_t 
         for (int half = 0; half < LANES / WIDE_LANES; half++)
             *panel_out++ += widen(panel_sum, half);
     }
-    UNROLL
-    for (int row = 0; row < SLAB_ROWS; row++)
-        if (mirrored)
-            target->stream_out[first + row] = lane_sum(stream_sums[row]);
+    if (mirrored)
+        lane_sums(stream_sums, target->stream_out + first);
 }
 
 static void apply(const void *slab, int64_t width, int64_t first, const slab_vector *vectors,
