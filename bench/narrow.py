@@ -32,10 +32,11 @@ def main() -> None:
         )
         timing, report = runs[1]
         # GNU time starts it afresh, so its peak is not that of this process.
-        command = (bench.programs / "svm-train", "-q", *FLAGS.split(), "--report", "-", files[0])
-        peak = json.loads(timed("time", "-o", "/dev/null", *command, "/dev/null")[1])[
-            "peak_memory_bytes"
-        ]
+        flags = [*FLAGS.split(), "-q", "--report", "-"]
+        output = timed(
+            "time", "-o", "/dev/null", bench.programs / "svm-train", *flags, files[0], "/dev/null"
+        )[1]
+        peak = json.loads(output)["peak_memory_bytes"]
         cells = (
             f"{timing.train:.2f}",
             report["iterations"],
