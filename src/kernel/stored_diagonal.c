@@ -4,10 +4,10 @@
 
 double stored_diagonal_bytes(const kernel_matrix *kernel, real_type type, const span *classes,
                              int64_t count) {
-    enum { PADDING_ROWS = 256 }; /* a triangle is stored in whole tiles */
+    enum { PADDING_ROWS = 512 }; /* a triangle is stored in whole tiles */
     double entries = 0;
     for (int64_t c = 0; c < count; c++)
-        entries += (double)classes[c].count * (double)(classes[c].count + 2 * PADDING_ROWS) / 2;
+        entries += (double)classes[c].count * (double)(classes[c].count + PADDING_ROWS) / 2;
     return entries * (double)type / group_size(kernel->group) +
            2 * (double)kernel->size * (double)(count - 1) * REAL_DOUBLE;
 }

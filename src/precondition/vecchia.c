@@ -25,6 +25,7 @@ typedef struct stage {
 typedef struct neighbourhood {
     int count;
     int wanted;
+    double limit; /* that a point must be nearer than, to join */
     double distances[LARGEST];
     int64_t points[LARGEST];
 } neighbourhood;
@@ -40,24 +41,22 @@ static double distance_between(const stage *job, int64_t a, int64_t b, kernel_me
     return distance;
 }
 
-static double limit_of(const neighbourhood *near) {
-    return near->count < near->wanted ? INFINITY : near->distances[near->count - 1];
-}
-
 static void search_leaf(const stage *job, int64_t point, int64_t leaf, neighbourhood *near) {
     const span others = piece_of(job->points.count, LEAF_POINTS, leaf);
     for (int64_t other = others.first; other < others.first + others.count; other++) {
         const double distance = distance_between(job, point, other, METRIC_SQUARES);
-        if (!(distance < limit_of(near)) || job->ranks[other] >= job->ranks[point])
+        if (!(distance < near->limit) || job->ranks[other] >= job->ranks[point])
             continue;
-        near->count += near->count < near->wanted;
-        int at = near->count - 1;
+        int at = near->count;
         for (; at > 0 && near->distances[at - 1] > distance; at--) {
             near->distances[at] = near->distances[at - 1];
             near->points[at] = near->points[at - 1];
         }
         near->distances[at] = distance;
         near->points[at] = other;
+        near->count += near->count < near->wanted; /* or else the farthest has dropped out */
+        if (near->count == near->wanted)
+            near->limit = near->distances[larger(near->count - 1, 0)];
     }
 }
 
@@ -70,7 +69,7 @@ static void find_neighbours(const stage *job, int64_t point, neighbourhood *near
             search_leaf(job, point, own ^ i, near);
     const box query = {point_at(job, point), point_at(job, point)};
     for (int64_t leaf = 0;
-         (leaf = next_near_leaf(&job->tree, query, false, limit_of(near), leaf)) < job->tree.leaves;
+         (leaf = next_near_leaf(&job->tree, query, false, near->limit, leaf)) < job->tree.leaves;
          leaf++)
         if ((leaf ^ own) >= together)
             search_leaf(job, point, leaf, near);
@@ -78,25 +77,25 @@ static void find_neighbours(const stage *job, int64_t point, neighbourhood *near
 
 /* With L L' the block of K + D at the points, of which the row's own is the last, the row of G is
  * L^-T (0, ..., 0, 1). No pivot is less than its ridge, nor than rounding could have made it. */
-static void condition(const stage *job, const int64_t *points, int size, double *entries) {
+static void condition(const stage *job, const int64_t *points, int64_t size, double *entries) {
     const double LEAST_PIVOT = 1e-12;
     const feature_space *space = &job->inverse->kernel->space;
     const kernel_descriptor *kernel = kernel_describe(space->kernel);
     double lower[LARGEST][LARGEST]; /* by column, and with the inverse of its diagonal */
-    for (int j = 0; j < size; j++) {
+    for (int64_t j = 0; j < size; j++) {
         const double ridge =
             fmax(1 / job->inverse->costs[job->shuffled[job->ranks[points[j]]]], LEAST_PIVOT);
         double *column = lower[j];
         column[j] = 1 + ridge;
-        for (int i = j + 1; i < size; i++)
+        for (int64_t i = j + 1; i < size; i++)
             column[i] =
                 kernel->value(space, distance_between(job, points[i], points[j], space->metric));
-        for (int k = 0; k < j; k++)
+        for (int64_t k = 0; k < j; k++)
             add_scaled(size - j, -lower[k][j], lower[k] + j, column + j);
         column[j] = 1 / sqrt(fmax(column[j], ridge));
         scale_vector(size - j - 1, column[j], column + j + 1);
     }
-    for (int j = size - 1; j >= 0; j--)
+    for (int64_t j = size - 1; j >= 0; j--)
         entries[j] =
             ((j == size - 1) - dot(size - j - 1, lower[j] + j + 1, entries + j + 1)) * lower[j][j];
 }
@@ -109,11 +108,11 @@ static plssvm_status fill_rows(void *shared, int64_t index, int thread) {
     for (int64_t point = piece.first; point < piece.first + piece.count; point++) {
         if (job->ranks[point] < job->first_new)
             continue;
-        neighbourhood near = {.wanted = job->inverse->neighbours};
+        neighbourhood near = {.wanted = job->inverse->neighbours, .limit = INFINITY};
         find_neighbours(job, point, &near);
         near.points[near.count] = point;
         const int64_t start = job->host->starts[job->shuffled[job->ranks[point]]];
-        condition(job, near.points, near.count + 1, (double *)job->host->values + start);
+        condition(job, near.points, (int64_t)near.count + 1, (double *)job->host->values + start);
         for (int i = 0; i <= near.count; i++)
             job->host->indices[start + i] = (int32_t)job->shuffled[job->ranks[near.points[i]]];
     }
@@ -151,9 +150,9 @@ static plssvm_status allocate_factor(const vecchia *inverse, device_rows *host) 
         host->starts[i + 1] =
             host->starts[i] + (inverse->costs[i] > 0 ? inverse->neighbours + 1 : 0);
     host->nonzeros = host->starts[inverse->size];
-    host->values = calloc((size_t)host->nonzeros, sizeof(double));
-    host->indices = calloc((size_t)host->nonzeros, sizeof(int32_t));
-    host->offsets = calloc((size_t)inverse->size, sizeof(double));
+    host->values = calloc((size_t)host->nonzeros + 1, sizeof(double));
+    host->indices = calloc((size_t)host->nonzeros + 1, sizeof(int32_t));
+    host->offsets = calloc((size_t)inverse->size + 1, sizeof(double));
     return host->values && host->indices && host->offsets
                ? PLSSVM_OK
                : OUT_OF_MEMORY(monitor, host->nonzeros * REAL_DOUBLE);

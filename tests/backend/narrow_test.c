@@ -110,7 +110,7 @@ TEST(a_label_that_only_tiny_kernel_values_decide_is_kept) {
     assert_ok(plssvm_model_load(test->context, "model", &model));
     const table rows = make_table(test, 40, 2, 2, 1);
     for (int64_t row = 0; row < rows.rows; row++) {
-        rows.values[2 * row] = (double)(100 * (1 + row * ROWS / rows.rows));
+        rows.values[2 * row] = 100 + 100.0 * ROWS * (double)row / (double)rows.rows;
         rows.values[2 * row + 1] = 11;
     }
     double labels[40];
