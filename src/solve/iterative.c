@@ -82,9 +82,9 @@ static void set_budget(iterative_solver *solver, double bytes) {
     solver->budget = (rank_budget){
         .recomputed = operations,
         .stored = operations - stored_entries * saving_per_entry(product),
-        .storing = solver->storing
-                       ? 0
-                       : bytes / (double)product->type * storing_cost(costs, product->type),
+        .storing = solver->storing ? 0
+                                   : bytes / (double)product->type *
+                                         storing_cost(costs, product->type, product->entries),
         .bytes = (double)solver->spare_bytes - bytes,
         .skips_most = product->skipped > product->entries * MOSTLY_SKIPPED,
     };
@@ -189,8 +189,8 @@ static plssvm_status consider_storing(iterative_solver *solver, double products_
     const device_costs *costs = &product->kernel->device->costs;
     const bool for_newton = solver->batch->settings.for_newton;
     const bool reuses = for_newton && product->entries * (double)product->type < REUSED_BYTES;
-    const double writing =
-        reuses ? costs->read_byte * (double)product->type : storing_cost(costs, product->type);
+    const double writing = reuses ? costs->read_byte * (double)product->type
+                                  : storing_cost(costs, product->type, product->entries);
     products_left += for_newton ? LATER_PRODUCTS : 0;
     if (solver->storing || !forms_tiles(product) ||
         (products_left - 1) * saving_per_entry(product) <= writing)

@@ -70,7 +70,7 @@ static double cheapest_batches(const packing *packing, double diagonal_entries, 
     const double reading = USUAL_ITERATIONS * device->costs.read_byte * (double)packing->type;
     const double each = diagonal_entries * ((kept ? 0 : packing->entry_cost) + reading);
     const double fresh =
-        device->host_memory ? entries * storing_cost(&device->costs, packing->type) : 0;
+        device->host_memory ? entries * storing_cost(&device->costs, packing->type, entries) : 0;
     return floor(0.5 + sqrt(0.25 + fresh / each));
 }
 

@@ -62,10 +62,11 @@ typedef struct solver_settings {
 /* Float is not tried where it would put a single exponent of a radial kernel this far off. */
 #define WORST_FLOAT_EXPONENT 0.03
 
-/* Of an entry of a tile, in fresh memory. That counts twice, since other work could use the memory;
- * so gigabytes are not taken to save a tenth of the time. */
-static inline double storing_cost(const device_costs *costs, real_type type) {
-    return 2 * costs->write_byte * (double)type;
+/* Of each of so many entries of tiles, in fresh memory. Much memory counts twice, since other work
+ * could use it; so gigabytes are not taken to save a tenth of the time. */
+static inline double storing_cost(const device_costs *costs, real_type type, double entries) {
+    const double MUCH_MEMORY = 512 << 20;
+    return (entries * (double)type > MUCH_MEMORY ? 2 : 1) * costs->write_byte * (double)type;
 }
 
 /* Solvers add to this. Start from {0}. */
