@@ -4,7 +4,8 @@ pkg_check_modules(JANSSON IMPORTED_TARGET jansson>=2.13)
 plssvm_require(JANSSON_FOUND "Jansson 2.13, to build the programs" libjansson-dev jansson-devel)
 
 add_library(plssvm_program STATIC
-  common/address_limit.c common/command_line.c common/help.c common/html.c common/prediction.c
+  common/address_limit.c common/command_line.c common/csv_text.c common/help.c common/html.c
+  common/prediction.c common/prediction_file.c
   common/program.c common/progress_bar.c common/scores.c common/shared_flags.c common/svg.c
   common/training_files.c svm/train_flags.c svm/train_report.c)
 target_include_directories(plssvm_program PUBLIC .)

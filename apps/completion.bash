@@ -15,6 +15,7 @@ _plssvm_c() {
         choices+=' exponential matern32 matern52'
         ;;
     *:--gamma | *:-g) choices='auto scale' ;;
+    *:--scale) choices='none standard range' ;;
     *:--classification) choices='oao oaa' ;;
     *:--optimizer) choices='adam sgd momentum nesterov adagrad rmsprop' ;;
     *:--workload*) choices='matrix form stored recomputed training prediction network' ;;

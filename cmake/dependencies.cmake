@@ -4,6 +4,10 @@ plssvm_require(OpenMP_C_FOUND "OpenMP, which GCC brings and Clang does not" libo
 find_package(Threads REQUIRED)
 find_package(ZLIB)
 plssvm_require(ZLIB_FOUND zlib zlib1g-dev zlib-devel)
+find_library(PLSSVM_CSV csv)
+find_path(PLSSVM_CSV_INCLUDE csv.h)
+plssvm_require(PLSSVM_CSV libcsv libcsv-dev libcsv-devel)
+plssvm_require(PLSSVM_CSV_INCLUDE libcsv libcsv-dev libcsv-devel)
 
 if(PLSSVM_MPI)
   find_package(MPI 3.0 COMPONENTS C)

@@ -25,7 +25,7 @@ install(FILES
 file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH pc_libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(pc_private ${PLSSVM_LAPACK} ${OpenMP_C_FLAGS} -pthread -lz -lm ${PLSSVM_GPU_LINK_FLAGS}
+set(pc_private ${PLSSVM_LAPACK} ${OpenMP_C_FLAGS} -pthread -lz -lcsv -lm ${PLSSVM_GPU_LINK_FLAGS}
   ${MPI_C_LIBRARIES})
 list(JOIN pc_private " " pc_private)
 configure_file(cmake/plssvm_c.pc.in plssvm_c.pc @ONLY)

@@ -61,7 +61,7 @@ check_preset() {
 # Usage: build PRESET [CMAKE_OPTION...]
 build() {
     need_packages build-essential cmake ninja-build pkg-config \
-        libopenblas-openmp-dev zlib1g-dev libjansson-dev
+        libopenblas-openmp-dev zlib1g-dev libcsv-dev libjansson-dev
     if [[ $1 == hip* && ! -d ${ROCM_PATH:-/opt/rocm} ]]; then
         need_packages hipcc
     fi

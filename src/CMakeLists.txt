@@ -1,6 +1,7 @@
 function(plssvm_object_library name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} SYSTEM PRIVATE ${PLSSVM_CSV_INCLUDE})
   target_link_libraries(${name} PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
   plssvm_compile_options(${name})
 endfunction()
@@ -17,12 +18,12 @@ plssvm_object_library(plssvm_common
   core/memory_limits.c core/monitor.c core/names.c core/options.c core/parallel.c core/sampling.c
   core/sort.c core/symmetric.c core/team.c
 
-  data/classes.c data/dataset.c data/model.c data/ranges.c
+  data/classes.c data/dataset.c data/model.c data/ranges.c data/scaler.c data/schema.c
 
-  io/arff.c io/byte_source.c io/data_file.c io/data_writer.c io/line_writer.c io/model_reader.c
-  io/model_writer.c io/number.c io/number_lines.c io/output.c io/output_guard.c io/range_file.c
-  io/row_parser.c io/row_reader.c io/row_table.c io/text_source.c io/title.c io/tokens.c
-  io/weight_file.c
+  io/byte_source.c io/data_file.c io/data_writer.c io/line_writer.c io/model_appendix.c
+  io/model_reader.c io/model_writer.c io/name_token.c io/number.c io/number_lines.c io/output.c
+  io/output_guard.c io/preparation.c io/range_file.c io/row_parser.c io/row_reader.c io/row_table.c
+  io/text_source.c io/title.c io/token_file.c io/tokens.c io/weight_file.c
 
   kernel/feature_space.c kernel/input_validation.c kernel/kernel.c kernel/kernel_matrix.c
   kernel/kernel_operator.c kernel/narrow.c kernel/packed_rows.c kernel/precomputed.c
@@ -51,8 +52,8 @@ plssvm_object_library(plssvm_common
   precondition/woodbury.c
 
   selection/calibration.c selection/copies.c selection/error_curve.c selection/folds.c
-  selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c
-  selection/spectrum.c selection/train.c selection/tune.c
+  selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c selection/spectrum.c
+  selection/train.c selection/tune.c
 
   solve/batch.c solve/cg.c solve/decomposition.c solve/direct.c solve/factorization.c
   solve/indefinite.c solve/iterative.c solve/least_squares.c solve/loss.c solve/loss_schedule.c
@@ -63,7 +64,11 @@ plssvm_object_library(plssvm_common
   svm/decision.c svm/diagnostics.c svm/far_rows.c svm/fit.c svm/landmark_choice.c svm/landmarks.c
   svm/linear.c svm/linear_weights.c svm/multiclass.c svm/normal_equations.c svm/options.c
   svm/predict_batch.c svm/predictor.c svm/prepared_model.c svm/results.c svm/row_scorer.c
-  svm/score_error.c svm/scorer.c svm/training_set.c svm/verify_scores.c)
+  svm/scaling.c svm/score_error.c svm/scorer.c svm/training_set.c svm/verify_scores.c
+
+  table/arff.c table/cell_reader.c table/cells.c table/conform.c table/csv.c table/csv_head.c
+  table/csv_sample.c table/encode.c table/inference.c table/labels.c table/layout.c table/matching.c
+  table/spelling.c table/table_reader.c table/words.c)
 set_source_files_properties(measure/synthetic.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set(host_objects $<TARGET_OBJECTS:plssvm_common>)
 
@@ -90,7 +95,7 @@ foreach(set IN LISTS instruction_sets)
   endforeach()
 endforeach()
 
-set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB m)
+set(host_libraries ${PLSSVM_LAPACK} OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB ${PLSSVM_CSV} m)
 if(PLSSVM_MPI)
   plssvm_object_library(plssvm_mpi context/mpi_context.c parallel/transport_mpi.c)
   target_link_libraries(plssvm_mpi PRIVATE MPI::MPI_C)

@@ -74,7 +74,7 @@ test_objects(host_tests
   host/data_file_test.c host/huge_claims_test.c host/model_file_test.c
   host/network_file_test.c host/network_test.c host/number_test.c host/output_test.c
   host/parallel_test.c host/partition_test.c host/plan_share_test.c host/reader_test.c
-  host/round_trip_test.c host/scale_test.c host/validation_test.c)
+  host/round_trip_test.c host/scale_test.c host/table_test.c host/validation_test.c)
 add_executable(host_suite)
 target_link_libraries(host_suite PRIVATE harness host_tests plssvm_gpu)
 add_suite(host host_suite openmp)
@@ -87,7 +87,7 @@ test_objects(program_tests
   programs/bench_test.c programs/check_test.c programs/report_limits_test.c
   programs/command_test.c programs/libsvm_test.c programs/loss_test.c programs/network_test.c programs/predict_test.c
   programs/reference_test.c programs/scale_test.c programs/shell.c programs/terminal_test.c
-  programs/replacing_test.c
+  programs/replacing_test.c programs/table_test.c
   programs/emulated_test.c programs/mistakes_test.c programs/output_test.c programs/tune_test.c)
 target_compile_definitions(program_tests PRIVATE LIBSVM_FOLDER="${LIBSVM_FOLDER}")
 add_executable(program_suite)

@@ -369,8 +369,8 @@ json_t *run_suite(program *program, const bench_settings *settings, FILE *table,
     }
     const bool ready =
         check_devices(program, settings) &&
-        (!settings->data_path ||
-         read_training_data(program, settings->data_path, NULL, &bench.data)) &&
+        (!settings->data_path || read_training_data(program, settings->data_path, NULL,
+                                                    PLSSVM_TASK_CLASSIFICATION, &bench.data)) &&
         (!bench.data ||
          (plssvm_dataset_nonzeros(bench.data) > 0 && plssvm_dataset_features(bench.data) > 0) ||
          complain(program, "%s has no features to compute with", settings->data_path));

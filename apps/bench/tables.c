@@ -2,6 +2,7 @@
 
 #include "bench/comparison.h"
 #include "bench/spelling.h"
+#include "common/csv_text.h"
 
 #include <string.h>
 
@@ -86,14 +87,6 @@ void print_comparison(FILE *out, const run_list *list) {
           out);
 }
 
-/* An apostrophe keeps a spreadsheet from taking text for a formula. */
-static void print_field(FILE *out, const char *text) {
-    fputs(text[0] && strchr("=+-@\t\r\n", text[0]) ? "\"'" : "\"", out);
-    for (; *text; text++)
-        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
-    fputs("\",", out);
-}
-
 static void print_speedup_fields(FILE *out, estimate ratio) {
     if (ratio.value == 0)
         fputs(",,,\n", out);
@@ -111,8 +104,10 @@ static void print_record(FILE *out, const run_list *list, const run *run, const 
     const char *const fields[] = {run->name,      run->path,      run->backend,
                                   run->device,    key->workload,  key->kernel,
                                   key->precision, result->status, result->reason};
-    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
-        print_field(out, fields[i]);
+    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
+        print_csv_text(out, fields[i]);
+        fputc(',', out);
+    }
     fprintf(out, "%c,%lld,%lld,%lld,%lld,", letter_of((int)(run - list->runs)), run->index,
             run->threads, key->rows, key->features);
     if (result->ok)

@@ -100,6 +100,8 @@ static parse_result take_flag(program *program, const command *command, char ***
         flag = find_flag(command->shared_flags, strncmp(name, "-w", 2) == 0 ? "-w" : name);
     if (!flag && command->computes)
         flag = find_flag(COMPUTING_FLAGS, name);
+    if (!flag && command->reads_rows)
+        flag = find_flag(TABLE_FLAGS, name);
     if (!flag)
         flag = find_flag(COMMON_FLAGS, name);
     if (flag && flag->value && !value)

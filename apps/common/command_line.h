@@ -31,6 +31,7 @@ typedef struct command {
     const flag *flags;        /* the program's own, up to one without names */
     const flag *shared_flags; /* more, which another program has too; or NULL */
     bool computes;            /* it takes the flags of memory, backend and precision */
+    bool reads_rows;          /* and those of tables */
     int fewest_files;
     int most_files;
 } command;

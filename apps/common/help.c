@@ -19,6 +19,8 @@ void print_help(const program *program, const command *command) {
     if (command->shared_flags)
         print_flags(command->shared_flags);
     print_flags(command->flags);
+    if (command->reads_rows)
+        print_flags(TABLE_FLAGS);
     if (command->computes)
         print_flags(COMPUTING_FLAGS);
     print_flags(COMMON_FLAGS);
@@ -71,6 +73,8 @@ void print_manual(const program *program, const command *command) {
     if (command->shared_flags)
         print_manual_flags(command->shared_flags);
     print_manual_flags(command->flags);
+    if (command->reads_rows)
+        print_manual_flags(TABLE_FLAGS);
     if (command->computes)
         print_manual_flags(COMPUTING_FLAGS);
     print_manual_flags(COMMON_FLAGS);

@@ -1,5 +1,6 @@
 #include "common/prediction.h"
 
+#include "common/prediction_file.h"
 #include "common/scores.h"
 
 #include <inttypes.h>
@@ -31,13 +32,17 @@ bool prediction_start(prediction *job) {
 
 int64_t prediction_open_rows(prediction *job, int64_t results) {
     program *program = job->program;
-    plssvm_reader_options options = plssvm_reader_defaults();
+    plssvm_reader_options options = program->reading;
     const int64_t rows = PIECE_RESULTS / results + 1;
     const int64_t nonzeros = NONZEROS_PER_VECTOR * job->info->vectors;
     options.piece_rows = rows < PIECE_ROWS ? rows : PIECE_ROWS;
     options.piece_nonzeros = nonzeros > PIECE_NONZEROS ? nonzeros : PIECE_NONZEROS;
     options.prompt = job->prompt;
-    options.labels = job->info->names ? PLSSVM_LABELS_TEXT : program->labels;
+    options.schema = job->schema;
+    if (job->info->names)
+        options.labels = PLSSVM_LABELS_TEXT;
+    else if (job->info->classes == 0 && options.labels == PLSSVM_LABELS_AUTO)
+        options.labels = PLSSVM_LABELS_QUANTITIES;
     const plssvm_status status =
         plssvm_reader_open(program->context, job->files[TEST_FILE], &options, &job->reader);
     return succeeded(program, status) ? options.piece_rows : 0;
@@ -50,45 +55,11 @@ bool prediction_open_output(prediction *job) {
     return job->output != NULL;
 }
 
-static void print_heading(FILE *stream, const prediction *job) {
-    char buffer[LABEL_SIZE];
-    if (job->probabilities && job->info->task == PLSSVM_TASK_NOVELTY) {
-        fputs("label normal outlier\n", stream);
-        return;
-    }
-    fputs("labels", stream);
-    for (int64_t index = 0; index < job->info->classes; index++)
-        fprintf(stream, " %s", label_text(job->info, index, buffer));
-    fputc('\n', stream);
-}
-
-static void print_rows(FILE *stream, const prediction *job, int64_t rows) {
-    const plssvm_model_info *info = job->info;
-    const bool shows_scores = job->decision_values && info->classes > 0;
-    const double *values = shows_scores ? job->scores : job->probabilities;
-    const int64_t width = shows_scores ? info->scores : info->classes;
-    char buffer[LABEL_SIZE];
-    if (values && !job->output)
-        print_heading(stream, job);
-    for (int64_t row = 0; row < rows; row++) {
-        int64_t index = 0;
-        while (index < info->classes && info->labels[index] != job->predictions[row])
-            index++;
-        if (info->classes > 0)
-            fputs(label_text(info, index, buffer), stream);
-        else
-            fprintf(stream, "%.17g", job->predictions[row]);
-        for (int64_t i = 0; values && i < width; i++)
-            fprintf(stream, " %g", values[row * width + i]);
-        fputc('\n', stream);
-    }
-}
-
 static bool write_piece(prediction *job, int64_t rows) {
     program *program = job->program;
     memory_text text;
     if (memory_text_open(&text))
-        print_rows(text.stream, job, rows);
+        print_predictions(text.stream, job, rows);
     const bool written =
         memory_text_close(program, &text, job->files[OUTPUT_FILE]) && prediction_open_output(job) &&
         succeeded(program,

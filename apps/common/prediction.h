@@ -22,6 +22,7 @@ struct prediction {
     const void *model;           /* a network, */
     plssvm_predictor *predictor; /* or a support vector machine */
     const plssvm_model_info *info;
+    const plssvm_schema *schema;
     plssvm_metrics *metrics;
     plssvm_status (*predict)(const prediction *job, const plssvm_dataset *piece);
 

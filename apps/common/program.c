@@ -46,6 +46,7 @@ program program_named(const char *name) {
     return (program){.name = name,
                      .ranks = ranks,
                      .started = seconds_now(),
+                     .reading = plssvm_reader_defaults(),
                      .options = plssvm_context_defaults()};
 }
 

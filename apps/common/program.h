@@ -20,7 +20,7 @@ typedef struct program {
     bool force; /* an output may replace a data file */
     bool probabilities;
     plssvm_precision precision;
-    plssvm_label_kind labels;
+    plssvm_reader_options reading;
     plssvm_context_options options;
     int32_t devices[PLSSVM_MAX_DEVICES]; /* the options' list */
     plssvm_context *context;

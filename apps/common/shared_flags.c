@@ -105,8 +105,28 @@ bool set_probabilities(const argument *argument, void *settings) {
 
 static bool set_text_labels(const argument *argument, void *settings) {
     (void)settings;
-    argument->program->labels = PLSSVM_LABELS_TEXT;
+    argument->program->reading.labels = PLSSVM_LABELS_TEXT;
     return true;
+}
+
+static bool set_label(const argument *argument, void *settings) {
+    (void)settings;
+    argument->program->reading.label = argument->value;
+    return true;
+}
+
+static bool set_ignored(const argument *argument, void *settings) {
+    (void)settings;
+    argument->program->reading.ignored = argument->value;
+    return true;
+}
+
+static bool set_header(const argument *argument, void *settings) {
+    (void)settings;
+    int index = 0;
+    const bool known = read_choice(argument, "auto|0|1", &index);
+    argument->program->reading.header = (plssvm_header)index;
+    return known;
 }
 
 static bool refuse_foreign(const argument *argument, void *settings) {
@@ -150,6 +170,16 @@ const flag COMPUTING_FLAGS[] = {
      "--sycl_data_parallel_kernel, --sycl_implementation_type, --kokkos_execution_space, "
      "--mpi_load_balancing_weights",
      NULL, NULL, refuse_foreign},
+    {0},
+};
+
+const flag TABLE_FLAGS[] = {
+    {"--label", "COLUMN",
+     "a table's label: a name, a number from 1, or none (the model's, or the last column)",
+     set_label},
+    {"--ignore", "LIST", "a table's columns to leave out, as in name,3", set_ignored},
+    {"--header", "0|1", "whether a CSV file's first row holds the columns' names (from the rows)",
+     set_header},
     {0},
 };
 

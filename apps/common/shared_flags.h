@@ -5,6 +5,7 @@
 #include "common/command_line.h"
 
 extern const flag COMPUTING_FLAGS[];
+extern const flag TABLE_FLAGS[];
 extern const flag COMMON_FLAGS[];
 
 #define SIMD_HELP "the CPU's instructions: auto, baseline, avx2 or avx512 (auto)"

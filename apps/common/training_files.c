@@ -2,15 +2,25 @@
 
 #include <string.h>
 
+void note_columns(program *program, const char *path, const plssvm_dataset *data) {
+    if (plssvm_dataset_summary(data) && !program->quiet)
+        complain(program, "note: %s: %s", strcmp(path, "-") == 0 ? "standard input" : path,
+                 plssvm_dataset_summary(data));
+}
+
 bool read_training_data(program *program, const char *path, const char *weights_path,
-                        plssvm_dataset **data) {
+                        plssvm_task task, plssvm_dataset **data) {
     plssvm_context *context = program->context;
-    plssvm_reader_options options = plssvm_reader_defaults();
-    options.labels = program->labels;
+    plssvm_reader_options options = program->reading;
+    options.for_training = true;
+    if (task == PLSSVM_TASK_REGRESSION && options.labels == PLSSVM_LABELS_AUTO)
+        options.labels = PLSSVM_LABELS_QUANTITIES;
     plssvm_reader *reader = NULL;
     const bool read = succeeded(program, plssvm_reader_open(context, path, &options, &reader)) &&
                       succeeded(program, plssvm_reader_next(context, reader, data));
     plssvm_reader_free(reader);
+    if (read)
+        note_columns(program, path, *data);
     return read && (!weights_path ||
                     succeeded(program, plssvm_dataset_read_weights(context, *data, weights_path)));
 }
@@ -26,9 +36,12 @@ void note_if_libsvm_cannot_read(program *program, const plssvm_model *model) {
     const char *reason = info->scheme == PLSSVM_SCHEME_ONE_VS_ALL ? "is one-vs-all"
                          : info->kernel > PLSSVM_KERNEL_PRECOMPUTED
                              ? "has a kernel that LIBSVM lacks"
-                         : info->names ? "has text labels"
-                                       : NULL;
-    if (reason && !program->quiet)
+                         : info->prepares ? "scales or encodes its rows"
+                         : info->names    ? "has text labels"
+                                          : NULL;
+    /* Whoever trains on a table does not expect it. */
+    if (reason && !program->quiet &&
+        (!info->prepares || plssvm_schema_columns(plssvm_model_schema(model)) == 0))
         complain(program, "note: the model %s, so LIBSVM's own programs cannot read it", reason);
 }
 

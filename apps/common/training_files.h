@@ -8,7 +8,10 @@
 
 /* `weights_path` may be NULL. Free the data after a failure too. */
 bool read_training_data(program *program, const char *path, const char *weights_path,
-                        plssvm_dataset **data);
+                        plssvm_task task, plssvm_dataset **data);
+
+/* Says how a table's columns were read. */
+void note_columns(program *program, const char *path, const plssvm_dataset *data);
 
 /* The file is one of the program's outputs, and waits for their commit. */
 bool write_model(program *program, const plssvm_model *model, const char *path);

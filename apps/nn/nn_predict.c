@@ -26,9 +26,10 @@ static const command PREDICT_COMMAND = {
     .purpose = "predict with a neural network",
     .usage = "[options] test_file model_file output_file",
     .summary = "Writes a network's predictions, one a line, and prints the score if the rows have\n"
-               "labels. The test file may be ARFF, and gzipped; - is standard input.",
+               "labels. The test file may be a table, and gzipped; - is standard input.",
     .flags = PREDICT_FLAGS,
     .computes = true,
+    .reads_rows = true,
     .fewest_files = 3,
     .most_files = 3,
 };
@@ -80,6 +81,7 @@ static bool run(prediction *job, const plssvm_nn *network, const char *features)
     program *program = job->program;
     job->model = network;
     job->info = plssvm_nn_describe(network)->predicts;
+    job->schema = plssvm_nn_schema(network);
     job->predict = predict;
     if (!job->info)
         return complain(program, "%s was built through the C API for arrays, and knows no labels",

@@ -1,4 +1,4 @@
-/* nn-train: trains a neural network on a LIBSVM data file. */
+/* nn-train: trains a neural network on a data file. */
 #include "common/training_files.h"
 #include "nn/nn_flags.h"
 
@@ -8,16 +8,17 @@ static const command TRAIN_COMMAND = {
     .purpose = "train a small neural network",
     .usage = "[options] training_file [model_file]",
     .summary =
-        "Trains a neural network, and writes it for nn-predict. The training file may be ARFF, "
-        "and\n"
-        "gzipped; - is standard input. The model's default name is the training file's, without\n"
-        "its folder, plus .network.\n\n"
+        "Trains a neural network, and writes it for nn-predict. The training file may be\n"
+        "LIBSVM's, CSV, TSV or ARFF, and gzipped; - is standard input. The model's default name "
+        "is\n"
+        "the training file's, without its folder, plus .network.\n\n"
         "Layers are separated by commas: dense:UNITS, weighting:UNITS, bias, relu, tanh, sigmoid,\n"
         "softmax, dropout:SHARE; and with --steps, lstm:UNITS, recurrent:UNITS, delays:LONGEST,\n"
         "last, mean. Settings follow a layer, as in lstm:48:peepholes:clip=1:name=memory; others\n"
         "are frozen, init=, scale=, taps=, optimizer=, rate= and decay=.",
     .flags = NN_FLAGS,
     .computes = true,
+    .reads_rows = true,
     .fewest_files = 1,
     .most_files = 2,
 };
@@ -81,12 +82,13 @@ static bool train(program *program, nn_settings settings, const char *data_path,
     settings.training.user_data = &printer;
     plssvm_dataset *data = NULL;
     plssvm_nn *network = NULL;
-    bool success = check_layers(program, &settings.fit) &&
-                   check_output(program, model_path,
-                                (const char *[]){data_path, settings.weights_path, NULL}) &&
-                   read_training_data(program, data_path, settings.weights_path, &data) &&
-                   succeeded(program, plssvm_nn_fit(program->context, data, &settings.fit,
-                                                    &settings.training, &network));
+    bool success =
+        check_layers(program, &settings.fit) &&
+        check_output(program, model_path,
+                     (const char *[]){data_path, settings.weights_path, NULL}) &&
+        read_training_data(program, data_path, settings.weights_path, settings.fit.task, &data) &&
+        succeeded(program, plssvm_nn_fit(program->context, data, &settings.fit, &settings.training,
+                                         &network));
     plssvm_dataset_free(data);
     if (success) {
         progress_bar_erase(&program->bar);

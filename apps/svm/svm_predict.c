@@ -18,9 +18,11 @@ static const command PREDICT_COMMAND = {
     .purpose = "predict with a support vector machine",
     .usage = "[options] test_file model_file output_file",
     .summary = "Writes one prediction a line, and prints the score if the rows have labels.\n"
-               "The test file may be ARFF, and gzipped; - is standard input.",
+               "The test file may be CSV, TSV or ARFF, and gzipped; - is standard input.\n"
+               "An output whose name ends in .csv is a table with a header.",
     .flags = PREDICT_FLAGS,
     .computes = true,
+    .reads_rows = true,
     .fewest_files = 3,
     .most_files = 3,
 };
@@ -40,6 +42,7 @@ static bool is_stream(const char *path) {
 static bool run(prediction *job, const plssvm_model *model) {
     program *program = job->program;
     job->info = plssvm_model_describe(model);
+    job->schema = plssvm_model_schema(model);
     job->predict = predict;
     job->prompt = is_stream(job->files[OUTPUT_FILE]);
     if (program->probabilities && !job->info->probabilities)

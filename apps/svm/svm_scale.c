@@ -1,5 +1,6 @@
 /* svm-scale: scales the features of a data file to common bounds. */
 #include "common/command_line.h"
+#include "common/training_files.h"
 
 #include <unistd.h>
 
@@ -50,8 +51,9 @@ static const command SCALE_COMMAND = {
     .usage = "[options] data_file [scaled_file]",
     .summary =
         "Writes the rows with each feature scaled to the same bounds, by default to standard\n"
-        "output. The data file may be ARFF, and gzipped; - is standard input.",
+        "output. The data file may be a table, and gzipped; - is standard input.",
     .flags = SCALE_FLAGS,
+    .reads_rows = true,
     .fewest_files = 1,
     .most_files = 2,
 };
@@ -93,6 +95,23 @@ static bool read_piece(scale_job *job) {
                      plssvm_reader_next(job->program->context, job->reader, &job->piece));
 }
 
+/* Reads the first piece. */
+static bool open_rows(scale_job *job, const char *path) {
+    program *program = job->program;
+    plssvm_reader_options reading = program->reading;
+    reading.for_training = !job->ranges;
+    if (job->ranges) {
+        reading.piece_rows = reading.piece_nonzeros = 1 << 20;
+        reading.schema = plssvm_ranges_schema(job->ranges);
+    }
+    const bool read =
+        succeeded(program, plssvm_reader_open(program->context, path, &reading, &job->reader)) &&
+        read_piece(job);
+    if (read)
+        note_columns(program, path, job->piece);
+    return read;
+}
+
 static bool write_ranges(const scale_job *job, const char *path) {
     program *program = job->program;
     plssvm_output *output = open_output(program, path);
@@ -122,15 +141,11 @@ static bool print_pieces(scale_job *job, const char *path) {
 static bool scale(program *program, const scale_settings *settings, const char *data_path,
                   const char *scaled_path) {
     plssvm_context *context = program->context;
-    plssvm_reader_options reading = plssvm_reader_defaults();
-    reading.labels = program->labels;
-    reading.piece_rows = reading.piece_nonzeros = settings->restore_path ? 1 << 20 : 0;
     scale_job job = {.program = program};
     const bool success =
         (!settings->restore_path ||
          succeeded(program, plssvm_ranges_load(context, settings->restore_path, &job.ranges))) &&
-        succeeded(program, plssvm_reader_open(context, data_path, &reading, &job.reader)) &&
-        read_piece(&job) &&
+        open_rows(&job, data_path) &&
         (job.ranges ||
          succeeded(program,
                    plssvm_ranges_measure(context, job.piece, &settings->options, &job.ranges))) &&

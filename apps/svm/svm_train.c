@@ -1,4 +1,4 @@
-/* svm-train: trains an LS-SVM on a LIBSVM data file, and writes a LIBSVM model file. */
+/* svm-train: trains an LS-SVM on a data file, and writes a LIBSVM model file. */
 #include "common/scores.h"
 #include "common/training_files.h"
 #include "svm/train_flags.h"
@@ -9,12 +9,14 @@
 static const command TRAIN_COMMAND = {
     .purpose = "train a least-squares support vector machine",
     .usage = "[options] training_file [model_file]",
-    .summary = "Trains a least-squares SVM, and writes a model that LIBSVM can read too.\n"
-               "The training file may be gzipped; - is standard input. The model's default name\n"
-               "is the training file's, without its folder, plus .model.",
+    .summary =
+        "Trains a least-squares SVM, and writes its model. The training file may be LIBSVM's,\n"
+        "CSV, TSV or ARFF, and gzipped; - is standard input. The model's default name\n"
+        "is the training file's, without its folder, plus .model.",
     .flags = TRAIN_FLAGS,
     .shared_flags = MODEL_FLAGS,
     .computes = true,
+    .reads_rows = true,
     .fewest_files = 1,
     .most_files = 2,
 };
@@ -31,7 +33,8 @@ static bool read_and_train(program *program, const train_settings *settings, con
                            train_run *run, plssvm_model **model) {
     plssvm_dataset *data = NULL;
     const double began = seconds_now();
-    if (!read_training_data(program, data_path, settings->weights_path, &data)) {
+    if (!read_training_data(program, data_path, settings->weights_path, settings->options.task,
+                            &data)) {
         plssvm_dataset_free(data);
         return false;
     }
@@ -114,7 +117,8 @@ static bool run(program *program, train_settings *settings, const char *data_pat
                  : settings->report_path ? "model and no report"
                                          : "model");
     plssvm_dataset *data = NULL;
-    const bool success = read_training_data(program, data_path, settings->weights_path, &data) &&
+    const bool success = read_training_data(program, data_path, settings->weights_path,
+                                            settings->options.task, &data) &&
                          cross_validate(program, settings, data);
     plssvm_dataset_free(data);
     return success;

@@ -43,6 +43,7 @@ static const command TUNE_COMMAND = {
     .flags = TUNE_FLAGS,
     .shared_flags = MODEL_FLAGS,
     .computes = true,
+    .reads_rows = true,
     .fewest_files = 1,
     .most_files = 2,
 };
@@ -74,11 +75,15 @@ static bool tune_and_train(program *program, tune_settings *settings, const plss
         stream_beside(model_path) == stdout ? stream_beside(settings->html_path) : stderr;
     plssvm_tuning *tuning = NULL;
     plssvm_model *model = NULL;
-    bool success = succeeded(program, plssvm_tune(program->context, data, options, &tuning));
+    plssvm_tune_options search = plssvm_tune_defaults();
+    search.tries_scaling = true;
+    bool success =
+        succeeded(program, plssvm_tune_with(program->context, data, options, &search, &tuning));
     if (success) {
         print_tuning(program, stream, options->task, tuning);
         options->gamma = tuning->gamma;
         options->cost = tuning->cost;
+        options->scaling = tuning->scaling;
     }
     success = success &&
               succeeded(program, plssvm_train(program->context, data, options, &model)) &&
@@ -107,7 +112,8 @@ static bool run(program *program, tune_settings *settings, const char *const *fi
         settle_train_settings(program, &settings->train) && program_start(program) &&
         check_output(program, model_path, used + 1) &&
         (!settings->html_path || check_output(program, settings->html_path, used)) &&
-        read_training_data(program, files[0], settings->train.weights_path, &data) &&
+        read_training_data(program, files[0], settings->train.weights_path,
+                           settings->train.options.task, &data) &&
         tune_and_train(program, settings, data, files[0], model_path);
     plssvm_dataset_free(data);
     return success;

@@ -152,6 +152,13 @@ static bool set_landmarks(const argument *argument, void *settings) {
     return read_integer(argument, 1, INT32_MAX, &options_of(settings)->landmarks);
 }
 
+static bool set_scaling(const argument *argument, void *settings) {
+    int index = 0;
+    const bool known = read_choice(argument, "auto|none|standard|range", &index);
+    options_of(settings)->scaling = (plssvm_scaling)index;
+    return known;
+}
+
 const flag MODEL_FLAGS[] = {
     {"-s", "TYPE", "0 classification, 3 regression (0)", set_type},
     {"-t, --kernel", "K",
@@ -162,6 +169,10 @@ const flag MODEL_FLAGS[] = {
      set_kernel},
     {"-d, --degree", "D", "polynomial: (gamma x.y + coef0)^degree (3)", set_degree},
     {"-r, --coef0", "R", "of the polynomial and the sigmoid (0)", set_coef0},
+    {"--scale", "HOW",
+     "none, standard or range; the model keeps it, and scales new rows alike (standard for CSV, "
+     "else none)",
+     set_scaling},
     {"-e, --epsilon", "E", "the true relative residual to reach, or fail (0.001)", set_tolerance},
     {"-w", "W", "as -wLABEL W: multiply the cost of that class by W (1)", set_class_weight},
     {"--weights", "FILE", "multiply the cost of each row by its line of the file", set_weights},

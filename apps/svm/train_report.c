@@ -32,14 +32,15 @@ void print_summary(FILE *stream, const train_run *run) {
 
 static json_t *describe_problem(const train_run *run) {
     const plssvm_model_info *info = plssvm_model_describe(run->model);
-    return json_pack(
-        "{sI sI sI sI ss sb sb ss si sf sf sf sf sI}", "rows", (json_int_t)run->rows, "features",
-        (json_int_t)run->features, "nonzeros", (json_int_t)run->nonzeros, "classes",
-        (json_int_t)info->classes, "task", info->classes ? "classification" : "regression",
-        "one_vs_all", info->scheme == PLSSVM_SCHEME_ONE_VS_ALL, "probabilities",
-        (int)info->probabilities, "kernel", plssvm_kernel_name(info->kernel), "degree",
-        (int)info->degree, "gamma", info->gamma, "coef0", info->coef0, "cost", run->options->cost,
-        "tolerance", run->options->tolerance, "seed", (json_int_t)run->options->seed);
+    return json_pack("{sI sI sI sI ss sb sb ss si sf sf sf sf sI ss}", "rows",
+                     (json_int_t)run->rows, "features", (json_int_t)run->features, "nonzeros",
+                     (json_int_t)run->nonzeros, "classes", (json_int_t)info->classes, "task",
+                     info->classes ? "classification" : "regression", "one_vs_all",
+                     info->scheme == PLSSVM_SCHEME_ONE_VS_ALL, "probabilities",
+                     (int)info->probabilities, "kernel", plssvm_kernel_name(info->kernel), "degree",
+                     (int)info->degree, "gamma", info->gamma, "coef0", info->coef0, "cost",
+                     run->options->cost, "tolerance", run->options->tolerance, "seed",
+                     (json_int_t)run->options->seed, "scale", plssvm_scaling_name(info->scaling));
 }
 
 static json_t *describe_solve(const plssvm_train_report *report) {

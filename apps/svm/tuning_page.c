@@ -26,9 +26,12 @@ static short_text spell_tick(double value) {
 
 sentence spell_flags(const plssvm_tuning *tuning) {
     sentence spelled = {""};
+    char *end = spelled.text;
+    if (tuning->chose_scaling)
+        end += sprintf(end, "--scale %s ", plssvm_scaling_name(tuning->scaling));
     if (tuning->gamma > 0)
-        snprintf(spelled.text, sizeof spelled.text, "-g %s ", spell_exactly(tuning->gamma).text);
-    stpcpy(stpcpy(strchr(spelled.text, '\0'), "-c "), spell_exactly(tuning->cost).text);
+        end += sprintf(end, "-g %s ", spell_exactly(tuning->gamma).text);
+    stpcpy(stpcpy(end, "-c "), spell_exactly(tuning->cost).text);
     return spelled;
 }
 

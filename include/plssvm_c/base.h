@@ -41,6 +41,7 @@ typedef enum plssvm_precision {
 typedef struct plssvm_context plssvm_context;
 typedef struct plssvm_dataset plssvm_dataset;
 typedef struct plssvm_model plssvm_model;
+typedef struct plssvm_schema plssvm_schema;
 
 /* The version of the library that is running; PLSSVM_VERSION is the one compiled against. */
 PLSSVM_API const char *plssvm_version(void);

@@ -7,7 +7,8 @@
 
 #include <plssvm_c/output.h>
 
-/* Reads a LIBSVM or ARFF file, plain or gzipped; "-" is standard input. See reader.h for more. */
+/* Reads a LIBSVM, CSV, TSV or ARFF file, plain or gzipped; "-" is standard input. See reader.h
+ * for more. */
 PLSSVM_API plssvm_status plssvm_dataset_read(plssvm_context *context, const char *path,
                                              plssvm_dataset **dataset);
 
@@ -28,9 +29,12 @@ PLSSVM_API plssvm_status plssvm_dataset_from_csr(plssvm_context *context, int64_
 PLSSVM_API plssvm_status plssvm_dataset_set_weights(plssvm_context *context,
                                                     plssvm_dataset *dataset, const double *weights);
 
-/* The same from a text file that has one weight a line. */
+/* The same from a text file that has one weight a line, also for a table's rows without a label. */
 PLSSVM_API plssvm_status plssvm_dataset_read_weights(plssvm_context *context,
                                                      plssvm_dataset *dataset, const char *path);
+
+/* For a whole table, a sentence that says how its columns were read; otherwise NULL. */
+PLSSVM_API const char *plssvm_dataset_summary(const plssvm_dataset *dataset);
 
 PLSSVM_API int64_t plssvm_dataset_rows(const plssvm_dataset *dataset);
 

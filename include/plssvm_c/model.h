@@ -31,6 +31,18 @@ typedef enum plssvm_scheme {
     PLSSVM_SCHEME_ONE_VS_ALL, /* one for each class, and the largest wins */
 } plssvm_scheme;
 
+/* What is done to each feature before the kernel sees it. Indicators of categories stay as they
+ * are. A feature that is zero in most rows is only divided, so sparse rows stay sparse. */
+typedef enum plssvm_scaling {
+    PLSSVM_SCALING_AUTO = 0, /* standard for CSV and TSV, or range with chi-squared; else none */
+    PLSSVM_SCALING_NONE,
+    PLSSVM_SCALING_STANDARD, /* to mean 0 and variance 1 */
+    PLSSVM_SCALING_RANGE,    /* to [0, 1] */
+} plssvm_scaling;
+
+/* As --scale spells it, or NULL past the last. */
+PLSSVM_API const char *plssvm_scaling_name(plssvm_scaling scaling);
+
 typedef struct plssvm_model_info {
     plssvm_task task;
     plssvm_kernel kernel;
@@ -46,10 +58,15 @@ typedef struct plssvm_model_info {
     const char *const *names; /* one a class, if the labels were text; or NULL */
     bool probabilities;       /* it has the estimates that plssvm_predict_all() can write */
     double error_scale;       /* a regression's estimate: of its errors' Laplace distribution */
+    plssvm_scaling scaling;   /* which every prediction applies; the vectors are scaled already */
+    bool prepares;            /* it scales rows or encodes categories, so LIBSVM refuses its file */
 } plssvm_model_info;
 
 /* Owned by the model. */
 PLSSVM_API const plssvm_model_info *plssvm_model_describe(const plssvm_model *model);
+
+/* For the reader of rows that are to be predicted. Owned by the model. */
+PLSSVM_API const plssvm_schema *plssvm_model_schema(const plssvm_model *model);
 
 /* The model's vectors in CSR form, without a copy. They are grouped by class, in the order of the
  * labels. Indices are those of a file, so an array's column 0 is index 1. A precomputed kernel's
@@ -73,8 +90,8 @@ PLSSVM_API const char *plssvm_kernel_name(plssvm_kernel kernel);
 PLSSVM_API plssvm_status plssvm_model_save(plssvm_context *context, const plssvm_model *model,
                                            const char *path);
 
-/* The same, with other labels: one for each class, in the model's order. They must be whole numbers
- * of 32 bits or words, as a data file can have them, and all different. */
+/* The same, with other labels: one for each class, in the model's order. They must all be
+ * different, and none empty. */
 PLSSVM_API plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
                                               const char *const *labels, const char *path);
 

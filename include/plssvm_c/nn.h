@@ -189,6 +189,9 @@ PLSSVM_API const plssvm_nn_layer_info *plssvm_nn_describe_layer(const plssvm_nn 
                                                                 int64_t layer);
 PLSSVM_API double *plssvm_nn_parameters(const plssvm_nn *network);
 
+/* For the reader of rows that are to be predicted; NULL unless it was fitted to a data set. */
+PLSSVM_API const plssvm_schema *plssvm_nn_schema(const plssvm_nn *network);
+
 /* Names as text spells them, or NULL past the last. */
 PLSSVM_API const char *plssvm_nn_kind_name(plssvm_nn_kind kind);
 PLSSVM_API const char *plssvm_nn_method_name(plssvm_nn_method method);

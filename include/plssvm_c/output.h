@@ -13,8 +13,8 @@ typedef struct plssvm_output plssvm_output;
 PLSSVM_API plssvm_status plssvm_output_check(plssvm_context *context, const char *path);
 
 /* Fails with PLSSVM_ERROR_DATA if an output would replace a data file: one with index:value entries
- * that is no model, or ARFF, plain or gzipped. So it does if the file cannot be read as text, which
- * all outputs are. What would be written in place is not opened. */
+ * that is no model, or a table that is no result of ours, plain or gzipped. So it does if the file
+ * cannot be read as text, which all outputs are. What would be written in place is not opened. */
 PLSSVM_API plssvm_status plssvm_output_spare_data(plssvm_context *context, const char *path);
 
 PLSSVM_API plssvm_status plssvm_output_open(plssvm_context *context, const char *path,

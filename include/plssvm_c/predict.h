@@ -1,5 +1,8 @@
 /* Prediction. A score is sum(coefficient * k(vector, row)) - rho.
  *
+ * Rows are given unscaled, and the model scales them as it was trained. A table's columns are
+ * matched with the model's by name; an array holds the features that they would become.
+ *
  * With PLSSVM_PRECISION_AUTO, a row is scored in double wherever float's rounding could
  * change its label, or move a score that the caller sees by 1e-4 of that score's range at the
  * model's vectors. Except with PLSSVM_PRECISION_FLOAT, a row's label does not depend on the other

@@ -40,6 +40,9 @@ PLSSVM_API plssvm_status plssvm_ranges_load(plssvm_context *context, const char 
 PLSSVM_API plssvm_status plssvm_ranges_write(plssvm_context *context, const plssvm_ranges *ranges,
                                              plssvm_output *output);
 
+/* For the reader of rows that are to be scaled. Owned by the ranges. */
+PLSSVM_API const plssvm_schema *plssvm_ranges_schema(const plssvm_ranges *ranges);
+
 /* Makes a scaled copy. Features that the ranges lack are dropped, with a warning. */
 PLSSVM_API plssvm_status plssvm_ranges_apply(plssvm_context *context, const plssvm_ranges *ranges,
                                              const plssvm_dataset *dataset,

@@ -11,7 +11,7 @@
 
 /* Where gamma comes from when the options leave it at 0. */
 typedef enum plssvm_gamma_rule {
-    PLSSVM_GAMMA_AUTO = 0, /* 1 / features */
+    PLSSVM_GAMMA_AUTO = 0, /* 1 / features; a table's column of categories counts as one */
     PLSSVM_GAMMA_SCALE,    /* 1 / (features * variance of all entries, weighted by row) */
 } plssvm_gamma_rule;
 
@@ -62,6 +62,9 @@ typedef struct plssvm_train_options {
     double huber_threshold; /* 0: found from held-out errors, which takes a few more trainings */
     plssvm_loss loss;       /* squared */
     int32_t reserved;       /* 0 */
+    plssvm_scaling
+        scaling; /* auto. It is fitted to the rows, by their weights; a fold fits its own */
+    int32_t reserved_too; /* 0 */
 } plssvm_train_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_train_defaults(). */

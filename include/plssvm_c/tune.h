@@ -27,13 +27,38 @@ typedef struct plssvm_tuning {
     const double *errors;
 
     bool flipped; /* the best setting flips negative eigenvalues, so its error is an estimate */
+
+    plssvm_scaling scaling; /* the options', or the one that the search chose */
+    bool chose_scaling;
 } plssvm_tuning;
+
+typedef struct plssvm_tune_options {
+    uint64_t size;
+    /* 0. With 1, rows that the automatic scaling leaves as they are, though their ranges are very
+     * uneven, are also tried scaled. */
+    int64_t tries_scaling;
+} plssvm_tune_options;
+
+/* Writes `size` bytes of defaults. For bindings; C programs call plssvm_tune_defaults(). */
+PLSSVM_API void plssvm_tune_options_init(plssvm_tune_options *options, size_t size);
+
+static inline plssvm_tune_options plssvm_tune_defaults(void) {
+    plssvm_tune_options options;
+    plssvm_tune_options_init(&options, sizeof options);
+    return options;
+}
 
 /* Set the two results in the same options to train the model. The options' own cost is ignored, and
  * a gamma other than 0 is kept. It works in double, with the squared loss, and for classes one
  * against one. `options` may be NULL. */
 PLSSVM_API plssvm_status plssvm_tune(plssvm_context *context, const plssvm_dataset *dataset,
                                      const plssvm_train_options *options, plssvm_tuning **tuning);
+
+/* The same with options for the search, which may be NULL. */
+PLSSVM_API plssvm_status plssvm_tune_with(plssvm_context *context, const plssvm_dataset *dataset,
+                                          const plssvm_train_options *options,
+                                          const plssvm_tune_options *search,
+                                          plssvm_tuning **tuning);
 
 PLSSVM_API void plssvm_tuning_free(plssvm_tuning *tuning);
 

@@ -48,6 +48,8 @@ class LSSVC(ClassifierMixin, Estimator):
             "exponential", "matern32", "matern52"}
     degree, gamma, coef0
         As in SVC. Here "scale" weights the rows by `sample_weight`.
+    scale : {"none", "standard", "range"}
+        How features are scaled before the kernel sees them. The model keeps it, as does its file.
     loss : {"squared", "squared_hinge"}
         "squared_hinge" keeps only the rows inside the margin, and so predicts sooner.
     tol : float
@@ -92,6 +94,7 @@ class LSSVC(ClassifierMixin, Estimator):
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
+        scale: str = "none",
         loss: str = "squared",
         tol: float = 1e-3,
         probability: bool = False,
@@ -110,6 +113,7 @@ class LSSVC(ClassifierMixin, Estimator):
         self.degree = degree
         self.gamma = gamma
         self.coef0 = coef0
+        self.scale = scale
         self.loss = loss
         self.tol = tol
         self.probability = probability

@@ -19,11 +19,13 @@ from ._library import (
     GAMMA_RULES,
     KERNELS,
     PRECISIONS,
+    SCALINGS,
     VERIFY_MODES,
     TrainOptions,
     library,
 )
 from ._model import Floats, Model, Rows, make_dataset
+from ._tables import Table
 
 Seed = int | np.random.RandomState | None
 Devices = int | Sequence[int] | str
@@ -94,12 +96,13 @@ class Estimator(BaseEstimator):
     device: Devices = 0
     verify: str = "sample"
     loss: str = "squared"
+    scale: str = "none"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = self.kernel == "precomputed"
-        tags.input_tags.positive_only = self.kernel == "chi2"
+        tags.input_tags.positive_only = self.kernel == "chi2" and self.scale == "none"
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -122,6 +125,7 @@ class Estimator(BaseEstimator):
             options.gamma_rule = GAMMA_RULES[check_choice(self.gamma, "gamma", GAMMA_RULES)]
         else:
             options.gamma = _real(self.gamma, "gamma") or 1e-300  # to the library, 0 means "auto"
+        options.scaling = SCALINGS[check_choice(self.scale, "scale", SCALINGS)]
         options.degree = _whole(self.degree, "degree", 0)
         options.coef0 = _real(self.coef0, "coef0")
         options.cost = _real(self.C, "C")
@@ -137,7 +141,7 @@ class Estimator(BaseEstimator):
         rows, y = validate_data(self, X, y, y_numeric=numeric, **ROW_CHECKS)
         if self.kernel == "precomputed" and rows.shape[0] != rows.shape[1]:
             raise ValueError(f"a precomputed kernel must be square, and its shape is {rows.shape}")
-        if self.kernel == "chi2":
+        if self.kernel == "chi2" and self.scale == "none":
             check_non_negative(rows, "the chi-squared kernel")
         return rows, y
 
@@ -182,9 +186,12 @@ class Estimator(BaseEstimator):
         )
 
     def _compute(self, wanted: str, X: ArrayLike) -> Floats:
-        if self.__sklearn_is_fitted__() and self._is_valid_row(X):
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        if self._model.has_columns and not scipy.sparse.issparse(X):
+            return self._compute_checked(wanted, Table(X))
+        if self._is_valid_row(X):
             return self._compute_checked(wanted, X)
-        check_is_fitted(self)
         return self._compute_checked(wanted, validate_data(self, X, reset=False, **ROW_CHECKS))
 
     def _compute_checked(self, wanted: str, rows: Rows) -> Floats:
@@ -195,11 +202,18 @@ class Estimator(BaseEstimator):
         """Puts the model's scores in scikit-learn's order."""
         return scores
 
+    def _constants(self) -> Floats:
+        info = self._model.info
+        is_linear = info.kernel == KERNELS["linear"] and hasattr(self, "n_features_in_")
+        if not is_linear or info.scaling == SCALINGS["none"]:
+            return self._model.biases[None]
+        return self._compute_checked("scores", np.zeros((1, self.n_features_in_)))
+
     @property
     def intercept_(self) -> Floats:
-        """The constant of each score."""
+        """The constant of each score. With `coef_`, it is for the rows as they are given."""
         check_is_fitted(self)
-        return self._arrange(self._model.biases[None]).ravel()
+        return self._arrange(self._constants()).ravel()
 
     @property
     def coef_(self) -> Floats:
@@ -210,7 +224,7 @@ class Estimator(BaseEstimator):
         if not hasattr(self, "n_features_in_"):
             raise AttributeError("a loaded model has no coef_, as its file does not give the width")
         units = scipy.sparse.identity(self.n_features_in_, format="csr")
-        return self._arrange(self._compute_checked("scores", units) - self._model.biases).T
+        return self._arrange(self._compute_checked("scores", units) - self._constants()).T
 
     @classmethod
     def load(cls: type[Self], path: FilePath) -> Self:
@@ -228,6 +242,7 @@ class Estimator(BaseEstimator):
         estimator.gamma = info.gamma or estimator.gamma
         estimator.degree = info.degree if estimator.kernel == "poly" else estimator.degree
         estimator.coef0 = info.coef0
+        estimator.scale = list(SCALINGS)[info.scaling - 1]
         estimator._adopt(model)
         return estimator
 

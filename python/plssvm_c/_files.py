@@ -13,8 +13,8 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import DTypeLike, NDArray
 
-from ._context import Context, FilePath, Handle, run, text_of
-from ._library import library
+from ._context import Context, FilePath, Handle, defaults, run, text_of
+from ._library import ReaderOptions, library
 
 Loaded = tuple[scipy.sparse.csr_matrix, NDArray[Any] | None]
 
@@ -45,7 +45,9 @@ def _arrays_of(dataset: Handle, rows: int) -> Iterator[NDArray[Any]]:
 
 
 def _read(context: Context, path: FilePath, columns: int | None, zero_based: bool | str) -> Loaded:
-    reader = context.read("reader", "reader_open", path, None)
+    options = defaults(ReaderOptions, "reader")
+    options.piece_rows = 2**62  # so a table gets no schema, which only a model could keep
+    reader = context.read("reader", "reader_open", path, ctypes.byref(options))
     dataset = context.make("dataset", "reader_next", reader)
     rows = library.plssvm_dataset_rows(dataset)
     if zero_based == "auto":
@@ -69,7 +71,7 @@ def load_svmlight_file(
     dtype: DTypeLike = np.float64,
     zero_based: bool | Literal["auto"] = "auto",
 ) -> Loaded:
-    """Reads a LIBSVM or ARFF file as svm-train does, and returns its rows and labels.
+    """Reads a LIBSVM file, or a table of numbers, and returns its rows and labels.
 
     The arguments are those of scikit-learn's function. Column j is index j + 1; or index j if
     `zero_based`, which "auto" decides by whether any row has index 0. Labels are floats,

@@ -26,8 +26,10 @@ KERNELS = {
 }
 GAMMA_RULES = {"auto": 0, "scale": 1}
 LOSSES = {"squared": 0, "squared_hinge": 1, "epsilon": 2, "huber": 3}
+SCALINGS = {"none": 1, "standard": 2, "range": 3}
 CLASSIFICATION, REGRESSION = 0, 1
 ONE_VS_ONE = 1
+HEADER_ABSENT, HEADER_PRESENT = 1, 2
 
 WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
 
@@ -69,7 +71,19 @@ class TrainOptions(ctypes.Structure):
         (POINTER(ClassWeight), "class_weights"),
         (c_int64, "class_weight_count landmarks sorted_classes"),
         (c_double, "epsilon huber_threshold"),
-        (c_int32, "loss reserved"),
+        (c_int32, "loss reserved scaling reserved_too"),
+    )
+
+
+class ReaderOptions(ctypes.Structure):
+    _fields_ = _fields(
+        (c_uint64, "size"),
+        (c_int64, "piece_rows piece_nonzeros"),
+        (c_int32, "labels reserved"),
+        (c_int64, "prompt"),
+        (c_char_p, "label ignored"),
+        (pointer, "schema"),
+        (c_int32, "header for_training"),
     )
 
 
@@ -88,6 +102,8 @@ class ModelInfo(ctypes.Structure):
         (POINTER(c_double), "rho"),
         (POINTER(c_char_p), "names"),
         (c_bool, "probabilities"),
+        (c_double, "error_scale"),
+        (c_int32, "scaling"),
     )
 
 
@@ -132,6 +148,10 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "device_name", c_bool, [c_int32, c_int32, c_char_p, c_size_t]
     yield "dataset_read model_load", c_int32, [pointer, c_char_p, pointer]
     yield "reader_open", c_int32, [pointer, c_char_p, pointer, pointer]
+    yield "reader_options_init", None, [pointer, c_size_t]
+    yield "reader_open_bytes", c_int32, [pointer, c_char_p, c_size_t, pointer, pointer]
+    yield "model_schema", pointer, [pointer]
+    yield "schema_columns", c_int64, [pointer]
     yield "reader_next", c_int32, 3 * [pointer]
     yield "reader_met_index_zero", c_bool, [pointer]
     yield "reader_free", None, [pointer]

@@ -20,9 +20,10 @@ from ._context import (
     text_of,
 )
 from ._library import PRECISIONS, ModelInfo, PredictOptions, library
+from ._tables import Table
 
 Floats = NDArray[np.float64]
-Rows = Any  # a two-dimensional array or a CSR matrix, which scikit-learn has checked
+Rows = Any  # a two-dimensional array or a CSR matrix, which scikit-learn has checked; or a Table
 
 # A call for so few rows takes less time than starting a thread and preparing the model would.
 _FEW_ROWS = 8
@@ -94,8 +95,9 @@ class Model:
         if labels is None:
             run(lambda context: context.call("model_save", self.handle, path_of(path)))
             return
-        # A null byte would end a label unnoticed; a blank is refused.
-        spelled = (label.replace("\0", " ").encode(errors="surrogateescape") for label in labels)
+        if any("\0" in label for label in labels):
+            raise ValueError("a model file cannot hold the label, since it has a null byte")
+        spelled = (label.encode(errors="surrogateescape") for label in labels)
         array = (ctypes.c_char_p * len(labels))(*spelled)
         run(lambda context: context.call("model_save_as", self.handle, array, path_of(path)))
 
@@ -130,6 +132,11 @@ class Model:
         info = self.info
         return list(map(text_of, info.names[: info.classes])) if info.names else None
 
+    @cached_property
+    def has_columns(self) -> bool:
+        """Whether it was trained on a table."""
+        return bool(library.plssvm_schema_columns(library.plssvm_model_schema(self.handle)))
+
     @property
     def biases(self) -> Floats:
         return -np.array(self.info.rho[: self.info.scores])
@@ -150,7 +157,8 @@ class Model:
         result = np.empty((rows.shape[0], widths[wanted]))
         outputs = [address_of(result) if name == wanted else None for name in widths]
         on_host = place.backend in ("auto", "openmp") and place.devices == HOST.devices
-        if len(result) <= _FEW_ROWS and on_host and precision != "float":
+        is_table = isinstance(rows, Table)
+        if len(result) <= _FEW_ROWS and on_host and precision != "float" and not is_table:
             predictor = self._take_predictor()
             try:
                 predictor.predict(rows, outputs)
@@ -159,7 +167,7 @@ class Model:
             return result
 
         def predict(context: Context) -> None:
-            dataset = make_dataset(context, rows)
+            dataset = rows.read(context, self.handle) if is_table else make_dataset(context, rows)
             context.call("predict_all", self.handle, dataset, _predict_options(precision), *outputs)
 
         run(predict, place)

@@ -43,6 +43,7 @@ class LSSVR(RegressorMixin, Estimator):
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
+        scale: str = "none",
         loss: str = "squared",
         epsilon: float | None = None,
         huber_threshold: float | None = None,
@@ -60,6 +61,7 @@ class LSSVR(RegressorMixin, Estimator):
         self.degree = degree
         self.gamma = gamma
         self.coef0 = coef0
+        self.scale = scale
         self.loss = loss
         self.epsilon = epsilon
         self.huber_threshold = huber_threshold

@@ -131,3 +131,11 @@ bool csr_uses_index_zero(const csr *matrix) {
             return true;
     return false;
 }
+
+int64_t csr_last_index(const csr *matrix) {
+    int64_t last = 0;
+    for (int64_t row = 0; row < matrix->rows; row++)
+        if (matrix->starts[row + 1] > matrix->starts[row])
+            last = larger(last, matrix->indices[matrix->starts[row + 1] - 1]);
+    return last;
+}

@@ -29,6 +29,9 @@ double csr_entry(const csr *matrix, int64_t row, int32_t index);
 
 bool csr_uses_index_zero(const csr *matrix);
 
+/* The largest index of any row, or 0. */
+int64_t csr_last_index(const csr *matrix);
+
 /* Sorts one row's entries, drops zeros, and updates `*count`. An index may repeat only if `repeats`
  * is true and its values are equal. Returns the first index that breaks this rule, or -1. */
 int32_t csr_tidy_row(int32_t *indices, double *values, bool repeats, int64_t *count);

@@ -19,9 +19,8 @@ typedef struct class_table {
 
 plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset, plssvm_task task) {
     if (!dataset->labels)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no labels, and training needs them%s",
-                    dataset->name,
-                    dataset->from_file ? " (in ARFF, name their attribute 'class')" : "");
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no labels, and training needs them",
+                    dataset->name);
     if (task == PLSSVM_TASK_REGRESSION && dataset->names.count > 0)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: the labels are text, such as '%.40s', and regression needs numbers",
@@ -123,13 +122,19 @@ plssvm_status name_classes(monitor *monitor, const plssvm_dataset *dataset,
 
 void warn_of_numbers_as_classes(monitor *monitor, const plssvm_dataset *dataset,
                                 const row_classes *classes) {
-    enum { MANY_CLASSES = 100, NEARLY_EMPTY = 4 };
+    enum { MANY_CLASSES = 100, MANY_IN_A_TABLE = 10, NEARLY_EMPTY = 4 };
     int64_t small = 0;
     for (int64_t c = 0; c < classes->count; c++)
         small += classes->ranges[c].count <= NEARLY_EMPTY;
-    if (classes->count >= MANY_CLASSES && 2 * small > classes->count && dataset->names.count == 0)
+    /* A LIBSVM file was made for its task, so it takes more to doubt it. */
+    const bool doubtful =
+        dataset->format == FORMAT_LIBSVM
+            ? classes->count >= MANY_CLASSES && 2 * small > classes->count
+            : classes->count >= MANY_CLASSES ||
+                  (classes->count >= MANY_IN_A_TABLE && 8 * small >= classes->count);
+    if (doubtful && dataset->names.count == 0)
         monitor_warn(monitor,
-                     "%s has %" PRId64 " classes, and most have at most %d rows; if the labels are "
-                     "quantities, train a regression (-s 3)",
-                     dataset->name, classes->count, NEARLY_EMPTY);
+                     "%s has %" PRId64 " classes, and %" PRId64 " have at most %d rows; if the "
+                     "labels are quantities, train a regression (-s 3)",
+                     dataset->name, classes->count, small, NEARLY_EMPTY);
 }

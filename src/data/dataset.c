@@ -4,6 +4,7 @@
 
 #include "context/context.h"
 #include "core/memory.h"
+#include "table/cells.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -265,9 +266,25 @@ plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const
     dataset->rows = (csr){0};
     dataset->labels = dataset->weights = NULL;
     dataset->names = (name_table){0};
+    dataset->schema = NULL;
+    dataset->cells = NULL;
+    dataset->kept_rows = NULL;
+    dataset->summary = NULL;
     TRY(select_numbers(monitor, source->labels, list, count, &dataset->labels));
     TRY(select_numbers(monitor, source->weights, list, count, &dataset->weights));
     return names_copy(monitor, &source->names, &dataset->names);
+}
+
+plssvm_status dataset_schema(monitor *monitor, const plssvm_dataset *dataset,
+                             plssvm_schema **schema) {
+    if (schema_width(dataset->schema) == 0)
+        return schema_create(monitor, dataset->features, schema);
+    *schema = schema_retain(dataset->schema);
+    return PLSSVM_OK;
+}
+
+const char *plssvm_dataset_summary(const plssvm_dataset *dataset) {
+    return dataset->summary;
 }
 
 int64_t plssvm_dataset_rows(const plssvm_dataset *dataset) {
@@ -356,5 +373,9 @@ void plssvm_dataset_free(plssvm_dataset *dataset) {
     free(dataset->labels);
     names_free(&dataset->names);
     free(dataset->weights);
+    schema_release(dataset->schema);
+    cells_free(dataset->cells);
+    free(dataset->kept_rows);
+    free(dataset->summary);
     free(dataset);
 }

@@ -3,23 +3,35 @@
 #define PLSSVM_DATA_DATASET_H
 
 #include "core/csr.h"
-#include "core/names.h"
+#include "data/schema.h"
 
 #include <plssvm_c/dataset.h>
 
+/* Arrays count as the first. */
+typedef enum data_format { FORMAT_LIBSVM, FORMAT_CSV, FORMAT_ARFF } data_format;
+
 struct plssvm_dataset {
     csr rows;
-    int64_t features; /* the largest index, even if its value was zero */
-    int64_t shortest; /* the same in the row of a file where it is least */
-    double *labels;   /* or NULL */
-    double *weights;  /* or NULL */
-    name_table names; /* of the labels, if they were text */
+    int64_t features;  /* the largest index, even if its value was zero */
+    int64_t shortest;  /* the same in the row of a file where it is least */
+    double *labels;    /* or NULL */
+    double *weights;   /* or NULL */
+    bool lacks_labels; /* some rows do; those have the label 0 and the weight 0 */
+    name_table names;  /* of the labels, if they were text */
     bool from_file;
     int64_t rows_before; /* in that file */
     char name[MESSAGE_SIZE / 2];
     /* Only training knows whether labels must name classes. For its message, this is where the
      * first label that cannot was found, and how it was spelled; or "". */
     char odd_label[128];
+
+    /* A table keeps its cells, so that a model with another schema can read them its way. A data
+     * set that is made from it has only the format. */
+    data_format format;
+    plssvm_schema *schema; /* by which the cells became the rows; or NULL */
+    struct cell_table *cells;
+    int64_t *kept_rows; /* each row's among the cells; NULL if none was left out */
+    char *summary;
 };
 
 /* What messages call rows that came from arrays. */
@@ -53,6 +65,10 @@ plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const
 /* Gives such a data set the features of a row-major array. */
 plssvm_status dataset_set_dense(monitor *monitor, plssvm_dataset *dataset, int64_t rows,
                                 int64_t columns, const double *values);
+
+/* The schema that a model of this data set keeps. The caller releases it. */
+plssvm_status dataset_schema(monitor *monitor, const plssvm_dataset *dataset,
+                             plssvm_schema **schema);
 
 /* Keeps `odd_label` true of a label that was just set. */
 void dataset_note_label(plssvm_dataset *dataset, int64_t row);

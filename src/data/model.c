@@ -11,6 +11,7 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme mult
     info->task = classes ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
     info->scheme = classes ? PLSSVM_SCHEME_ONE_VS_ONE : PLSSVM_SCHEME_SINGLE;
     info->classes = classes;
+    info->scaling = PLSSVM_SCALING_NONE;
     info->scores = classes ? classes * (classes - 1) / 2 : 1;
     model->group_count = classes ? classes : 1;
     model->width = classes ? classes - 1 : 1;
@@ -60,6 +61,15 @@ const plssvm_model_info *plssvm_model_describe(const plssvm_model *model) {
     return &model->info;
 }
 
+const plssvm_schema *plssvm_model_schema(const plssvm_model *model) {
+    return model->schema;
+}
+
+const char *plssvm_scaling_name(plssvm_scaling scaling) {
+    static const char *const names[] = {"auto", "none", "standard", "range"};
+    return (unsigned)scaling < LENGTH(names) ? names[scaling] : NULL;
+}
+
 void plssvm_model_view_vectors(const plssvm_model *model, const int64_t **starts,
                                const int32_t **indices, const double **values) {
     *starts = model->vectors.starts;
@@ -87,6 +97,8 @@ void plssvm_model_free(plssvm_model *model) {
     csr_free(&model->vectors);
     free(model->coefficients);
     names_free(&model->names);
+    schema_release(model->schema);
+    scaler_free(&model->scaler);
     pool_free(&model->pool);
     free(model);
 }

@@ -2,9 +2,7 @@
 #ifndef PLSSVM_DATA_MODEL_H
 #define PLSSVM_DATA_MODEL_H
 
-#include "core/csr.h"
-#include "core/memory.h"
-#include "core/names.h"
+#include "data/scaler.h"
 #include "kernel/kernel.h"
 
 #include <plssvm_c/train.h>
@@ -33,6 +31,9 @@ struct plssvm_model {
     int64_t width;
     double *coefficients;
 
+    plssvm_schema *schema; /* NULL for a fold's model */
+    scaler scaler;         /* unless info.scaling is none */
+
     bool trained;
     plssvm_train_report report;
     char device_name[320];
@@ -46,6 +47,15 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme mult
 
 /* A parameter that the kernel lacks is 0. */
 void model_set_kernel(plssvm_model *model, const plssvm_train_options *options);
+
+static inline bool model_scales(const plssvm_model *model) {
+    return model->info.scaling != PLSSVM_SCALING_NONE;
+}
+
+/* Call this once the schema and the scaling are set. */
+static inline void model_note_preparation(plssvm_model *model) {
+    model->info.prepares = model_scales(model) || schema_category_columns(model->schema) > 0;
+}
 
 /* Gives the model zeroed slopes and offsets. */
 plssvm_status model_add_probabilities(monitor *monitor, plssvm_model *model);

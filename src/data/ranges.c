@@ -1,6 +1,7 @@
 #include "data/ranges.h"
 
 #include "context/context.h"
+#include "table/conform.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,19 +16,7 @@ plssvm_status ranges_create(monitor *monitor, plssvm_ranges **ranges) {
     *ranges = calloc(1, sizeof **ranges);
     if (!*ranges)
         return OUT_OF_MEMORY(monitor, sizeof **ranges);
-    (*ranges)->pool.monitor = monitor;
-    return PLSSVM_OK;
-}
-
-plssvm_status ranges_complete(plssvm_ranges *ranges) {
-    ranges->filled = TAKE(&ranges->pool, int32_t, ranges->columns.count);
-    ranges->pool.monitor = NULL; /* the ranges may outlive the context */
-    TRY(ranges->pool.status);
-    for (int64_t column = 0; column < ranges->columns.count; column++) {
-        const interval current = ranges->extremes[column];
-        if (current.low < current.high && rescale(0, current, ranges->bounds) != 0)
-            ranges->filled[ranges->filled_count++] = (int32_t)column;
-    }
+    (*ranges)->features.pool.monitor = monitor;
     return PLSSVM_OK;
 }
 
@@ -44,8 +33,8 @@ static plssvm_status refuse_feature(monitor *monitor, const plssvm_ranges *range
                                     const plssvm_dataset *dataset) {
     return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
                 "%s: feature %d overflows, scaled from the range %g to %g", dataset->name,
-                ranges->columns.indices[column], ranges->extremes[column].low,
-                ranges->extremes[column].high);
+                ranges->features.columns.indices[column], ranges->features.extremes[column].low,
+                ranges->features.extremes[column].high);
 }
 
 /* Ranges that are of no use must not get as far as replacing a file. */
@@ -54,10 +43,10 @@ static plssvm_status check_measured(monitor *monitor, const plssvm_ranges *range
     if (ranges->scales_labels && is_too_wide(ranges->label_extremes, ranges->label_bounds))
         return FAIL(monitor, PLSSVM_ERROR_NUMERICAL, "%s: the labels' range overflows",
                     dataset->name);
-    for (int64_t column = 0; column < ranges->columns.count; column++)
-        if (is_too_wide(ranges->extremes[column], ranges->bounds))
+    for (int64_t column = 0; column < ranges->features.columns.count; column++)
+        if (is_too_wide(ranges->features.extremes[column], ranges->features.bounds))
             return refuse_feature(monitor, ranges, column, dataset);
-    const double fill = (double)ranges->filled_count * (double)dataset->rows.rows /
+    const double fill = (double)ranges->features.filled_count * (double)dataset->rows.rows /
                         (double)larger(csr_nonzeros(&dataset->rows), 1);
     if (fill >= 3)
         monitor_warn(monitor,
@@ -69,7 +58,7 @@ static plssvm_status check_measured(monitor *monitor, const plssvm_ranges *range
 
 static plssvm_status measure(monitor *monitor, const plssvm_dataset *dataset,
                              const plssvm_scale_options *options, plssvm_ranges *ranges) {
-    ranges->bounds = (interval){options->lower, options->upper};
+    ranges->features.bounds = (interval){options->lower, options->upper};
     ranges->label_bounds = (interval){options->label_lower, options->label_upper};
     ranges->scales_labels = options->label_lower != 0 || options->label_upper != 0;
     const double width = options->upper - options->lower;
@@ -87,9 +76,11 @@ static plssvm_status measure(monitor *monitor, const plssvm_dataset *dataset,
                              fmax(labels->high, dataset->labels[row])};
 
     const csr *rows = &dataset->rows;
-    TRY(columns_of_rows(&ranges->pool, rows, &ranges->columns));
-    TRY(columns_extremes(&ranges->pool, &ranges->columns, rows, &ranges->extremes));
-    TRY(ranges_complete(ranges));
+    TRY(columns_of_rows(&ranges->features.pool, rows, &ranges->features.columns));
+    TRY(columns_extremes(&ranges->features.pool, &ranges->features.columns, rows,
+                         &ranges->features.extremes));
+    TRY(scaler_complete(monitor, &ranges->features));
+    TRY(dataset_schema(monitor, dataset, &ranges->schema));
     return check_measured(monitor, ranges, dataset);
 }
 
@@ -137,14 +128,14 @@ static plssvm_status check_features(const plssvm_ranges *ranges, const plssvm_da
     int64_t unknown = 0;
     int32_t first_unknown = 0;
     for (int64_t i = 0; i < current.count; i++)
-        if (column_of(&ranges->columns, current.indices[i]) < 0 && unknown++ == 0)
+        if (column_of(&ranges->features.columns, current.indices[i]) < 0 && unknown++ == 0)
             first_unknown = current.indices[i];
-    for (int64_t column = 0; column < ranges->columns.count; column++) {
-        const int64_t i = column_of(&current, ranges->columns.indices[column]);
+    for (int64_t column = 0; column < ranges->features.columns.count; column++) {
+        const int64_t i = column_of(&current, ranges->features.columns.indices[column]);
         const interval met = i < 0 ? (interval){0, 0} : extremes[i];
-        const interval from = ranges->extremes[column];
-        if (from.low < from.high &&
-            (overflows(met.low, from, ranges->bounds) || overflows(met.high, from, ranges->bounds)))
+        const interval from = ranges->features.extremes[column];
+        if (from.low < from.high && (overflows(met.low, from, ranges->features.bounds) ||
+                                     overflows(met.high, from, ranges->features.bounds)))
             return refuse_feature(pool->monitor, ranges, column, dataset);
     }
     if (unknown > 0)
@@ -164,23 +155,17 @@ plssvm_status ranges_check(monitor *monitor, const plssvm_ranges *ranges,
     return status;
 }
 
-static plssvm_status fill_scaled(monitor *monitor, const plssvm_ranges *ranges, const csr *rows,
-                                 plssvm_dataset *scaled) {
-    int64_t entries = 0;
-    for (int64_t row = 0; row < rows->rows; row++)
-        for (scaled_row current = scaled_row_of(ranges, rows, row); scaled_row_next(&current);)
-            entries++;
-    csr *out = &scaled->rows;
-    TRY(csr_allocate(monitor, rows->rows, entries, out));
-    for (int64_t row = 0, entry = 0; row < rows->rows; out->starts[++row] = entry) {
-        for (scaled_row current = scaled_row_of(ranges, rows, row); scaled_row_next(&current);
-             entry++) {
-            out->indices[entry] = current.index;
-            out->values[entry] = current.value;
-            scaled->features = larger(scaled->features, current.index);
-        }
-        if (!scaled->labels)
-            continue;
+static plssvm_status make_scaled(monitor *monitor, const plssvm_ranges *ranges,
+                                 const plssvm_dataset *dataset, plssvm_dataset **result) {
+    TRY(ranges_check(monitor, ranges, dataset));
+    TRY(dataset_like(monitor, dataset, NULL, dataset->rows.rows, result));
+    plssvm_dataset *scaled = *result;
+    TRY(scaler_apply(monitor, &ranges->features, dataset, &scaled->rows));
+    scaled->features = larger(scaled->features, csr_last_index(&scaled->rows));
+    if (!scaled->labels || !ranges->scales_labels)
+        return PLSSVM_OK;
+    scaled->odd_label[0] = '\0';
+    for (int64_t row = 0; row < scaled->rows.rows; row++) {
         scaled->labels[row] = scaled_label(ranges, scaled->labels[row]);
         dataset_note_label(scaled, row);
     }
@@ -191,14 +176,11 @@ plssvm_status plssvm_ranges_apply(plssvm_context *context, const plssvm_ranges *
                                   const plssvm_dataset *dataset, plssvm_dataset **scaled) {
     CLEAR_RESULT(scaled);
     BEGIN_CALL(context, ranges && dataset && scaled);
-    monitor *monitor = &context->monitor;
-    TRY(ranges_check(monitor, ranges, dataset));
-    plssvm_status status = dataset_like(monitor, dataset, NULL, dataset->rows.rows, scaled);
-    if (status == PLSSVM_OK) {
-        if (ranges->scales_labels)
-            (*scaled)->odd_label[0] = '\0';
-        status = fill_scaled(monitor, ranges, &dataset->rows, *scaled);
-    }
+    plssvm_dataset view;
+    plssvm_status status = dataset_conform(context, dataset, ranges->schema, &view);
+    if (status == PLSSVM_OK)
+        status = make_scaled(&context->monitor, ranges, &view, scaled);
+    csr_free(&view.rows);
     if (status != PLSSVM_OK) {
         plssvm_dataset_free(*scaled);
         *scaled = NULL;
@@ -206,8 +188,14 @@ plssvm_status plssvm_ranges_apply(plssvm_context *context, const plssvm_ranges *
     return status;
 }
 
+const plssvm_schema *plssvm_ranges_schema(const plssvm_ranges *ranges) {
+    return ranges->schema;
+}
+
 void plssvm_ranges_free(plssvm_ranges *ranges) {
-    if (ranges)
-        pool_free(&ranges->pool);
+    if (!ranges)
+        return;
+    scaler_free(&ranges->features);
+    schema_release(ranges->schema);
     free(ranges);
 }

@@ -1,9 +1,11 @@
-/* Data sets from LIBSVM and ARFF files, whole or in pieces. */
+/* The reader of data files. It finds the format, and cuts LIBSVM's rows into pieces. */
 #include "core/memory.h"
 #include "data/dataset.h"
-#include "io/arff.h"
 #include "io/row_reader.h"
 #include "io/title.h"
+#include "table/arff.h"
+#include "table/csv_sample.h"
+#include "table/table_reader.h"
 
 #include <plssvm_c/reader.h>
 
@@ -17,8 +19,8 @@ struct plssvm_reader {
     text_source source;
     row_format format;
     row_quota quota;
-    arff_layout arff;
-    row_table table; /* rows that are read; the first `taken` are handed out */
+    table_reader cells; /* it has a layout only if the file is a table; the rest is then unused */
+    row_table table;    /* rows that are read; the first `taken` are handed out */
     int64_t taken;
 
     /* These describe only the rows handed out so far, so reading ahead does not change them. */
@@ -37,56 +39,91 @@ void plssvm_reader_options_init(plssvm_reader_options *options, size_t size) {
     options_export(options, size, &defaults, sizeof defaults);
 }
 
-static plssvm_status start(plssvm_context *context, const char *path,
+static plssvm_status check_options(monitor *monitor, const plssvm_reader_options *options) {
+    if (options->piece_rows < 0 || options->piece_nonzeros < 0 ||
+        (unsigned)options->labels > PLSSVM_LABELS_QUANTITIES ||
+        (unsigned)options->header > PLSSVM_HEADER_PRESENT || options->reserved != 0 ||
+        (unsigned)options->for_training > 1 || (uint64_t)options->prompt > 1)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "a piece's size is negative, labels or header is not one of its enumerators, "
+                    "prompt or for_training is not 0 or 1, or reserved is not 0");
+    return PLSSVM_OK;
+}
+
+/* Steps past a title and comments, unless the file is CSV. */
+static plssvm_status find_format(text_source *source, const plssvm_schema *schema,
+                                 locale_t c_locale, data_format *format) {
+    TRY(text_source_fill(source));
+    *format = FORMAT_CSV;
+    if (looks_like_table(source->window, schema_feature_columns(schema) == 1, c_locale))
+        return PLSSVM_OK;
+    TRY(skip_title(source, c_locale, 2));
+    bool is_arff;
+    const int64_t first_line = source->line;
+    TRY(arff_detect(source, &is_arff));
+    if (!is_arff && source->line > first_line)
+        monitor_warn(source->monitor,
+                     "%s: line %" PRId64 " begins with %%, and is skipped as a comment",
+                     source->name, first_line);
+    *format = is_arff ? FORMAT_ARFF : FORMAT_LIBSVM;
+    return PLSSVM_OK;
+}
+
+/* Reads the file of this name, or without one, the bytes. */
+static plssvm_status start(plssvm_context *context, const char *path, text bytes,
                            const plssvm_reader_options *given, plssvm_reader *reader) {
     monitor *monitor = &context->monitor;
+    text_source *source = &reader->source;
     plssvm_reader_options options = plssvm_reader_defaults();
     TRY(options_import(monitor, given, &options, sizeof options));
-    if (options.piece_rows < 0 || options.piece_nonzeros < 0 ||
-        (unsigned)options.labels > PLSSVM_LABELS_TEXT || options.reserved != 0 ||
-        (uint64_t)options.prompt > 1)
-        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
-                    "a piece's size is negative, labels is not one of its enumerators, prompt is "
-                    "not 0 or 1, or reserved is not 0");
+    TRY(check_options(monitor, &options));
     reader->quota = (row_quota){options.piece_rows ? options.piece_rows : INT64_MAX,
                                 options.piece_nonzeros ? options.piece_nonzeros : INT64_MAX};
     reader->format = (row_format){
         .leading = 1, .is_data = true, .text_labels = options.labels == PLSSVM_LABELS_TEXT};
-    reader->path = strdup(path);
-    if (!reader->path)
+    if (path && !(reader->path = strdup(path)))
         return OUT_OF_MEMORY(monitor, strlen(path));
-    TRY(row_reader_open(context, reader->path, &reader->source));
-    reader->source.file.prompt = options.prompt;
-    TRY(skip_title(&reader->source, context->c_locale, 2));
-    bool is_arff;
-    const int64_t first_line = reader->source.line;
-    TRY(arff_detect(&reader->source, &is_arff));
-    if (!is_arff && reader->source.line > first_line)
-        monitor_warn(monitor, "%s: line %" PRId64 " begins with %%, and is skipped as a comment",
-                     reader->source.name, first_line);
-    if (!is_arff)
-        return PLSSVM_OK;
-    reader->format.arff = &reader->arff;
-    TRY(arff_read_header(&reader->source, context->c_locale, &reader->arff));
-    reader->arff.whole_numbers &= !reader->format.text_labels;
-    return reader->arff.whole_numbers
-               ? PLSSVM_OK
-               : names_copy(monitor, &reader->arff.values, &reader->table.names);
+    TRY(path ? row_reader_open(context, reader->path, source)
+             : row_reader_open_memory(context, "the data in memory", bytes.begin,
+                                      bytes.end - bytes.begin, source));
+    source->file.prompt = options.prompt;
+    data_format format;
+    TRY(find_format(source, options.schema, context->c_locale, &format));
+    if (format != FORMAT_LIBSVM)
+        return table_reader_start(context, source, format, &options, &reader->cells);
+    if (options.label || options.ignored)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "%s is not a table, so it has no columns to choose a label from, or to ignore",
+                    source->name);
+    return PLSSVM_OK;
+}
+
+static plssvm_status open_reader(plssvm_context *context, const char *path, text bytes,
+                                 const plssvm_reader_options *options, plssvm_reader **reader) {
+    *reader = calloc(1, sizeof **reader);
+    if (!*reader)
+        return OUT_OF_MEMORY(&context->monitor, sizeof **reader);
+    const plssvm_status status = start(context, path, bytes, options, *reader);
+    if (status != PLSSVM_OK) {
+        plssvm_reader_free(*reader);
+        *reader = NULL;
+    }
+    return status;
 }
 
 plssvm_status plssvm_reader_open(plssvm_context *context, const char *path,
                                  const plssvm_reader_options *options, plssvm_reader **reader) {
     CLEAR_RESULT(reader);
     BEGIN_CALL(context, path && reader);
-    *reader = calloc(1, sizeof **reader);
-    if (!*reader)
-        return OUT_OF_MEMORY(&context->monitor, sizeof **reader);
-    const plssvm_status status = start(context, path, options, *reader);
-    if (status != PLSSVM_OK) {
-        plssvm_reader_free(*reader);
-        *reader = NULL;
-    }
-    return status;
+    return open_reader(context, path, (text){0}, options, reader);
+}
+
+plssvm_status plssvm_reader_open_bytes(plssvm_context *context, const void *bytes, size_t size,
+                                       const plssvm_reader_options *options,
+                                       plssvm_reader **reader) {
+    CLEAR_RESULT(reader);
+    BEGIN_CALL(context, bytes && reader);
+    return open_reader(context, NULL, (text){(char *)bytes, (char *)bytes + size}, options, reader);
 }
 
 /* The rows of the table, from the first that is not taken, that reach the quota. */
@@ -175,10 +212,6 @@ static plssvm_status doubt_bare_labels(const plssvm_reader *reader) {
     bool bare = !reader->has_pairs && reader->handed_out + table->rows.rows > 1;
     for (int64_t row = 0; bare && row < table->rows.rows; row++)
         bare = table->widths[row] < 0;
-    if (bare && strchr(table->odd_label.token.letters, ','))
-        return refuse_at(source, &table->odd_label,
-                         "the file has no index:value pairs, and looks like CSV; a row must read "
-                         "'label 1:value 2:value ...'");
     if (bare)
         monitor_warn(source->monitor, "%s has only labels, so all its rows are zero", source->name);
     return PLSSVM_OK;
@@ -193,8 +226,7 @@ static plssvm_status note_end(plssvm_reader *reader) {
     if (rows == 0)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA, "%s is empty: it has no rows",
                     source->name);
-    if (!reader->format.arff && table->unlabelled.line > 0 &&
-        table->last_line - table->unlabelled.line >= rows)
+    if (table->unlabelled.line > 0 && table->last_line - table->unlabelled.line >= rows)
         monitor_warn(source->monitor,
                      "%s has no labels, and lines without features between its rows; those are "
                      "skipped. Write a row of zeros as 1:0",
@@ -223,6 +255,8 @@ static plssvm_status next_piece(plssvm_context *context, plssvm_reader *reader,
     monitor_phase(source->monitor, PLSSVM_PHASE_READING);
     if (reader->failed)
         return FAIL(source->monitor, PLSSVM_ERROR_ARGUMENT, "the reader has failed before");
+    if (reader->cells.layout)
+        return table_reader_next(context, source, reader->quota, &reader->cells, dataset);
     bool reached;
     span rows = next_rows(reader, &reached);
     if (!reached && !reader->ended) {
@@ -257,7 +291,7 @@ void plssvm_reader_free(plssvm_reader *reader) {
     if (!reader)
         return;
     row_table_free(&reader->table);
-    names_free(&reader->arff.values);
+    table_reader_free(&reader->cells);
     text_source_close(&reader->source);
     free(reader->path);
     free(reader);

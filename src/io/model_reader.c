@@ -1,6 +1,6 @@
 /* Models from LIBSVM's and PLSSVM's model files. Header lines may come in any order. */
-#include "data/dataset.h"
-#include "data/model.h"
+#include "io/model_appendix.h"
+#include "io/name_token.h"
 #include "io/number.h"
 #include "io/row_reader.h"
 
@@ -18,6 +18,7 @@ enum key {
     NR_CLASS,
     TOTAL_SV,
     NR_SV,
+    PREPARATION,
     GAMMA,
     COEF0,
     RHO,
@@ -28,8 +29,8 @@ enum key {
 };
 
 static const char *const KEY_NAMES[KEYS] = {
-    "svm_type", "kernel_type", "label", "degree", "nr_class", "total_sv",           "nr_sv",
-    "gamma",    "coef0",       "rho",   "probA",  "probB",    "prob_density_marks",
+    "svm_type",   "kernel_type", "label", "degree", "nr_class", "total_sv", "nr_sv",
+    APPENDIX_KEY, "gamma",       "coef0", "rho",    "probA",    "probB",    "prob_density_marks",
 };
 
 /* A header line's numbers. The names of a type or a kernel become their enumerators. */
@@ -178,13 +179,31 @@ static plssvm_status take_kernel(const header *header, plssvm_model_info *info) 
     return PLSSVM_OK;
 }
 
+static plssvm_status refuse_field(const header *header, enum key key, const char *cause) {
+    return FAIL(header->source->monitor, PLSSVM_ERROR_DATA, "%s: line %" PRId64 ": '%s': %s",
+                header->source->name, header->fields[key].line, KEY_NAMES[key], cause);
+}
+
+static plssvm_status take_names(const header *header, name_table *names) {
+    for (int64_t index = 0; index < header->names.count; index++) {
+        char *spelled = header->names.names[index];
+        text name = {spelled, spelled + strlen(spelled)};
+        if (header->fields[PREPARATION].line > 0 &&
+            (!name_unescape(&name) || text_is_empty(name) ||
+             names_find(names, name.begin, text_length(name)) >= 0))
+            return refuse_field(header, LABEL, "a label is damaged");
+        TRY(names_add(header->source->monitor, names, name.begin, text_length(name)));
+    }
+    return PLSSVM_OK;
+}
+
 static plssvm_status take_classes(const header *header, plssvm_model *model) {
     const int64_t classes = model->info.classes;
     if (header->repeated.line > 0)
         return refuse_at(header->source, &header->repeated, "this label comes twice");
     TRY(take(header, LABEL, classes, model->labels));
     if (header->named) {
-        TRY(names_copy(header->source->monitor, &header->names, &model->names));
+        TRY(take_names(header, &model->names));
         model->info.names = (const char *const *)model->names.names;
         for (int64_t group = 0; group < classes; group++)
             model->labels[group] = (double)group;
@@ -200,11 +219,6 @@ static plssvm_status take_classes(const header *header, plssvm_model *model) {
                     "%s: nr_sv adds up to %" PRId64 ", but total_sv is %" PRId64,
                     header->source->name, first, model->info.vectors);
     return PLSSVM_OK;
-}
-
-static plssvm_status refuse_field(const header *header, enum key key, const char *cause) {
-    return FAIL(header->source->monitor, PLSSVM_ERROR_DATA, "%s: line %" PRId64 ": '%s': %s",
-                header->source->name, header->fields[key].line, KEY_NAMES[key], cause);
 }
 
 static plssvm_status take_probabilities(const header *header, plssvm_model *model) {
@@ -331,9 +345,12 @@ static plssvm_status read_model(plssvm_context *context, plssvm_status opened, t
     header header = {.source = source, .c_locale = context->c_locale};
     plssvm_status status;
     TRY_OR_CLEAN(opened);
+    source->stop_at = APPENDIX_START;
     TRY_OR_CLEAN(read_header(&header));
     TRY_OR_CLEAN(model_from_header(&header, model));
     TRY_OR_CLEAN(read_vectors(context, source, *model));
+    TRY_OR_CLEAN(model_read_appendix(source, context->c_locale, header.fields[PREPARATION].line > 0,
+                                     *model));
 cleanup:
     if (status != PLSSVM_OK) {
         plssvm_model_free(*model);

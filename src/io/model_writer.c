@@ -1,10 +1,8 @@
 /* Models to LIBSVM model files. */
-#include "data/dataset.h"
-#include "data/model.h"
 #include "io/line_writer.h"
-#include "io/tokens.h"
+#include "io/model_appendix.h"
+#include "io/name_token.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,9 +37,11 @@ static void print_kernel(printer *printer, const plssvm_model_info *info) {
 
 static void print_classes(printer *printer, const plssvm_model *model) {
     const plssvm_model_info *info = &model->info;
+    const bool escapes = model_needs_appendix(model);
     print_list(printer, "label", info->labels, info->names ? 0 : info->classes);
     for (int64_t group = 0; info->names && group < info->classes; group++)
-        print_word(printer, " ", info->names[group]);
+        printer->end = escapes ? name_escape(stpcpy(printer->end, " "), info->names[group])
+                               : stpcpy(stpcpy(printer->end, " "), info->names[group]);
     if (info->probabilities) {
         print_list(printer, "probA", model->slopes, info->scores);
         print_list(printer, "probB", model->offsets, info->scores);
@@ -58,7 +58,7 @@ static int64_t header_bytes(const void *content, int64_t line) {
         (OTHER_ENTRIES + (1 + 2 * info->probabilities) * info->scores + 2 * info->classes) *
         ENTRY_SIZE;
     for (int64_t group = 0; info->names && group < info->classes; group++)
-        bytes += (int64_t)strlen(info->names[group]);
+        bytes += escaped_size(info->names[group]);
     return bytes;
 }
 
@@ -69,6 +69,8 @@ static char *print_header(const void *content, int64_t line, char *text, locale_
     const plssvm_model_info *info = &model->info;
     printer printer = {text, c_locale};
     print_word(&printer, "svm_type ", types[info->task]);
+    if (model_needs_appendix(model))
+        print_number(&printer, "\n" APPENDIX_KEY " ", APPENDIX_VERSION);
     print_kernel(&printer, info);
     print_number(&printer, "\nnr_class ", info->classes ? (double)info->classes : 2);
     print_number(&printer, "\ntotal_sv ", (double)info->vectors);
@@ -122,9 +124,9 @@ static plssvm_status write_model(plssvm_context *context, const void *content,
         model.coefficients = coefficients;
         model.groups = groups;
     }
-    return write_file(context, &(line_source){&model, 1, header_bytes, print_header},
-                      &(line_source){&model, model.vectors.rows, vector_bytes, print_vector},
-                      output);
+    TRY(write_file(context, &(line_source){&model, 1, header_bytes, print_header},
+                   &(line_source){&model, model.vectors.rows, vector_bytes, print_vector}, output));
+    return model_write_appendix(context, &model, output);
 }
 
 plssvm_status plssvm_model_write(plssvm_context *context, const plssvm_model *model,
@@ -157,37 +159,19 @@ void plssvm_bytes_free(char *bytes) {
     free(bytes);
 }
 
-/* Whether the label would be read back as itself: as one token, which is a word or a whole number
- * in its plainest spelling. */
-static bool can_be_spelled(const char *label, locale_t c_locale) {
-    char line[256];
-    const size_t length = (size_t)snprintf(line, sizeof line, "%s\n", label) - 1;
-    if (length + 1 >= sizeof line || strchr(label, ':'))
-        return false;
-    const text token = token_next(line);
-    double value;
-    if (token.begin != line || text_length(token) != length || length == 0)
-        return false;
-    if (number_read(token.begin, token.end, c_locale, &value))
-        return text_holds_letter(token);
-    snprintf(line, sizeof line, "%d", is_class_label(value) ? (int)value : 0);
-    return strcmp(line, label) == 0;
-}
-
 plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
                                    const char *const *labels, const char *path) {
     BEGIN_CALL(context, model && labels && path);
     if (model->info.task != PLSSVM_TASK_CLASSIFICATION)
         return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT, "only a classifier has labels");
     for (int64_t index = 0; index < model->info.classes; index++) {
-        bool usable = labels[index] && can_be_spelled(labels[index], context->c_locale);
+        bool usable = labels[index] && labels[index][0];
         for (int64_t other = 0; usable && other < index; other++)
             usable = strcmp(labels[index], labels[other]) != 0;
         if (!usable)
             return FAIL(&context->monitor, PLSSVM_ERROR_DATA,
-                        "a model file cannot hold the label '%.64s': each must be a different "
-                        "whole number of 32 bits, or a word without blanks, colons or semicolons",
-                        labels[index] ? labels[index] : "");
+                        "a model file cannot hold the label '%s': it is empty, or comes twice",
+                        name_quote(labels[index] ? labels[index] : "").letters);
     }
     plssvm_model renamed = *model;
     renamed.info.names = labels;

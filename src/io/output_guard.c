@@ -1,9 +1,11 @@
 /* Tells a data file, which an output must not replace by mistake, from the results of earlier runs.
  * It is less strict than the reader, so that a data file with an error in it is kept too. */
 #include "context/context.h"
-#include "io/arff.h"
 #include "io/number.h"
 #include "io/output.h"
+#include "io/row_parser.h"
+#include "table/arff.h"
+#include "table/csv_sample.h"
 
 #include <string.h>
 
@@ -25,8 +27,29 @@ static bool begins_row(text first, locale_t c_locale) {
     return is_entry(first, c_locale) || is_entry(token_next(skip_query_id(first.end)), c_locale);
 }
 
+/* Whether lines begin as a file of ours does that may hold commas. */
+static bool is_result(text lines) {
+    static const char *const beginnings[] = {"{",
+                                             "<",
+                                             "svm_type ",
+                                             "plssvm_network ",
+                                             "labels ",
+                                             "prediction,\"probability ",
+                                             "prediction,\"score ",
+                                             "name,report,backend,device,workload,"};
+    for (int i = 0; !text_is_empty(lines) && i < LENGTH(beginnings); i++)
+        if (strncmp(lines.begin, beginnings[i], strlen(beginnings[i])) == 0)
+            return true;
+    return !text_is_empty(lines) &&
+           strncmp(lines.begin, "prediction\n", strlen("prediction\n")) == 0;
+}
+
 /* A model's vectors look like rows, so the search ends with its header. */
 static plssvm_status find_data(text_source *source, locale_t c_locale, bool *found) {
+    TRY(text_source_fill(source));
+    *found = !is_result(source->window) && looks_like_table(source->window, false, c_locale);
+    if (*found)
+        return PLSSVM_OK;
     bool has_model_type = false;
     for (text first;; text_source_skip(source)) {
         TRY(first_token(source, &first));

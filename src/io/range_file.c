@@ -1,8 +1,9 @@
 /* Range files: optionally `y`, its bounds and its extremes; then `x`, its bounds, and a line
- * `index lowest highest` for each feature that varies. */
+ * `index lowest highest` for each feature that varies. A table's columns follow in an appendix. */
 #include "data/ranges.h"
 #include "io/line_writer.h"
 #include "io/number_lines.h"
+#include "io/preparation.h"
 #include "io/row_reader.h"
 #include "io/title.h"
 
@@ -27,23 +28,27 @@ static char *print_bounds(const void *content, int64_t line, char *text, locale_
         text = print_interval(stpcpy(text, "y\n"), ranges->label_bounds, c_locale);
         text = print_interval(text, ranges->label_extremes, c_locale);
     }
-    return print_interval(stpcpy(text, "x\n"), ranges->bounds, c_locale);
+    return print_interval(stpcpy(text, "x\n"), ranges->features.bounds, c_locale);
 }
 
 static char *print_column(const void *content, int64_t column, char *text, locale_t c_locale) {
     const plssvm_ranges *ranges = content;
-    if (ranges->extremes[column].low == ranges->extremes[column].high)
+    if (ranges->features.extremes[column].low == ranges->features.extremes[column].high)
         return text;
-    text = integer_write(text, (uint64_t)ranges->columns.indices[column]);
-    return print_interval(stpcpy(text, " "), ranges->extremes[column], c_locale);
+    text = integer_write(text, (uint64_t)ranges->features.columns.indices[column]);
+    return print_interval(stpcpy(text, " "), ranges->features.extremes[column], c_locale);
 }
 
 static plssvm_status write_ranges(plssvm_context *context, const void *content,
                                   plssvm_output *output) {
     const plssvm_ranges *ranges = content;
-    return write_file(context, &(line_source){ranges, 1, line_bytes, print_bounds},
-                      &(line_source){ranges, ranges->columns.count, line_bytes, print_column},
-                      output);
+    TRY(write_file(context, &(line_source){ranges, 1, line_bytes, print_bounds},
+                   &(line_source){ranges, ranges->features.columns.count, line_bytes, print_column},
+                   output));
+    if (schema_width(ranges->schema) == 0)
+        return PLSSVM_OK;
+    token_writer appendix = begin_appendix(context, output, ranges->schema);
+    return token_writer_finish(&appendix);
 }
 
 plssvm_status plssvm_ranges_write(plssvm_context *context, const plssvm_ranges *ranges,
@@ -98,7 +103,7 @@ static plssvm_status read_bounds(range_reader *reader, plssvm_ranges *ranges) {
     bool found;
     TRY(take_letter(source, "x", &found));
     if (found)
-        return read_interval(reader, false, &ranges->bounds);
+        return read_interval(reader, false, &ranges->features.bounds);
     if (text_is_empty(source->window))
         return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                     "%s is empty or cut short: it has no line 'x'", source->name);
@@ -124,22 +129,27 @@ static plssvm_status read_feature(range_reader *reader, text first) {
 }
 
 static plssvm_status sort_features(const range_reader *reader, plssvm_ranges *ranges) {
-    TRY(columns_list(&ranges->pool, reader->indices, reader->count, &ranges->columns));
-    ranges->extremes = TAKE(&ranges->pool, interval, ranges->columns.count);
-    TRY(ranges->pool.status);
+    TRY(columns_list(&ranges->features.pool, reader->indices, reader->count,
+                     &ranges->features.columns));
+    ranges->features.extremes =
+        TAKE(&ranges->features.pool, interval, ranges->features.columns.count);
+    TRY(ranges->features.pool.status);
     for (int64_t i = 0; i < reader->count; i++)
-        ranges->extremes[column_of(&ranges->columns, reader->indices[i])] = reader->extremes[i];
+        ranges->features.extremes[column_of(&ranges->features.columns, reader->indices[i])] =
+            reader->extremes[i];
     for (int64_t i = 0; i < reader->count; i++) {
-        const interval kept = ranges->extremes[column_of(&ranges->columns, reader->indices[i])];
+        const interval kept =
+            ranges->features.extremes[column_of(&ranges->features.columns, reader->indices[i])];
         if (kept.low != reader->extremes[i].low || kept.high != reader->extremes[i].high)
             return FAIL(reader->source.monitor, PLSSVM_ERROR_DATA,
                         "%s: feature %d comes twice, with different ranges", reader->source.name,
                         reader->indices[i]);
     }
-    return ranges_complete(ranges);
+    return scaler_complete(reader->source.monitor, &ranges->features);
 }
 
 static plssvm_status read_ranges(range_reader *reader, plssvm_ranges *ranges) {
+    reader->source.stop_at = APPENDIX_START;
     TRY(skip_title(&reader->source, reader->c_locale, 2));
     TRY(read_bounds(reader, ranges));
     for (text first;; text_source_skip(&reader->source)) {
@@ -151,7 +161,15 @@ static plssvm_status read_ranges(range_reader *reader, plssvm_ranges *ranges) {
     if (reader->source.unterminated)
         monitor_warn(reader->source.monitor, "%s may be cut short: its last line has no line end",
                      reader->source.name);
-    return sort_features(reader, ranges);
+    TRY(sort_features(reader, ranges));
+    const column_list *columns = &ranges->features.columns;
+    if (!reader->source.stopped)
+        return schema_create(reader->source.monitor,
+                             columns->count ? columns->indices[columns->count - 1] : 0,
+                             &ranges->schema);
+    token_reader appendix;
+    TRY(open_appendix(&reader->source, reader->c_locale, &appendix, &ranges->schema));
+    return token_reader_finish(&appendix);
 }
 
 plssvm_status plssvm_ranges_load(plssvm_context *context, const char *path,

@@ -1,18 +1,18 @@
 #include "io/row_parser.h"
 
 #include "data/dataset.h"
-#include "io/arff.h"
 #include "io/number.h"
 
 #include <stdio.h>
 #include <string.h>
 
-void parser_note(const row_parser *parser, place *first, text token) {
+static void parser_note(const row_parser *parser, place *first, text token) {
     if (first->line == 0)
         *first = (place){parser->lines, text_quote(token)};
 }
 
-char *parser_refuse(row_parser *parser, text token, const char *subject, const char *fault) {
+/* A function that reads returns where it ended; or, if the text is malformed, the NULL of this. */
+static char *parser_refuse(row_parser *parser, text token, const char *subject, const char *fault) {
     parser_note(parser, &parser->fault, token);
     snprintf(parser->cause, sizeof parser->cause, "%s %s", subject, fault);
     return NULL;
@@ -23,7 +23,7 @@ static char *find(text token, char character) {
 }
 
 /* Whether the line has several fields from this token on, none of them with a colon. */
-static bool looks_like_csv(text token) {
+static bool looks_like_cells(text token) {
     int64_t fields = 0;
     for (; !text_is_empty(token); token = token_next(token.end)) {
         if (find(token, ':'))
@@ -33,7 +33,7 @@ static bool looks_like_csv(text token) {
     return fields > 1;
 }
 
-char *parser_number_label(row_parser *parser, text token, double *label) {
+static char *parser_number_label(row_parser *parser, text token, double *label) {
     const char *fault = number_read(token.begin, token.end, parser->c_locale, label);
     if (fault)
         return parser_refuse(parser, token, "the label", fault);
@@ -50,10 +50,10 @@ static char *read_label(row_parser *parser, text token, double *label) {
         return token.begin;
     }
     const char *fault = number_read(token.begin, token.end, parser->c_locale, label);
-    if (looks_like_csv(token) && (fault || !text_is_empty(token_next(token.end))))
-        return parser_refuse(parser, token,
-                             "the line has no index:value pairs, and looks like CSV;",
-                             "a row must read 'label 1:value 2:value ...'");
+    if (looks_like_cells(token) && (fault || !text_is_empty(token_next(token.end))))
+        return parser_refuse(parser, token, "the line has no index:value pairs;",
+                             "a row must read 'label 1:value 2:value ...', or in a table have "
+                             "commas, semicolons or tabs between its cells");
     if (parser->format.text_labels || (fault == NOT_A_NUMBER && text_holds_letter(token))) {
         parser_note(parser, &parser->table.worded, token);
         *label = (double)(token.begin - parser->start);
@@ -188,8 +188,6 @@ char *skip_query_id(char *cursor) {
 static char *read_line(row_parser *parser, char *cursor) {
     row_table *table = &parser->table;
     double *leading = table->leading + table->rows.rows * parser->format.leading;
-    if (parser->format.arff)
-        return arff_read_line(parser, cursor, leading);
     const text first = token_next(cursor);
     if (text_is_empty(first))
         return cursor;
@@ -202,7 +200,7 @@ static char *read_line(row_parser *parser, char *cursor) {
 }
 
 plssvm_status row_parser_run(row_parser *parser, text lines) {
-    const int64_t shortest_feature = parser->format.arff ? sizeof "1" : sizeof "1:1";
+    const int64_t shortest_feature = sizeof "1:1";
     row_table *table = &parser->table;
     const int64_t leading = parser->format.leading;
     const int64_t most_entries = (lines.end - lines.begin) / shortest_feature + 1;

@@ -6,13 +6,10 @@
 
 #include <locale.h>
 
-struct arff_layout;
-
 typedef struct row_format {
     int64_t leading;  /* the numbers before the features: a label, or a vector's coefficients */
     bool is_data;     /* the label may be absent or a word, and a `qid:` may follow it */
     bool text_labels; /* every label counts as a word */
-    const struct arff_layout *arff; /* if not NULL, the rows are ARFF's */
 } row_format;
 
 /* One thread's work: whole lines in, rows out. Its places count lines from the share's start, and
@@ -31,12 +28,6 @@ typedef struct row_parser {
 
 /* Replaces the parser's rows. Malformed text is no failure here: it sets `fault`. */
 plssvm_status row_parser_run(row_parser *parser, text lines);
-
-/* For each syntax of rows. A function that reads returns where it ended; or, if the text is
- * malformed, the NULL that parser_refuse() gives. */
-char *parser_refuse(row_parser *parser, text token, const char *subject, const char *fault);
-void parser_note(const row_parser *parser, place *first, text token);
-char *parser_number_label(row_parser *parser, text token, double *label);
 
 /* Steps past a `qid:` token, if that comes next. */
 char *skip_query_id(char *cursor);

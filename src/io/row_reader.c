@@ -37,11 +37,15 @@ plssvm_status row_reader_open_memory(plssvm_context *context, const char *name, 
                                    (int64_t)SHARE_BYTES * context->options.threads, source);
 }
 
+void expect_work_if_large(plssvm_context *context, int64_t bytes) {
+    if (bytes >= LARGE_FILE_BYTES)
+        context_expect_work(context);
+}
+
 static void cut(text window, share *shares, int count) {
     char *begin = window.begin;
     for (int i = 0; i < count; i++) {
-        char *even_cut = window.begin + (window.end - window.begin) * (i + 1) / count;
-        char *end = even_cut > begin ? next_line(even_cut - 1, window.end) : begin;
+        char *end = end_of_share(window, begin, i, count);
         shares[i].lines = (text){begin, end};
         begin = end;
     }
@@ -199,8 +203,7 @@ plssvm_status row_reader_read(plssvm_context *context, text_source *source, row_
         if (text_is_empty(source->window))
             break;
         bytes += source->window.end - source->window.begin;
-        if (larger(bytes, source->file.size) >= LARGE_FILE_BYTES)
-            context_expect_work(context);
+        expect_work_if_large(context, larger(bytes, source->file.size));
         TRY_OR_CLEAN(read_window(source, shares, threads, table));
     }
 cleanup:

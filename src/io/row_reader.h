@@ -10,6 +10,15 @@ plssvm_status row_reader_open(plssvm_context *context, const char *path, text_so
 plssvm_status row_reader_open_memory(plssvm_context *context, const char *name, const void *bytes,
                                      int64_t size, text_source *source);
 
+/* Lets a GPU start in the background if a file has so many bytes that its job will repay that. */
+void expect_work_if_large(plssvm_context *context, int64_t bytes);
+
+/* Cuts a window into `count` shares of whole lines: where the one that has this beginning ends. */
+static inline char *end_of_share(text window, char *begin, int index, int count) {
+    char *even_cut = window.begin + (window.end - window.begin) * (index + 1) / count;
+    return even_cut > begin ? next_line(even_cut - 1, window.end) : begin;
+}
+
 typedef struct row_quota {
     int64_t rows;
     int64_t nonzeros;

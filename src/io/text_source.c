@@ -112,8 +112,26 @@ static plssvm_status widen(text_source *source) {
                 source->name, source->line, source->filled);
 }
 
+static void stop_if_asked(text_source *source) {
+    const size_t length = strlen(source->stop_at);
+    for (char *at = source->window.begin;
+         (at = memmem(at, (size_t)(source->window.end - at), source->stop_at, length)); at++)
+        if (at == source->window.begin || is_line_end(at[-1])) {
+            source->window.end = at;
+            source->stopped = true;
+            source->unterminated = false;
+            return;
+        }
+}
+
+void text_source_resume(text_source *source) {
+    source->window.end = source->buffer + whole_lines(source);
+    source->stop_at = NULL;
+    source->stopped = false;
+}
+
 static plssvm_status fill(text_source *source, bool waits) {
-    if (source->window.begin < source->window.end || source->file.ended)
+    if (source->window.begin < source->window.end || source->file.ended || source->stopped)
         return PLSSVM_OK;
     source->filled -= source->window.end - source->buffer;
     memmove(source->buffer, source->window.end, (size_t)source->filled);
@@ -129,6 +147,8 @@ static plssvm_status fill(text_source *source, bool waits) {
     if (source->unterminated)
         source->buffer[source->filled++] = '\n';
     source->window = (text){source->buffer, source->buffer + whole_lines(source)};
+    if (source->stop_at)
+        stop_if_asked(source);
 
     const double size = (double)source->file.size;
     return monitor_poll(source->monitor, size > 0 ? fmin(1, (double)source->file.taken / size) : 0);

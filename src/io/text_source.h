@@ -21,6 +21,10 @@ typedef struct text_source {
     bool unterminated;    /* the file's last line had no line end, and was given one */
     int64_t longest_line; /* in bytes; a reader may raise it */
 
+    /* If this is set, the text seems to end before a line that begins so, and is then `stopped`. */
+    const char *stop_at;
+    bool stopped;
+
     byte_source file;
     char *buffer;
     int64_t capacity;
@@ -41,6 +45,9 @@ plssvm_status text_source_fill(text_source *source);
 
 /* The same, but the window also stays empty if a prompt source has no whole line ready. */
 plssvm_status text_source_fill_ready(text_source *source);
+
+/* Goes on from the line at which the source stopped. */
+void text_source_resume(text_source *source);
 
 /* The window's first line, without its end; and the step past that line. */
 text text_source_peek(const text_source *source);

@@ -14,7 +14,7 @@ static bool starts_with(const char *cursor, const char *prefix) {
     return *cursor == *prefix && strncmp(cursor, prefix, strlen(prefix)) == 0;
 }
 
-static size_t blank_length(const char *cursor) {
+size_t blank_length(const char *cursor) {
     static const char *const wide_blanks[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xef\xbb\xbf"};
     if (*cursor == ' ' || *cursor == '\t' || *cursor == ';' || *cursor == '\v' || *cursor == '\f')
         return 1;

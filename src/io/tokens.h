@@ -8,12 +8,17 @@
 
 #include "io/text_source.h"
 
+#include <string.h>
+
 /* The next token at or after `cursor`. It is empty at a comment or at the line's end. */
 text token_next(char *cursor);
 
 static inline bool text_is_empty(text token) {
     return token.begin == token.end;
 }
+
+/* The bytes of the blank that begins here, or 0. */
+size_t blank_length(const char *cursor);
 
 /* The first byte at or after `cursor` that is no blank. */
 char *skip_blanks(char *cursor);
@@ -24,6 +29,11 @@ bool text_holds_letter(text token);
 
 static inline size_t text_length(text token) {
     return (size_t)(token.end - token.begin);
+}
+
+/* Only for functions that do not write to it. */
+static inline text text_of(const char *string) {
+    return (text){(char *)string, (char *)string + strlen(string)};
 }
 
 /* A token as a message shows it: cut short, and without control characters. */

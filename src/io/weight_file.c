@@ -4,13 +4,18 @@
 #include "io/number_lines.h"
 #include "io/row_reader.h"
 #include "io/title.h"
+#include "table/cells.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 static plssvm_status read_weights(text_source *source, locale_t c_locale,
                                   const plssvm_dataset *dataset, double *weights) {
+    /* The file has a weight for each row of a table, also for one that was left out. */
+    const int64_t *kept = dataset->kept_rows;
+    const int64_t needed = kept ? dataset->cells->cells.rows : dataset->rows.rows;
     int64_t count = 0;
+    int64_t row = 0;
     TRY(skip_title(source, c_locale, 1));
     for (text first;; text_source_skip(source), count++) {
         TRY(first_token(source, &first));
@@ -20,14 +25,14 @@ static plssvm_status read_weights(text_source *source, locale_t c_locale,
         TRY(read_number_line(source, c_locale, "one weight", 1, &weight));
         if (weight < 0)
             return refuse_token(source, first, "the weight is negative");
-        if (count < dataset->rows.rows)
-            weights[count] = weight;
+        if (row < dataset->rows.rows && (!kept || kept[row] == count))
+            weights[row++] = weight;
     }
-    if (count == dataset->rows.rows)
+    if (count == needed)
         return PLSSVM_OK;
     return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                 "%s has %" PRId64 " weights, but %s has %" PRId64 " rows", source->name, count,
-                dataset->name, dataset->rows.rows);
+                dataset->name, needed);
 }
 
 plssvm_status plssvm_dataset_read_weights(plssvm_context *context, plssvm_dataset *dataset,

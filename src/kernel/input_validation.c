@@ -31,7 +31,7 @@ plssvm_status validate_rows(monitor *monitor, const feature_space *space,
             if (rows->values[entry] < 0)
                 return FAIL(monitor, PLSSVM_ERROR_DATA,
                             "%s: row %" PRId64 ": feature %d is negative, which the chi-squared "
-                            "kernel does not allow; scale the features from 0 (svm-scale -l 0)",
+                            "kernel does not allow; scale the features from 0 (--scale range)",
                             dataset->name, row_number(dataset, row), rows->indices[entry]);
     }
     return PLSSVM_OK;

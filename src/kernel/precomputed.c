@@ -16,8 +16,9 @@ plssvm_status precomputed_serials(const kernel_matrix *kernel, csr *serials) {
     TRY(csr_allocate(kernel->monitor, count, count, serials));
     for (int64_t i = 0; i < count; i++) {
         const int64_t row = kernel->order[i];
-        const double serial =
-            dataset->from_file ? csr_entry(&dataset->rows, row, 0) : (double)(row + 1);
+        const double serial = dataset->from_file && dataset->format == FORMAT_LIBSVM
+                                  ? csr_entry(&dataset->rows, row, 0)
+                                  : (double)(row + 1);
         if (!is_class_label(serial) || serial < 1 || serial > (double)dataset->features)
             return FAIL(kernel->monitor, PLSSVM_ERROR_DATA,
                         "%s: row %" PRId64 ": a precomputed kernel's row must begin with 0:serial, "

@@ -5,6 +5,8 @@
 #include "core/vector.h"
 #include "data/dataset.h"
 #include "data/model.h"
+#include "io/name_token.h"
+#include "table/conform.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,6 +35,7 @@ enum { PRECISION, RECALL, F1, AUC, FIGURES };
 struct plssvm_metrics {
     const plssvm_model_info *model; /* NULL if labels are compared as they are */
     const name_table *names;
+    const plssvm_schema *schema;
     plssvm_metrics_summary summary;
     moments moments;
     bool warned;
@@ -43,8 +46,8 @@ struct plssvm_metrics {
 };
 
 plssvm_status metrics_create(monitor *monitor, const plssvm_model_info *model,
-                             const name_table *names, plssvm_detail detail,
-                             plssvm_metrics **result) {
+                             const name_table *names, const plssvm_schema *schema,
+                             plssvm_detail detail, plssvm_metrics **result) {
     if ((unsigned)detail > PLSSVM_DETAIL_CLASSES)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "detail is not one of its enumerators");
     plssvm_metrics *metrics = calloc(1, sizeof *metrics);
@@ -55,6 +58,7 @@ plssvm_status metrics_create(monitor *monitor, const plssvm_model_info *model,
     pool->monitor = monitor;
     metrics->model = model;
     metrics->names = names;
+    metrics->schema = schema;
     metrics->confusion = TAKE(pool, int64_t, (classes + 1) * classes);
     metrics->margins = TAKE(pool, margins, classes);
     for (int figure = 0; figure < FIGURES; figure++)
@@ -79,7 +83,8 @@ plssvm_status plssvm_metrics_create(plssvm_context *context, const plssvm_model 
     CLEAR_RESULT(result);
     BEGIN_CALL(context, result && (model || detail == PLSSVM_DETAIL_TOTALS));
     return metrics_create(&context->monitor, model ? &model->info : NULL,
-                          model ? &model->names : NULL, detail, result);
+                          model ? &model->names : NULL, model ? model->schema : NULL, detail,
+                          result);
 }
 
 /* Welford's update, where `rows` includes the new row. */
@@ -95,7 +100,8 @@ static void add_moments(moments *sums, double rows, double predicted, double tar
 }
 
 /* A row's label as the model numbers it, or NaN. A text label matches the class of the same
- * spelling, or else the only class of the same numeric value, as "+1" matches "1". */
+ * spelling, or else the only class of the same numeric value, as "+1" matches "1", or that a LIBSVM
+ * file would spell alike. */
 static double label_in_model(const plssvm_metrics *metrics, const plssvm_dataset *dataset,
                              int64_t row, locale_t c_locale) {
     const plssvm_model_info *model = metrics->model;
@@ -111,7 +117,9 @@ static double label_in_model(const plssvm_metrics *metrics, const plssvm_dataset
     double label = NAN;
     int matches = 0;
     for (int64_t index = 0; index < model->classes; index++)
-        if (name_value(model->names[index], c_locale) == value && matches++ == 0)
+        if ((name_value(model->names[index], c_locale) == value ||
+             (name && names_equal_underscored(name, model->names[index]))) &&
+            matches++ == 0)
             label = model->labels[index];
     return matches == 1 ? label : NAN;
 }
@@ -163,11 +171,13 @@ plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metric
     monitor *monitor = &context->monitor;
     const plssvm_model_info *model = metrics->model;
     plssvm_metrics_summary *summary = &metrics->summary;
-    if (model && model->classes == 0 && dataset->names.count > 0)
+    bool labelled;
+    TRY(dataset_has_labels_for(monitor, dataset, metrics->schema, &labelled));
+    if (labelled && model && model->classes == 0 && dataset->names.count > 0)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: the labels are text, such as '%.40s', and the model is a regression",
                     dataset->name, dataset->names.names[0]);
-    for (int64_t row = 0; dataset->labels && row < dataset->rows.rows; row++) {
+    for (int64_t row = 0; labelled && row < dataset->rows.rows; row++) {
         if (dataset->weights && dataset->weights[row] == 0)
             continue;
         const double label = label_in_model(metrics, dataset, row, context->c_locale);

@@ -9,7 +9,7 @@
 
 /* As plssvm_metrics_create(), for the classes that `info` and `names` describe. */
 plssvm_status metrics_create(monitor *monitor, const plssvm_model_info *info,
-                             const name_table *names, plssvm_detail detail,
-                             plssvm_metrics **metrics);
+                             const name_table *names, const plssvm_schema *schema,
+                             plssvm_detail detail, plssvm_metrics **metrics);
 
 #endif

@@ -3,7 +3,6 @@
 #include "nn/layer.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 plssvm_status encoding_create(monitor *monitor, int64_t steps, encoding **encoding) {
@@ -19,49 +18,39 @@ void encoding_free(encoding *encoding) {
     if (!encoding)
         return;
     names_free(&encoding->names);
-    pool_free(&encoding->pool);
+    scaler_free(&encoding->inputs);
+    schema_release(encoding->schema);
     free(encoding);
-}
-
-plssvm_status encoding_set_inputs(monitor *monitor, encoding *encoding, const int32_t *indices,
-                                  int64_t count) {
-    encoding->pool.monitor = monitor;
-    const plssvm_status status = columns_list(&encoding->pool, indices, count, &encoding->columns);
-    encoding->scalings = TAKE(&encoding->pool, scaling, encoding->columns.count);
-    encoding->pool.monitor = NULL; /* the network may outlive the context */
-    TRY(status);
-    TRY(encoding->pool.status);
-    for (int64_t input = 0; input < encoding->columns.count; input++)
-        encoding->scalings[input].gain = 1;
-    return PLSSVM_OK;
 }
 
 int64_t encoding_position(const encoding *encoding, int32_t index) {
     if (encoding->steps == 0)
-        return column_of(&encoding->columns, index);
-    const int64_t position = (int64_t)index - encoding->columns.indices[0];
-    return position >= 0 && position < encoding->steps * encoding->columns.count ? position : -1;
+        return column_of(&encoding->inputs.columns, index);
+    const int64_t position = (int64_t)index - encoding->inputs.columns.indices[0];
+    return position >= 0 && position < encoding->steps * encoding->inputs.columns.count ? position
+                                                                                        : -1;
 }
 
 static int64_t input_at(const encoding *encoding, int64_t position) {
-    return encoding->steps ? position % encoding->columns.count : position;
+    return encoding->steps ? position % encoding->inputs.columns.count : position;
 }
 
 int64_t encoding_index(const encoding *encoding, int64_t position) {
-    return encoding->steps ? encoding->columns.indices[0] + position
-                           : encoding->columns.indices[position];
+    return encoding->steps ? encoding->inputs.columns.indices[0] + position
+                           : encoding->inputs.columns.indices[position];
 }
 
 void encode_row(const encoding *encoding, const csr *rows, int64_t row, double *inputs) {
-    const int64_t width = encoding->columns.count;
+    const int64_t width = encoding->inputs.columns.count;
     for (int64_t step = 0; step < larger(encoding->steps, 1); step++)
         for (int64_t i = 0; i < width; i++)
-            inputs[step * width + i] = -encoding->scalings[i].centre * encoding->scalings[i].gain;
+            inputs[step * width + i] =
+                -encoding->inputs.scalings[i].centre * encoding->inputs.scalings[i].gain;
     for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
         const int64_t position = encoding_position(encoding, rows->indices[entry]);
         if (position < 0)
             continue;
-        const scaling scaling = encoding->scalings[input_at(encoding, position)];
+        const scaling scaling = encoding->inputs.scalings[input_at(encoding, position)];
         inputs[position] = (rows->values[entry] - scaling.centre) * scaling.gain;
     }
 }
@@ -96,77 +85,9 @@ static plssvm_status cut_into_steps(monitor *monitor, encoding *encoding,
         return PLSSVM_ERROR_MEMORY;
     for (int64_t i = 0; i < width; i++)
         indices[i] = (int32_t)(first + i);
-    const plssvm_status status = encoding_set_inputs(monitor, encoding, indices, width);
+    const plssvm_status status = scaler_start(monitor, &encoding->inputs, indices, width);
     free(indices);
     return status;
-}
-
-/* The statistics of a column's non-zeros. Sums are in units of the largest, to avoid overflow. */
-typedef struct statistics {
-    double count;
-    double low;
-    double high;
-    double sum;
-    double squares; /* about the centre */
-} statistics;
-
-typedef enum statistics_pass { FIND_RANGE, FIND_CENTRE, FIND_SPREAD, PASSES } statistics_pass;
-
-static double unit_of(const statistics *column) {
-    return column->high > -column->low ? column->high : -column->low;
-}
-
-static void count_value(statistics *column, statistics_pass pass, double value, double all) {
-    if (pass == FIND_RANGE) {
-        column->low = column->count > 0 && column->low < value ? column->low : value;
-        column->high = column->count > 0 && column->high > value ? column->high : value;
-        column->count++;
-    } else if (pass == FIND_CENTRE) {
-        column->sum += value / unit_of(column);
-    } else {
-        const double deviation = value / unit_of(column) - column->sum / all;
-        column->squares += deviation * deviation;
-    }
-}
-
-/* The scaling for a column of `all` values, zeros included. The sum of squares is divided by the
- * number of non-zeros: a full column gets variance 1, and a rare feature is not inflated. A
- * constant column gets the gain 0, since nothing can be learnt from it. */
-static scaling scaling_of(const statistics *column, double all) {
-    if (column->count == 0 || (column->count == all && column->low == column->high))
-        return (scaling){column->high, 0};
-    const double mean = column->sum / all;
-    const double squares = column->squares + (all - column->count) * mean * mean;
-    const double gain = sqrt(column->count / squares) / unit_of(column);
-    return (scaling){mean * unit_of(column), isfinite(gain) ? gain : 0};
-}
-
-static plssvm_status standardize(monitor *monitor, encoding *encoding, const csr *matrix,
-                                 const int64_t *rows, int64_t count) {
-    const double all = (double)count * (double)larger(encoding->steps, 1);
-    pool pool = {.monitor = monitor};
-    statistics *columns = TAKE(&pool, statistics, encoding->columns.count);
-    TRY(pool.status);
-    for (statistics_pass pass = 0; pass < PASSES; pass++)
-        for (const int64_t *row = rows; row < rows + count; row++)
-            for (int64_t entry = matrix->starts[*row]; entry < matrix->starts[*row + 1]; entry++) {
-                const int64_t position = encoding_position(encoding, matrix->indices[entry]);
-                count_value(&columns[input_at(encoding, position)], pass, matrix->values[entry],
-                            all);
-            }
-    for (int64_t input = 0; input < encoding->columns.count; input++)
-        encoding->scalings[input] = scaling_of(&columns[input], all);
-    pool_free(&pool);
-    return PLSSVM_OK;
-}
-
-static scaling label_scaling(const double *labels, const int64_t *rows, int64_t count) {
-    statistics column = {0};
-    for (statistics_pass pass = 0; pass < PASSES; pass++)
-        for (int64_t i = 0; i < count; i++)
-            if (labels[rows[i]] != 0)
-                count_value(&column, pass, labels[rows[i]], (double)count);
-    return scaling_of(&column, (double)count);
 }
 
 plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_dataset *dataset,
@@ -178,8 +99,13 @@ plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_da
                     dataset->name);
     TRY(encoding->steps
             ? cut_into_steps(monitor, encoding, dataset, options)
-            : encoding_set_inputs(monitor, encoding, matrix->indices, csr_nonzeros(matrix)));
+            : scaler_start(monitor, &encoding->inputs, matrix->indices, csr_nonzeros(matrix)));
+    TRY(dataset_schema(monitor, dataset, &encoding->schema));
+    scaling_rule rule = {PLSSVM_SCALING_STANDARD, .spares_rare = true};
+    const weighted_rows fitted = {rows, count, NULL};
     if (options->task == PLSSVM_TASK_REGRESSION)
-        encoding->label = label_scaling(dataset->labels, rows, count);
-    return options->standardize ? standardize(monitor, encoding, matrix, rows, count) : PLSSVM_OK;
+        encoding->label = scaling_of_values(rule, dataset->labels, fitted);
+    rule.steps = encoding->steps;
+    return options->standardize ? scaler_fit(monitor, &encoding->inputs, rule, matrix, fitted)
+                                : PLSSVM_OK;
 }

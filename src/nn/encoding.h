@@ -2,17 +2,9 @@
 #ifndef PLSSVM_NN_ENCODING_H
 #define PLSSVM_NN_ENCODING_H
 
-#include "core/columns.h"
-#include "core/names.h"
-#include "data/dataset.h"
+#include "data/scaler.h"
 
 #include <plssvm_c/nn.h>
-
-/* The network sees (value - centre) * gain. */
-typedef struct scaling {
-    double centre;
-    double gain;
-} scaling;
 
 typedef struct encoding {
     plssvm_model_info predicts; /* set its `classes`, and network_adopt() sets the rest */
@@ -23,18 +15,14 @@ typedef struct encoding {
     /* A table's inputs are the indices that training saw. A sequence's first step has consecutive
      * indices, and each further step the next ones. */
     int64_t steps; /* 0 for a table */
-    column_list columns;
-    scaling *scalings; /* by input */
-    pool pool;
+    scaler inputs;
+
+    plssvm_schema *schema;
 } encoding;
 
 /* The new encoding has no classes and no inputs yet. */
 plssvm_status encoding_create(monitor *monitor, int64_t steps, encoding **encoding);
 void encoding_free(encoding *encoding);
-
-/* Lists the inputs, which may repeat and come in any order, and gives them identity scalings. */
-plssvm_status encoding_set_inputs(monitor *monitor, encoding *encoding, const int32_t *indices,
-                                  int64_t count);
 
 /* Chooses the inputs, and fits the scalings to the `count` listed rows. */
 plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_dataset *dataset,

@@ -97,7 +97,7 @@ static plssvm_status build(fit_job *job) {
     copy_vector(found->count, found->labels, encoding->labels);
     TRY(name_classes(monitor, dataset, found, &encoding->names));
     TRY(encoding_fit(monitor, encoding, dataset, job->classes.order, found->rows, options));
-    const plssvm_nn_options shape = {.inputs = encoding->columns.count,
+    const plssvm_nn_options shape = {.inputs = encoding->inputs.columns.count,
                                      .sequences = options->steps > 0,
                                      .loss = found->count ? PLSSVM_NN_LOSS_SOFTMAX
                                                           : PLSSVM_NN_LOSS_SQUARED,

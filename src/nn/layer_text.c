@@ -30,10 +30,6 @@ static const struct {
     {"decay", offsetof(plssvm_nn_optimizer, weight_decay)},
 };
 
-static text text_of(char *word) {
-    return (text){word, word + strlen(word)};
-}
-
 static bool is(char *word, const char *key) {
     return text_equals_in_any_case(text_of(word), key);
 }

@@ -3,6 +3,7 @@
 #include "metrics/metrics.h"
 #include "nn/encoding.h"
 #include "nn/evaluate.h"
+#include "table/conform.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,8 +19,8 @@ static plssvm_status require_fitted(monitor *monitor, const plssvm_nn *network) 
 /* An unseen feature is normal in a table, but in a sequence it suggests rows of another shape. */
 static void warn_of_longer_rows(monitor *monitor, const encoding *encoding,
                                 const plssvm_dataset *dataset) {
-    const int64_t first = encoding->columns.indices[0];
-    const int64_t last = first + encoding->steps * encoding->columns.count - 1;
+    const int64_t first = encoding->inputs.columns.indices[0];
+    const int64_t last = first + encoding->steps * encoding->inputs.columns.count - 1;
     if (encoding->steps > 0 &&
         (dataset->features > last || (first > 0 && csr_uses_index_zero(&dataset->rows))))
         monitor_warn(monitor,
@@ -28,10 +29,10 @@ static void warn_of_longer_rows(monitor *monitor, const encoding *encoding,
                      dataset->name, first, last);
 }
 
-/* Makes an array of `*width` outputs for each row. Free it after a failure too. */
-static plssvm_status run_rows(plssvm_context *context, const plssvm_nn *network,
-                              const plssvm_dataset *dataset, const plssvm_nn_pass_options *options,
-                              double **outputs, int64_t *width) {
+static plssvm_status run_features(plssvm_context *context, const plssvm_nn *network,
+                                  const plssvm_dataset *dataset,
+                                  const plssvm_nn_pass_options *options, double **outputs,
+                                  int64_t *width) {
     monitor *monitor = &context->monitor;
     warn_of_longer_rows(monitor, network->encoding, dataset);
     plssvm_nn_data data = plssvm_nn_data_of(dataset->rows.rows, NULL);
@@ -45,6 +46,22 @@ static plssvm_status run_rows(plssvm_context *context, const plssvm_nn *network,
                     MAX_INDEX);
     *outputs = memory_resize(monitor, NULL, data.examples * *width, sizeof(double));
     return *outputs ? find_outputs(context, &examples, options, *outputs) : PLSSVM_ERROR_MEMORY;
+}
+
+/* Makes an array of `*width` outputs for each row. Free it after a failure too. */
+static plssvm_status run_rows(plssvm_context *context, const plssvm_nn *network,
+                              const plssvm_dataset *dataset, const plssvm_nn_pass_options *options,
+                              double **outputs, int64_t *width) {
+    plssvm_dataset view;
+    plssvm_status status = dataset_conform(context, dataset, network->encoding->schema, &view);
+    if (status == PLSSVM_OK)
+        status = run_features(context, network, &view, options, outputs, width);
+    csr_free(&view.rows);
+    return status;
+}
+
+const plssvm_schema *plssvm_nn_schema(const plssvm_nn *network) {
+    return network->encoding ? network->encoding->schema : NULL;
 }
 
 static void softmax(int64_t count, const double *scores, double *probabilities) {
@@ -102,7 +119,7 @@ plssvm_status plssvm_nn_metrics_create(plssvm_context *context, const plssvm_nn 
     BEGIN_CALL(context, network && metrics);
     TRY(require_fitted(&context->monitor, network));
     return metrics_create(&context->monitor, network->info.predicts, &network->encoding->names,
-                          detail, metrics);
+                          network->encoding->schema, detail, metrics);
 }
 
 plssvm_status plssvm_nn_features(plssvm_context *context, const plssvm_nn *network,

@@ -48,6 +48,8 @@ plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *datase
     TRY_OR_CLEAN(fit(&params, model));
     if (params.options.probabilities)
         TRY_OR_CLEAN(calibrate(&params, *model));
+    TRY_OR_CLEAN(dataset_schema(&context->monitor, dataset, &(*model)->schema));
+    model_note_preparation(*model);
     report_to_caller(&context->monitor, &params, *model);
 cleanup:
     if (status != PLSSVM_OK) {

@@ -5,7 +5,8 @@
 #include "selection/copies.h"
 #include "selection/error_curve.h"
 #include "solve/indefinite.h"
-#include "svm/training_set.h"
+#include "svm/diagnostics.h"
+#include "svm/scaling.h"
 
 #include <plssvm_c/tune.h>
 
@@ -214,10 +215,9 @@ static plssvm_status merge_copies(train_params *params) {
 }
 
 static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset,
-                          const plssvm_train_options *given, search *search) {
+                          plssvm_train_options options, train_params *unscaled,
+                          scaled_params *scaled, search *search) {
     monitor *monitor = &context->monitor;
-    plssvm_train_options options = plssvm_train_defaults();
-    TRY(options_import(monitor, given, &options, sizeof options));
     if (options.multiclass == PLSSVM_SCHEME_ONE_VS_ALL &&
         options.task == PLSSVM_TASK_CLASSIFICATION)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
@@ -225,8 +225,12 @@ static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset
     if (options.loss != PLSSVM_LOSS_SQUARED)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "tuning is only for the squared loss");
     options.cost = 1;
-    TRY(params_create(context, dataset, &options, &search->params));
-    TRY(merge_copies(&search->params));
+    TRY(params_create(context, dataset, &options, unscaled));
+    TRY(scale_params(unscaled, scaled));
+    search->params = scaled->params;
+    const plssvm_status merged = merge_copies(&search->params);
+    unscaled->row_groups = search->params.row_groups;
+    TRY(merged);
     search->params.options.landmarks = 0;
     const bool chooses_gamma = kernel_has_gamma(options.kernel) && options.gamma == 0;
     search->middle = kernel_has_gamma(options.kernel) ? options.gamma : 0;
@@ -242,25 +246,77 @@ static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset
     if (!isfinite(search->result.error))
         return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
                     "the error overflows at every setting; scale the features and the targets");
-    warn_of_doubts(search, &options);
+    search->result.scaling = unscaled->options.scaling;
+    return PLSSVM_OK;
+}
+
+/* Free the search after a failure too. */
+static plssvm_status run_search(plssvm_context *context, const plssvm_dataset *dataset,
+                                const plssvm_train_options *options, search **result) {
+    *result = calloc(1, sizeof **result);
+    if (!*result)
+        return OUT_OF_MEMORY(&context->monitor, sizeof **result);
+    train_params unscaled = {0};
+    scaled_params scaled = {0};
+    const plssvm_status status = tune(context, dataset, *options, &unscaled, &scaled, *result);
+    scaled_params_free(&scaled);
+    params_free(&unscaled);
+    return status;
+}
+
+/* A gamma that is given is one for the rows as they are. */
+static plssvm_status try_scaling(plssvm_context *context, const plssvm_dataset *dataset,
+                                 plssvm_train_options options, search **best) {
+    if (options.scaling != PLSSVM_SCALING_AUTO || (*best)->result.scaling != PLSSVM_SCALING_NONE ||
+        !kernel_is_formed(options.kernel) || options.gamma > 0)
+        return PLSSVM_OK;
+    pool pool = {.monitor = &context->monitor};
+    uneven_ranges ranges;
+    plssvm_status status = find_uneven_ranges(&pool, &dataset->rows, &ranges);
+    pool_free(&pool);
+    if (status != PLSSVM_OK || !ranges.uneven)
+        return status;
+    search *scaled;
+    options.scaling = scaling_for(options.kernel);
+    status = run_search(context, dataset, &options, &scaled);
+    const bool wins = status == PLSSVM_OK && scaled->result.error < (*best)->result.error;
+    free(wins ? *best : scaled);
+    *best = wins ? scaled : *best;
+    (*best)->result.chose_scaling = wins;
+    return status;
+}
+
+void plssvm_tune_options_init(plssvm_tune_options *options, size_t size) {
+    const plssvm_tune_options defaults = {0};
+    options_export(options, size, &defaults, sizeof defaults);
+}
+
+plssvm_status plssvm_tune_with(plssvm_context *context, const plssvm_dataset *dataset,
+                               const plssvm_train_options *given,
+                               const plssvm_tune_options *given_search, plssvm_tuning **tuning) {
+    CLEAR_RESULT(tuning);
+    BEGIN_CALL(context, dataset && tuning);
+    plssvm_train_options options = plssvm_train_defaults();
+    plssvm_tune_options wishes = plssvm_tune_defaults();
+    TRY(options_import(&context->monitor, given, &options, sizeof options));
+    TRY(options_import(&context->monitor, given_search, &wishes, sizeof wishes));
+    context_work_alone(context, "the search");
+    search *best;
+    plssvm_status status = run_search(context, dataset, &options, &best);
+    if (status == PLSSVM_OK && wishes.tries_scaling)
+        status = try_scaling(context, dataset, options, &best);
+    if (status != PLSSVM_OK) {
+        free(best);
+        return status;
+    }
+    warn_of_doubts(best, &options);
+    *tuning = &best->result;
     return PLSSVM_OK;
 }
 
 plssvm_status plssvm_tune(plssvm_context *context, const plssvm_dataset *dataset,
                           const plssvm_train_options *options, plssvm_tuning **tuning) {
-    CLEAR_RESULT(tuning);
-    BEGIN_CALL(context, dataset && tuning);
-    context_work_alone(context, "the search");
-    search *search = calloc(1, sizeof *search);
-    if (!search)
-        return OUT_OF_MEMORY(&context->monitor, sizeof *search);
-    const plssvm_status status = tune(context, dataset, options, search);
-    params_free(&search->params);
-    if (status == PLSSVM_OK)
-        *tuning = &search->result;
-    else
-        free(search);
-    return status;
+    return plssvm_tune_with(context, dataset, options, NULL, tuning);
 }
 
 void plssvm_tuning_free(plssvm_tuning *tuning) {

@@ -15,29 +15,37 @@ static const double UNEVEN = 100;
  * On svmguide1, pima and a9a, accuracy had collapsed once half the rows were so. */
 static const double ALONE = 0.25;
 
-static plssvm_status warn_of_uneven_features(const kernel_matrix *kernel, pool *pool,
-                                             bool *warned) {
-    const feature_space *space = &kernel->space;
+plssvm_status find_uneven_ranges(pool *pool, const csr *rows, uneven_ranges *found) {
+    column_list columns;
     interval *extremes;
-    double *ranges = TAKE(pool, double, space->features);
-    TRY(columns_extremes(pool, &space->columns, &kernel->rows, &extremes));
+    *found = (uneven_ranges){0};
+    TRY(columns_of_rows(pool, rows, &columns));
+    double *ranges = TAKE(pool, double, columns.count);
+    TRY(columns_extremes(pool, &columns, rows, &extremes));
     int64_t varying = 0;
-    int64_t widest = 0;
-    double largest = 0;
-    for (int64_t feature = 0; feature < space->features; feature++) {
-        const double range = extremes[feature].high - extremes[feature].low;
+    for (int64_t column = 0; column < columns.count; column++) {
+        const double range = extremes[column].high - extremes[column].low;
         if (range > 0)
             ranges[varying++] = range;
-        widest = range > largest ? feature : widest;
-        largest = fmax(largest, range);
+        found->widest = range > found->largest ? columns.indices[column] : found->widest;
+        found->largest = fmax(found->largest, range);
     }
     qsort(ranges, (size_t)varying, sizeof *ranges, compare_doubles);
-    *warned = varying > 1 && largest > UNEVEN * ranges[(varying - 1) / 2];
+    found->median = varying > 0 ? ranges[(varying - 1) / 2] : 0;
+    found->uneven = rows->rows >= FEWEST_ROWS && found->largest > UNEVEN * found->median;
+    return PLSSVM_OK;
+}
+
+static plssvm_status warn_of_uneven_features(const kernel_matrix *kernel, pool *pool,
+                                             bool *warned) {
+    uneven_ranges ranges;
+    TRY(find_uneven_ranges(pool, &kernel->rows, &ranges));
+    *warned = ranges.uneven;
     if (*warned)
         monitor_warn(kernel->monitor,
                      "feature %d spans %.3g, and half of the features span %.3g or less, so the "
-                     "kernel barely sees them; scale the data first (svm-scale)",
-                     space->columns.indices[widest], largest, ranges[(varying - 1) / 2]);
+                     "kernel barely sees them; scale the data (--scale standard)",
+                     ranges.widest, ranges.largest, ranges.median);
     return PLSSVM_OK;
 }
 
@@ -86,7 +94,7 @@ static plssvm_status warn_of_large_gamma(kernel_matrix *kernel, pool *pool) {
         monitor_warn(
             kernel->monitor,
             "gamma %g is so large for this data that %s, so the model will be of little use "
-            "for new rows; scale the data (svm-scale), or lower gamma (try -g scale)",
+            "for new rows; scale the data (--scale standard), or lower gamma (try -g scale)",
             kernel->space.gamma,
             kernel->space.radial ? "most rows resemble no other"
                                  : "the sigmoid is saturated (unless coef0 is the cause)");
@@ -116,7 +124,8 @@ plssvm_status warn_of_useless_settings(training_set *set) {
         suggest_landmarks(kernel);
     pool pool = {.monitor = kernel->monitor};
     bool warned = false;
-    plssvm_status status = warn_of_uneven_features(kernel, &pool, &warned);
+    plssvm_status status =
+        set->params->is_scaled ? PLSSVM_OK : warn_of_uneven_features(kernel, &pool, &warned);
     /* A polynomial's values are not bounded, so they neither vanish nor saturate. */
     if (status == PLSSVM_OK && !warned && !kernel_has_degree(kernel->space.kernel))
         status = warn_of_large_gamma(kernel, &pool);

@@ -4,6 +4,15 @@
 
 #include "svm/training_set.h"
 
+typedef struct uneven_ranges {
+    bool uneven; /* one feature's range hides most others from a kernel */
+    int32_t widest;
+    double largest;
+    double median;
+} uneven_ranges;
+
+plssvm_status find_uneven_ranges(pool *pool, const csr *rows, uneven_ranges *found);
+
 /* Warns, before the solve, of data or settings that will make the model of little use. */
 plssvm_status warn_of_useless_settings(training_set *set);
 

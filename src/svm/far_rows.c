@@ -67,7 +67,7 @@ plssvm_status warn_of_far_rows(monitor *monitor, const prepared_model *prepared,
     const plssvm_model *model = prepared->model;
     const feature_space *space = &prepared->space;
     const int64_t vectors = model->vectors.rows;
-    if (!kernel_is_precomputed(space->kernel) && space->columns.count > 0 &&
+    if (!kernel_is_precomputed(space->kernel) && space->columns.count > 0 && !dataset->cells &&
         indices_are_shifted(&space->columns, &dataset->rows)) {
         monitor_warn(
             monitor,
@@ -87,11 +87,15 @@ plssvm_status warn_of_far_rows(monitor *monitor, const prepared_model *prepared,
     interval *box;
     const plssvm_status status = columns_extremes(&pool, &space->columns, &model->vectors, &box);
     if (status == PLSSVM_OK && most_are_far(space, box, limit, &dataset->rows))
-        monitor_warn(monitor,
-                     "most rows of %s lie far outside the model's rows, so their predictions mean "
-                     "little; scale them as the training data was (svm-scale -r), and check that "
-                     "their indices are the same",
-                     dataset->name);
+        monitor_warn(
+            monitor,
+            "most rows of %s lie far outside the model's rows, so their predictions mean "
+            "little; %s",
+            dataset->name,
+            model_scales(model)
+                ? "the model scales rows itself, so give them in the units of the training data"
+                : "scale them as the training data was (svm-scale -r), and check that their "
+                  "indices are the same");
     pool_free(&pool);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "svm/diagnostics.h"
 #include "svm/landmarks.h"
 #include "svm/linear.h"
+#include "svm/scaling.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -114,10 +115,20 @@ cleanup:
 }
 
 plssvm_status fit(const train_params *params, plssvm_model **model) {
-    const plssvm_status status = fit_once(params, model);
-    if (!context_falls_back(params->context, status))
-        return status;
-    train_params again = *params;
-    again.advises = false; /* the first attempt has given the warnings */
-    return fit_once(&again, model);
+    scaled_params scaled;
+    plssvm_status status;
+    *model = NULL;
+    TRY_OR_CLEAN(scale_params(params, &scaled));
+    status = fit_once(&scaled.params, model);
+    scaled.params.advises = false; /* the first attempt has given the warnings */
+    if (context_falls_back(params->context, status))
+        status = fit_once(&scaled.params, model);
+    if (status == PLSSVM_OK) {
+        (*model)->info.scaling = params->options.scaling;
+        (*model)->scaler = scaled.scaler;
+        scaled.scaler = (scaler){0};
+    }
+cleanup:
+    scaled_params_free(&scaled);
+    return status;
 }

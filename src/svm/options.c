@@ -55,7 +55,11 @@ static const char *fault_of(const plssvm_train_options *options) {
         return "class_weight_count is negative, or class_weights is NULL";
     if (!plssvm_loss_name(options->loss))
         return "loss is not one of its enumerators";
-    if (options->reserved != 0)
+    if (!plssvm_scaling_name(options->scaling))
+        return "scaling is not one of its enumerators";
+    if (options->scaling > PLSSVM_SCALING_NONE && kernel_is_precomputed(options->kernel))
+        return "a precomputed kernel cannot be scaled";
+    if (options->reserved != 0 || options->reserved_too != 0)
         return "reserved must be 0";
     if (options->landmarks < 0)
         return "landmarks must not be negative";
@@ -114,7 +118,8 @@ plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *dataset,
                             plssvm_train_options *options) {
     if (!kernel_has_gamma(options->kernel) || options->gamma > 0)
         return PLSSVM_OK;
-    options->gamma = 1 / (double)larger(dataset->features, 1);
+    const int64_t columns = schema_feature_columns(dataset->schema);
+    options->gamma = 1 / (double)larger(columns > 0 ? columns : dataset->features, 1);
     if (options->gamma_rule == PLSSVM_GAMMA_AUTO)
         return PLSSVM_OK;
     const double features =
@@ -178,6 +183,13 @@ static plssvm_status weigh_rows(const train_params *params) {
                       dataset->name);
 }
 
+/* What was made from a table, by svm-scale's ranges or a network, has no cells. */
+static plssvm_scaling usual_scaling(const plssvm_dataset *dataset, plssvm_kernel kernel) {
+    if (dataset->format != FORMAT_CSV || !dataset->cells || kernel_is_precomputed(kernel))
+        return PLSSVM_SCALING_NONE;
+    return scaling_for(kernel);
+}
+
 plssvm_status params_create(plssvm_context *context, const plssvm_dataset *dataset,
                             const plssvm_train_options *given, train_params *params) {
     monitor *monitor = &context->monitor;
@@ -198,7 +210,10 @@ plssvm_status params_create(plssvm_context *context, const plssvm_dataset *datas
     if (!params->weights)
         return PLSSVM_ERROR_MEMORY;
     TRY(weigh_rows(params));
-    return resolve_gamma(monitor, dataset, options);
+    if (options->scaling == PLSSVM_SCALING_AUTO)
+        options->scaling = usual_scaling(dataset, options->kernel);
+    return options->scaling == PLSSVM_SCALING_NONE ? resolve_gamma(monitor, dataset, options)
+                                                   : PLSSVM_OK;
 }
 
 void params_free(train_params *params) {

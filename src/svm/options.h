@@ -10,13 +10,14 @@
 typedef struct train_params {
     plssvm_context *context;
     const plssvm_dataset *dataset;
-    plssvm_train_options options; /* with gamma resolved */
+    plssvm_train_options options; /* with the scaling resolved, and if that is none, gamma too */
     double *weights;              /* each row's times its class's; 0 leaves it out */
     /* For each row, the first row of its group. A group is held out together, and has the weight 0
      * together. NULL, unless rows are to be held out. */
     int64_t *row_groups;
-    bool advises;  /* warns if the model will be useless */
-    bool for_fold; /* keeps a solution that is good, but misses a tight tolerance */
+    bool is_scaled; /* these are the rows that a scaler gave */
+    bool advises;   /* warns if the model will be useless */
+    bool for_fold;  /* keeps a solution that is good, but misses a tight tolerance */
 } train_params;
 
 /* Free it after a failure too. */
@@ -28,6 +29,12 @@ void params_free(train_params *params);
 /* A row's weight without its class's. */
 static inline double row_weight(const plssvm_dataset *dataset, int64_t row) {
     return dataset->weights ? dataset->weights[row] : 1;
+}
+
+/* The scaling that suits a kernel, where there is to be one. */
+static inline plssvm_scaling scaling_for(plssvm_kernel kernel) {
+    return kernel_describe(kernel)->traits & NONNEGATIVE ? PLSSVM_SCALING_RANGE
+                                                         : PLSSVM_SCALING_STANDARD;
 }
 
 /* Sets a gamma of 0 by its rule. */

@@ -5,6 +5,7 @@
 #include "svm/far_rows.h"
 #include "svm/predict_batch.h"
 #include "svm/results.h"
+#include "table/conform.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ static void stop(plssvm_predictor *predictor) {
     device_scorers_free(&predictor->on_devices);
     pool_free(&predictor->row_scorer.pool);
     csr_free(&predictor->row.rows);
+    csr_free(&predictor->scaled_row);
     pool_free(&predictor->pool);
     prepared_model_release(predictor->prepared);
 }
@@ -119,8 +121,8 @@ cleanup:
     return status;
 }
 
-static plssvm_status predict(plssvm_predictor *predictor, const plssvm_dataset *dataset,
-                             const prediction_request *request) {
+static plssvm_status predict_features(plssvm_predictor *predictor, const plssvm_dataset *dataset,
+                                      const prediction_request *request) {
     if (predictor->model->info.classes == 1) {
         predict_only_class(predictor->model, dataset->rows.rows, request);
         return PLSSVM_OK;
@@ -131,6 +133,36 @@ static plssvm_status predict(plssvm_predictor *predictor, const plssvm_dataset *
     return context_falls_back(predictor->context, status)
                ? predict_once(predictor, dataset, request)
                : status;
+}
+
+/* Replaces the view's rows. One row is scaled in the workspace. */
+static plssvm_status scale_rows(plssvm_predictor *predictor, plssvm_dataset *view) {
+    monitor *monitor = &predictor->context->monitor;
+    const scaler *scaler = &predictor->model->scaler;
+    const bool in_workspace = view->rows.rows == 1 && predictor->scaled_row.starts;
+    csr scaled = in_workspace ? predictor->scaled_row : (csr){0};
+    scaled.borrowed = in_workspace;
+    const plssvm_status status = in_workspace ? scaler_apply_into(monitor, scaler, view, &scaled)
+                                              : scaler_apply(monitor, scaler, view, &scaled);
+    csr_free(&view->rows);
+    view->rows = scaled;
+    return status;
+}
+
+static plssvm_status predict(plssvm_predictor *predictor, const plssvm_dataset *dataset,
+                             const prediction_request *request) {
+    const plssvm_model *model = predictor->model;
+    if (!model_scales(model) && dataset_conforms(dataset, model->schema))
+        return predict_features(predictor, dataset, request);
+    plssvm_dataset view;
+    plssvm_status status;
+    TRY_OR_CLEAN(dataset_conform(predictor->context, dataset, model->schema, &view));
+    if (model_scales(model))
+        TRY_OR_CLEAN(scale_rows(predictor, &view));
+    status = predict_features(predictor, &view, request);
+cleanup:
+    csr_free(&view.rows);
+    return status;
 }
 
 plssvm_status predict_rows(plssvm_context *context, const plssvm_model *model,
@@ -203,6 +235,9 @@ static plssvm_status prepare_for_single_rows(plssvm_predictor *predictor) {
     snprintf(predictor->row.name, sizeof predictor->row.name, "%s", ARRAY_DATASET_NAME);
     predictor->row_capacity = predictor->space.features + SPARE_NONZEROS;
     TRY(csr_allocate(&context->monitor, 1, predictor->row_capacity, &predictor->row.rows));
+    if (model_scales(predictor->model))
+        TRY(csr_allocate(&context->monitor, 1, predictor->model->scaler.columns.count,
+                         &predictor->scaled_row));
     if (predictor->prepared->weights.values || predictor->model->info.classes == 1) {
         predictor->single_rows_on_host = true;
         return PLSSVM_OK;

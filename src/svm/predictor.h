@@ -52,6 +52,7 @@ struct plssvm_predictor {
     row_scorer row_scorer;
     plssvm_dataset row; /* a copy of the caller's arrays */
     int64_t row_capacity;
+    csr scaled_row;
     double *scores;
     double *errors;
     decision_workspace decision;

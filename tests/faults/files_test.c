@@ -44,6 +44,8 @@ TEST(reading_data_survives_each_failed_allocation) {
     starve(test, "numbers", read_data, FIXTURES "three.train");
     starve(test, "gzip", read_data, "zipped");
     starve(test, "ARFF", read_data, "arff");
+    starve(test, "CSV", read_data, SOURCE_FOLDER "/tests/fuzz/corpus/data/spreadsheet.csv");
+    starve(test, "ARFF in pieces", read_pieces, "arff");
     starve(test, "words in pieces", read_pieces, "words");
 }
 
@@ -141,4 +143,24 @@ TEST(loading_and_saving_models_survive_each_failed_allocation) {
                                         "one-vs-all",    "text-labels", "precomputed"};
     for (int i = 0; i < LENGTH(names); i++)
         starve(test, names[i], copy_model, formatted(test, FIXTURES "0.1/%s.model", names[i]));
+    starve(test, "preparation", copy_model, FIXTURES "0.2/birds.model");
+}
+
+static plssvm_status train_and_predict(plssvm_context *context, const void *path, double *results) {
+    plssvm_dataset *datasets[2] = {0};
+    plssvm_model *model = NULL;
+    plssvm_status status;
+    TRY_OR_CLEAN(plssvm_dataset_read(context, path, &datasets[0]));
+    TRY_OR_CLEAN(plssvm_dataset_read(context, path, &datasets[1]));
+    TRY_OR_CLEAN(plssvm_train(context, datasets[0], NULL, &model));
+    status = plssvm_decision_values(context, model, datasets[1], NULL, results);
+cleanup:
+    plssvm_model_free(model);
+    plssvm_dataset_free(datasets[0]);
+    plssvm_dataset_free(datasets[1]);
+    return status;
+}
+
+TEST(preparing_a_table_survives_each_failed_allocation) {
+    starve(test, "table", train_and_predict, FIXTURES "0.2/birds.csv");
 }

@@ -1,4 +1,4 @@
-/* Data files and ARFF: tidy rows, the same whole and in pieces, that can be scaled and rewritten.
+/* Data files and tables: tidy rows, the same whole and in pieces, that can be scaled and rewritten.
  */
 #include "parsers.h"
 #include "support.h"
@@ -97,15 +97,58 @@ static void require_same_when_printed(plssvm_context *context, const plssvm_data
     file_close(&file);
 }
 
+/* Only a table has a label to choose. */
+static bool is_table(plssvm_context *context, const memory_file *file) {
+    plssvm_reader_options options = plssvm_reader_defaults();
+    options.label = "none";
+    plssvm_reader *reader;
+    const plssvm_status status = plssvm_reader_open(context, file->path, &options, &reader);
+    plssvm_reader_free(reader);
+    return status != PLSSVM_ERROR_ARGUMENT;
+}
+
+/* Pieces follow the schema of the whole, once that has been saved and loaded. They are judged by
+ * fewer rows, so they may be refused. */
+static void require_pieces_to_follow(plssvm_context *context, const memory_file *file,
+                                     const plssvm_dataset *whole) {
+    plssvm_ranges *ranges;
+    if (!was_computed(context, plssvm_ranges_measure(context, whole, NULL, &ranges)))
+        return;
+    const memory_file saved = file_of("", 0);
+    REQUIRE_OK(context, plssvm_ranges_save(context, ranges, saved.path));
+    plssvm_ranges_free(ranges);
+    REQUIRE_OK(context, plssvm_ranges_load(context, saved.path, &ranges));
+    plssvm_reader_options options = plssvm_reader_defaults();
+    options.schema = plssvm_ranges_schema(ranges);
+    options.piece_rows = 2;
+    plssvm_reader *reader;
+    plssvm_status status = plssvm_reader_open(context, file->path, &options, &reader);
+    for (plssvm_dataset *piece; status == PLSSVM_OK; plssvm_dataset_free(piece)) {
+        status = plssvm_reader_next(context, reader, &piece);
+        if (!piece)
+            break;
+        require_tidy(context, piece);
+        REQUIRE(plssvm_dataset_features(piece) == plssvm_dataset_features(whole));
+    }
+    was_accepted(context, status, file);
+    plssvm_reader_free(reader);
+    plssvm_ranges_free(ranges);
+    file_close(&saved);
+}
+
 static bool check_rows(plssvm_context *context, const memory_file *file, plssvm_label_kind labels) {
     plssvm_dataset *dataset;
     const bool accepted = was_accepted(context, read_whole(context, file, labels, &dataset), file);
     REQUIRE(accepted == (dataset != NULL));
-    require_same_in_pieces(context, file, labels, dataset);
-    if (accepted) {
+    const bool table = is_table(context, file);
+    if (!table)
+        require_same_in_pieces(context, file, labels, dataset);
+    if (accepted)
         require_tidy(context, dataset);
+    if (accepted && table)
+        require_pieces_to_follow(context, file, dataset);
+    else if (accepted)
         require_same_when_printed(context, dataset);
-    }
     if (accepted && labels == PLSSVM_LABELS_AUTO)
         require_scalable(context, dataset);
     plssvm_dataset_free(dataset);

@@ -79,8 +79,8 @@ TEST(a_malformed_line_is_named_with_its_token_and_cause) {
         {"1 2:1\x1b[2J", "'2:1?[2J': the value is not a number"},
         {"l 2:2", "'l': the label is not a number"},
         {"2:2 3:1", "'2:2': the label is missing"},
-        {"1,0.5,2", "'1,0.5,2': the line has no index:value pairs, and looks like CSV"},
-        {"1\t0.5\t2", "'1': the line has no index:value pairs, and looks like CSV"},
+        {"1,0.5,2", "'1,0.5,2': the line has no index:value pairs"},
+        {"1\t0.5\t2", "'1': the line has no index:value pairs"},
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         write_text("data", formatted(test, "1 1:1\r\n\n%s\n-1 1:x\n", cases[i][0]));

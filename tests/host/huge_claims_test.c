@@ -173,7 +173,7 @@ TEST(an_arff_header_with_a_million_classes_is_refused_under_a_memory_cap) {
         fprintf(file, ",%d", label);
     fputs("}\n@data\n0\n", file);
     fclose(file);
-    assert_fails(load_capped(test, load_data), PLSSVM_ERROR_DATA, "line 2: '4096'");
+    assert_fails(load_capped(test, load_data), PLSSVM_ERROR_DATA, "line 2: '131072'");
 }
 
 /* Gzipped files can be joined, so a gigabyte takes one megabyte's compressing. */

@@ -21,7 +21,7 @@ TEST(a_saved_network_has_the_same_layers_and_bits) {
     assert_ok(plssvm_nn_save(test->context, test->network, "first"));
     assert_contains(
         read_text(test, "first"),
-        "plssvm_network 1\ninputs 2\nsequences 1\nloss logistic\nlayer delays:taps=3/0\n"
+        "plssvm_network 2\ninputs 2\nsequences 1\nloss logistic\nlayer delays:taps=3/0\n"
         "layer lstm:2:clip=0.1:peepholes:name=a.b\nlayer dropout:0.25\n"
         "layer recurrent:2:frozen\nlayer mean\n"
         "layer dense:2:optimizer=nesterov:rate=0.01:momentum=0.9:decay=");
@@ -75,7 +75,7 @@ TEST(a_network_file_that_is_cut_or_changed_anywhere_is_an_error) {
 TEST(a_foreign_newer_or_boastful_file_is_refused_with_its_cause) {
     static const char *const cases[][2] = {
         {"svm_type c_svc\n", "it is a model for svm-predict"},
-        {"plssvm_network 2\n", "of version 2"},
+        {"plssvm_network 3\n", "of version 3"},
         {"plssvm_network 1 inputs 2 sequences 0 loss squared\nlayer lstm:2\n",
          "line 2: 'lstm:2': layer 1 (lstm): it needs sequences"},
         {"plssvm_network 1 inputs 16777216 sequences 0 loss squared layer weighting:2\n"

@@ -208,7 +208,8 @@ TEST(results_are_not_taken_for_data) {
         "# PLSSVM's\nkernel_type linear\nsvm_type c_svc\nSV\n1 1:1\n",
         "plssvm_network 1\nlayer lstm:48:clip=1\n",
         "{\n \"name\": \"run at 12:30 today\"\n}\n",
-        "name,seconds\nrun 12:30,openmp\n",
+        "name,report,backend,device,workload,kernel\nrun 12:30,a,openmp,CPU,form,rbf\n",
+        "prediction\n\"a, b\"\n",
     };
     for (int i = 0; i < LENGTH(results); i++) {
         write_text("plain", results[i]);

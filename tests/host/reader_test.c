@@ -45,8 +45,7 @@ TEST(labels_are_text_only_if_all_are_words_or_if_that_is_asked_for) {
         {"1 1:1\n2#x#y\n", "1 1:1;2;"},
         {"1 1:1\n2 a#:1#x\n", "data: line 2: 'a#:1': the index is not a whole number"},
         {"1 a:0.5\n", "data: line 1: 'a:0.5': the index is not a whole number"},
-        {"1,2\n0,3\n", "data: line 1: '1,2': the file has no index:value pairs, and looks like "
-                       "CSV; a row must read 'label 1:value 2:value ...'"},
+        {"1,2\n0,3\n", "2 1:1;3;"},
         {"nan 1:1\n", "data: line 1: 'nan': the label is not finite"},
     };
     for (int i = 0; i < LENGTH(cases); i++)
@@ -63,7 +62,7 @@ TEST(arff_rows_read_as_their_header_says) {
         {"@relation r\n@attribute a integer\n@attribute b real\n@attribute kind {no,'yes, "
          "sure'}\n@data\n"
          "{1 2,2 'yes, sure'}\n{ 0 1 }\n{}\n3\t4\tno\n",
-         "<yes__sure> 2:2;<no> 1:1;<no>;<no> 1:3 2:4;"},
+         "<yes, sure> 2:2;<no> 1:1;<no>;<no> 1:3 2:4;"},
         {"@relation r\n@attribute class real\n@attribute a real\n@data\n0.25,1\n{1 2}\n",
          "0.25 1:1;0 1:2;"},
         {"@relation r\n@attribute a real\n@attribute class {7,8}\n@data\n{0 1}\n", "7 1:1;"},
@@ -74,7 +73,7 @@ TEST(arff_rows_read_as_their_header_says) {
          "<1> 1:5;<01> 1:6;<01> 1:7;"},
         {"@relation r\n@attribute a real\n@attribute c {0,-0}\n@data\n5,0\n6,-0\n",
          "<0> 1:5;<-0> 1:6;"},
-        {"@relation r\n@attribute a real\n@attribute b real\n@data\n1,2\n", "<> 1:1 2:2;"},
+        {"@relation r\n@attribute a real\n@attribute b real\n@data\n1,2\n", "2 1:1;"},
         {"@relation r\n@attribute a real\n@attribute c {x,y}\n@data\n1,?\n", "<> 1:1;"},
     };
     for (int i = 0; i < LENGTH(cases); i++)
@@ -83,25 +82,21 @@ TEST(arff_rows_read_as_their_header_says) {
 }
 
 TEST(malformed_arff_is_refused_with_its_line) {
-    assert_contains(spell(test, "@relation r\n@attribute s string\n", PLSSVM_LABELS_AUTO),
+    assert_contains(spell(test, "@relation r\n@attribute s relational\n", PLSSVM_LABELS_AUTO),
                     "line 2: 's': an attribute must be numeric");
-    assert_contains(
-        spell(test, "@relation r\n@attribute class real\n@attribute s {a}\n", PLSSVM_LABELS_AUTO),
-        "only one attribute may be");
     static const char *const cases[][2] = {
         {"@data\n1,x\n2\n", "line 6: '2': the row has too few values"},
         {"@data\n1,x,3\n", "line 5: '3': the row has more values"},
         {"@data\n1,x,{3}\n", "or a weight"},
-        {"@data\n?,x\n", "line 5: '?': the value is missing"},
+        {"@data\n?,x\n", "left out: 'a' (empty)"},
         {"@data\n,x\n", "the value is missing"},
-        {"@data\n1,z\n", "'z': the label is not one of the header's classes"},
-        {"@data\n1,x\n1,?\n", "line 6: '?': the label is missing"},
+        {"@data\n1,z\n", "'z': the value is not one of those in the header"},
         {"@data\n{2 1}\n", "'2': the index is past the last attribute"},
         {"@data\n{0 1,0 2}\n", "comes twice"},
         {"@data\n{0 1\n", "no closing brace"},
         {"@data\n", "is empty"},
         {"", "has no @data line"},
-        {"@attribute price real\n", "line 3: 'c': a nominal attribute must be the class"},
+        {"@attribute d date\n@data\n1,x,today\n", "column 'd': 'today': the value is not a date"},
         {"@data 1,x\n", "the rows must begin on the next line"},
         {"1,x\n", "line 4: '1,x': a header line must begin"},
     };
@@ -221,9 +216,10 @@ static plssvm_status read_in_pieces(fixture *test, const char *first_line) {
     return status;
 }
 
-TEST(a_long_csv_file_of_two_columns_is_refused_in_pieces_too) {
-    assert_fails(read_in_pieces(test, "0,5\n"), PLSSVM_ERROR_DATA,
-                 "line 1: '0,5': the file has no index:value pairs, and looks like CSV");
+TEST(pieces_of_a_table_without_a_schema_hold_only_numbers) {
+    assert_ok(read_in_pieces(test, "0,5\n"));
+    assert_fails(read_in_pieces(test, "x,y\nred,5\n"), PLSSVM_ERROR_DATA,
+                 "line 2, column 'x': 'red'");
     assert_ok(read_in_pieces(test, "0,5 1:0,0\n"));
 }
 

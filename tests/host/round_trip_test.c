@@ -188,9 +188,9 @@ TEST(ranges_of_any_doubles_load_to_the_same_bits) {
         plssvm_dataset_free(dataset);
 
         assert_ok(plssvm_ranges_load(test->context, "ranges", &ranges));
-        assert_int_equal(ranges->columns.count, FEATURES);
-        assert_same(ranges->extremes, extremes, FEATURES);
-        assert_same(&ranges->bounds, &bounds[0], 1);
+        assert_int_equal(ranges->features.columns.count, FEATURES);
+        assert_same(ranges->features.extremes, extremes, FEATURES);
+        assert_same(&ranges->features.bounds, &bounds[0], 1);
         assert_same(&ranges->label_bounds, &bounds[1], 1);
         assert_same(&ranges->label_extremes, &labels, 1);
         plssvm_ranges_free(ranges);

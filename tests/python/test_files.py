@@ -111,7 +111,13 @@ def test_a_regression_goes_both_ways(program, source):
         LSSVC.load("theirs")
 
 
-@pytest.mark.parametrize("label", ["a b", "a:b", "#a", "", "01", "1.5", "a\0b", "a\nb", str(2**40)])
+@pytest.mark.parametrize("label", ["a b", "a:b", "#a", "01", "1.5", "a\nb", "5%", str(2**40)])
+def test_a_label_comes_back_from_a_file_as_it_was(label):
+    LSSVC().fit([[0], [1]], ["fine", label]).save("model")
+    assert LSSVC.load("model").predict([[0], [1]]).tolist() == ["fine", label]
+
+
+@pytest.mark.parametrize("label", ["", "a\0b"])
 def test_a_label_that_a_file_cannot_hold_is_refused_and_the_old_file_stays(tmp_path, label):
     (path := tmp_path / "model").write_text("old")
     with pytest.raises(ValueError, match="cannot hold the label"):

@@ -1,0 +1,93 @@
+#include "common/prediction_file.h"
+
+#include "common/csv_text.h"
+#include "common/scores.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct layout {
+    const plssvm_model_info *info;
+    bool csv;
+    bool shows_scores;
+    const double *values; /* that follow each prediction */
+    int64_t width;
+} layout;
+
+/* Outside CSV, a name is quoted only where it could not be told from what follows it. */
+static void print_class(FILE *stream, const layout *layout, int64_t index) {
+    char buffer[LABEL_SIZE];
+    const char *name = label_text(layout->info, index, buffer);
+    if (layout->csv && layout->info->names) {
+        print_csv_text(stream, name);
+    } else if (strpbrk(name, layout->width > 0 ? " \t\r\n" : "\r\n")) {
+        fputc('"', stream);
+        print_doubling_quotes(stream, name);
+        fputc('"', stream);
+    } else {
+        fputs(name, stream);
+    }
+}
+
+static void print_plain_heading(FILE *stream, const layout *layout) {
+    if (!layout->shows_scores && layout->info->task == PLSSVM_TASK_NOVELTY) {
+        fputs("label normal outlier\n", stream);
+        return;
+    }
+    fputs("labels", stream);
+    for (int64_t index = 0; index < layout->info->classes; index++) {
+        fputc(' ', stream);
+        print_class(stream, layout, index);
+    }
+    fputc('\n', stream);
+}
+
+/* `second` is the other class of a pair, or -1. */
+static void print_column_name(FILE *stream, const layout *layout, int64_t first, int64_t second) {
+    char buffer[LABEL_SIZE];
+    fputs(layout->shows_scores ? ",\"score " : ",\"probability ", stream);
+    print_doubling_quotes(stream, label_text(layout->info, first, buffer));
+    if (second >= 0) {
+        fputs(" against ", stream);
+        print_doubling_quotes(stream, label_text(layout->info, second, buffer));
+    }
+    fputc('"', stream);
+}
+
+static void print_csv_heading(FILE *stream, const layout *layout) {
+    const int64_t classes = layout->width > 0 ? layout->info->classes : 0;
+    const bool pairs = layout->shows_scores && layout->info->scheme == PLSSVM_SCHEME_ONE_VS_ONE;
+    fputs("prediction", stream);
+    for (int64_t first = 0; first < classes; first++) {
+        if (!pairs)
+            print_column_name(stream, layout, first, -1);
+        for (int64_t second = first + 1; pairs && second < classes; second++)
+            print_column_name(stream, layout, first, second);
+    }
+    fputc('\n', stream);
+}
+
+void print_predictions(FILE *stream, const prediction *job, int64_t rows) {
+    const plssvm_model_info *info = job->info;
+    const char *ending = strrchr(job->files[OUTPUT_FILE], '.');
+    layout layout = {info, .csv = ending && strcasecmp(ending, ".csv") == 0,
+                     .shows_scores = job->decision_values && info->classes > 0};
+    layout.values = layout.shows_scores ? job->scores : job->probabilities;
+    layout.width = layout.shows_scores ? info->scores : layout.values ? info->classes : 0;
+    if (!job->output && layout.csv)
+        print_csv_heading(stream, &layout);
+    else if (!job->output && layout.values)
+        print_plain_heading(stream, &layout);
+    for (int64_t row = 0; row < rows; row++) {
+        int64_t index = 0;
+        while (index < info->classes && info->labels[index] != job->predictions[row])
+            index++;
+        if (info->classes > 0)
+            print_class(stream, &layout, index);
+        else
+            fprintf(stream, "%.17g", job->predictions[row]);
+        for (int64_t i = 0; i < layout.width; i++)
+            fprintf(stream, layout.csv ? ",%g" : " %g", layout.values[row * layout.width + i]);
+        fputc('\n', stream);
+    }
+}

@@ -1,0 +1,19 @@
+/* The records of CSV, TSV and their like, which libcsv splits. */
+#ifndef PLSSVM_TABLE_CSV_H
+#define PLSSVM_TABLE_CSV_H
+
+#include "table/cells.h"
+
+#include <csv.h>
+
+/* Free the parser with csv_free(). */
+plssvm_status csv_start(monitor *monitor, char separator, struct csv_parser *parser);
+
+/* What libcsv gives a callback, without the blanks at its ends. */
+text csv_field(void *bytes, size_t length);
+
+/* Adds the source's next record, unless all its cells are empty. It may take several lines. */
+plssvm_status csv_read_record(text_source *source, struct csv_parser *parser, locale_t c_locale,
+                              cell_table *table);
+
+#endif

@@ -1,0 +1,169 @@
+#include "table/labels.h"
+
+#include "io/name_token.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct label_job {
+    label_reading *reading;
+    const cell_table *table;
+    int64_t column;
+    const name_table *words;
+    const double *values; /* of the words */
+    pool pool;
+} label_job;
+
+/* Whether each of ARFF's classes spells a different whole number. 01 and 1 are two classes. */
+static bool are_whole_numbers(const label_job *job) {
+    const name_table *words = job->words;
+    for (int64_t word = 0; word < words->count; word++) {
+        const text name = text_of(words->names[word]);
+        double number;
+        if (number_read(name.begin, name.end, job->reading->c_locale, &number) ||
+            !is_class_label(number) || number != job->values[word])
+            return false;
+        for (int64_t other = 0; other < word; other++)
+            if (job->values[other] == number)
+                return false;
+    }
+    return true;
+}
+
+static bool has_leading_zero(const name_table *words) {
+    for (int64_t word = 0; word < words->count; word++)
+        if (words->names[word][0] == '0' && is_digit(words->names[word][1]))
+            return true;
+    return false;
+}
+
+static bool are_text(const label_job *job) {
+    const cell_table *table = job->table;
+    const plssvm_label_kind kind = job->reading->kind;
+    if (kind == PLSSVM_LABELS_TEXT)
+        return true;
+    if (table->layout->columns[job->column].type == TYPE_NOMINAL)
+        return job->words->count > MAX_CLASSES || !are_whole_numbers(job);
+    column_survey survey = {0};
+    for (int64_t row = 0; row < table->cells.rows; row++)
+        survey_add(&survey, cell_value(job->values, cell_at(table, row, job->column)), 1);
+    if (kind == PLSSVM_LABELS_QUANTITIES)
+        return survey.numbers == 0 && survey.texts > 0;
+    return is_text_column(table, job->column, job->values, &survey) ||
+           (survey.texts == 0 && !survey.has_fractions && job->words->count <= MAX_CLASSES &&
+            has_leading_zero(job->words));
+}
+
+static plssvm_status number_class(const label_job *job, const char *name, double *label) {
+    monitor *monitor = job->pool.monitor;
+    const table_layout *layout = job->table->layout;
+    int64_t number;
+    TRY(names_intern(monitor, &job->reading->names, name, strlen(name), &number));
+    *label = (double)number;
+    return number < MAX_CLASSES
+               ? PLSSVM_OK
+               : FAIL(monitor, PLSSVM_ERROR_DATA,
+                      "%s: the labels, in column '%s', are text, and " TOO_MANY_CLASSES,
+                      layout->file, name_quote(layout->names.names[job->column]).letters);
+}
+
+/* A missing label is NaN. */
+static plssvm_status read_text(const label_job *job, plssvm_dataset *dataset) {
+    const cell_table *table = job->table;
+    const name_table *declared = &table->layout->columns[job->column].values;
+    for (int64_t value = 0; value < declared->count; value++)
+        TRY(number_class(job, declared->names[value], &(double){0}));
+    for (int64_t row = 0; row < table->cells.rows; row++) {
+        char buffer[NUMBER_SIZE + 1];
+        const double cell = cell_at(table, row, job->column);
+        const char *name =
+            isnan(cell) && word_of(cell) != MISSING_WORD
+                ? job->words->names[word_of(cell)]
+                : category_name(table, job->column, cell, job->reading->c_locale, buffer);
+        dataset->labels[row] = NAN;
+        if (*name)
+            TRY(number_class(job, name, &dataset->labels[row]));
+    }
+    return names_copy(job->pool.monitor, &job->reading->names, &dataset->names);
+}
+
+static plssvm_status read_numbers(const label_job *job, plssvm_dataset *dataset) {
+    const cell_table *table = job->table;
+    TRY(require_numbers(job->pool.monitor, table, job->column, job->values,
+                        (row_list){NULL, table->cells.rows}, true, job->reading->c_locale));
+    for (int64_t row = 0; row < table->cells.rows; row++) {
+        const double label = cell_value(job->values, cell_at(table, row, job->column));
+        dataset->labels[row] = label;
+        if (!dataset->odd_label[0] && !isnan(label) && !is_class_label(label))
+            snprintf(dataset->odd_label, sizeof dataset->odd_label,
+                     "line %" PRId64 ", column '%s': '%.15g'", table->lines[row],
+                     name_quote(table->layout->names.names[job->column]).letters, label);
+    }
+    return check_points(job->pool.monitor, table, job->column);
+}
+
+static plssvm_status drop_unlabelled(monitor *monitor, int64_t labelled, plssvm_dataset *dataset) {
+    dataset->kept_rows = memory_resize(monitor, NULL, labelled, sizeof(int64_t));
+    if (!dataset->kept_rows)
+        return PLSSVM_ERROR_MEMORY;
+    int64_t first_line = 0;
+    for (int64_t row = 0, kept = 0; row < dataset->rows.rows; row++) {
+        if (isnan(dataset->labels[row])) {
+            first_line = first_line ? first_line : dataset->cells->lines[row];
+            continue;
+        }
+        dataset->labels[kept] = dataset->labels[row];
+        dataset->kept_rows[kept++] = row;
+    }
+    const int64_t dropped = dataset->rows.rows - labelled;
+    monitor_warn(monitor, "%s: %" PRId64 " %s left out, %s line %" PRId64, dataset->name, dropped,
+                 dropped == 1 ? "row without a label is" : "rows without a label are",
+                 dropped == 1 ? "at" : "the first at", first_line);
+    dataset->rows.rows = labelled;
+    return PLSSVM_OK;
+}
+
+static plssvm_status weigh_unlabelled(monitor *monitor, plssvm_dataset *dataset) {
+    dataset->weights = memory_resize(monitor, NULL, dataset->rows.rows, sizeof(double));
+    for (int64_t row = 0; dataset->weights && row < dataset->rows.rows; row++) {
+        dataset->weights[row] = !isnan(dataset->labels[row]);
+        dataset->labels[row] = dataset->weights[row] > 0 ? dataset->labels[row] : 0;
+    }
+    dataset->lacks_labels = true;
+    return dataset->weights ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
+}
+
+static plssvm_status read_column(label_job *job, plssvm_dataset *dataset) {
+    monitor *monitor = job->pool.monitor;
+    const int64_t rows = dataset->rows.rows;
+    dataset->labels = memory_resize(monitor, NULL, rows, sizeof(double));
+    if (!dataset->labels)
+        return PLSSVM_ERROR_MEMORY;
+    TRY(evaluate_words(&job->pool, job->table, job->column, job->reading->c_locale, &job->values));
+    TRY(are_text(job) ? read_text(job, dataset) : read_numbers(job, dataset));
+    int64_t labelled = 0;
+    for (int64_t row = 0; row < rows; row++)
+        labelled += !isnan(dataset->labels[row]);
+    if (labelled == 0) {
+        free(dataset->labels);
+        dataset->labels = NULL;
+        names_free(&dataset->names);
+    }
+    if (labelled == 0 || labelled == rows)
+        return PLSSVM_OK;
+    return job->reading->drops_rows ? drop_unlabelled(monitor, labelled, dataset)
+                                    : weigh_unlabelled(monitor, dataset);
+}
+
+plssvm_status read_labels(monitor *monitor, label_reading *reading, plssvm_dataset *dataset) {
+    const cell_table *table = dataset->cells;
+    dataset->rows.rows = table->cells.rows;
+    if (table->label == NO_LABEL)
+        return PLSSVM_OK;
+    label_job job = {reading, table, table->label, &table->columns[table->label].words,
+                     .pool = {.monitor = monitor}};
+    const plssvm_status status = read_column(&job, dataset);
+    pool_free(&job.pool);
+    return status;
+}

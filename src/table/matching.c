@@ -1,0 +1,118 @@
+#include "table/matching.h"
+
+#include "io/name_token.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Whether a column may hold features, or the label that the caller did not choose. */
+static bool is_open(const table_layout *layout, int64_t column) {
+    return !is_passed_over(layout, column) && column != layout->chosen_label;
+}
+
+static int64_t open_columns(const table_layout *layout) {
+    int64_t count = 0;
+    for (int64_t column = 0; column < layout_width(layout); column++)
+        count += is_open(layout, column);
+    return count;
+}
+
+/* Rows that are to be predicted may well lack the label that training would take. */
+static int64_t label_without_schema(const table_layout *layout, const plssvm_schema *schema) {
+    const int64_t label = layout_training_label(layout);
+    if (label == NO_LABEL || label == layout->chosen_label)
+        return label;
+    const bool present =
+        layout->format == FORMAT_CSV
+            ? !schema || open_columns(layout) > schema->features
+            : layout->columns[label].type == TYPE_NOMINAL ||
+                  text_equals_in_any_case(text_of(layout->names.names[label]), "class");
+    return present ? label : NO_LABEL;
+}
+
+static plssvm_status match_numbers(monitor *monitor, const table_layout *layout,
+                                   const plssvm_schema *schema, column_match *match) {
+    match->label = label_without_schema(layout, schema);
+    for (int64_t column = 0; column < layout_width(layout); column++) {
+        if (is_passed_over(layout, column) || column == match->label)
+            continue;
+        if (layout->columns[column].type >= TYPE_NOMINAL)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "%s: '%s' is not numeric, and only a model of a table has categories",
+                        layout->file, name_quote(layout->names.names[column]).letters);
+        match->targets[column] =
+            (schema_column){ROLE_NUMBER, .fill = NAN, .first_feature = ++match->features};
+    }
+    if (schema && layout->format == FORMAT_CSV && match->features < schema->features)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s has %" PRId64 " columns of features, and the model needs %" PRId64,
+                    layout->file, match->features, schema->features);
+    return PLSSVM_OK;
+}
+
+static void take(const table_layout *layout, int64_t column, const schema_column *wanted,
+                 column_match *match) {
+    if (gives_features(wanted))
+        match->targets[column] = *wanted;
+    if (wanted->role == ROLE_LABEL && layout->chosen_label == LABEL_NOT_CHOSEN)
+        match->label = column;
+}
+
+static plssvm_status match_by_name(monitor *monitor, const table_layout *layout,
+                                   const plssvm_schema *schema, column_match *match) {
+    for (int64_t index = 0; index < schema_width(schema); index++) {
+        const char *name = schema->names.names[index];
+        const int64_t column = names_find(&layout->names, name, strlen(name));
+        if (column >= 0 && !layout->columns[column].ignored) {
+            take(layout, column, &schema->columns[index], match);
+        } else if (gives_features(&schema->columns[index])) {
+            monitor_record(monitor, PLSSVM_ERROR_DATA,
+                           "%s %s the column '%s', which the model needs; it has ", layout->file,
+                           column < 0 ? "lacks" : "is to be read without",
+                           name_quote(name).letters);
+            append_names(monitor, &layout->names);
+            return PLSSVM_ERROR_DATA;
+        }
+    }
+    return PLSSVM_OK;
+}
+
+/* The table may lack the columns that training ignored, and the label. Only its width tells. */
+static plssvm_status match_by_order(monitor *monitor, const table_layout *layout,
+                                    const plssvm_schema *schema, column_match *match) {
+    const int64_t ignored = schema_count(schema, ROLE_IGNORED);
+    const int64_t labels = layout->chosen_label < 0 ? schema_count(schema, ROLE_LABEL) : 0;
+    const int64_t needed = schema_feature_columns(schema);
+    const int64_t spare = open_columns(layout) - needed;
+    const bool has_ignored = spare == ignored || spare == ignored + labels;
+    const bool has_label = spare == labels || spare == ignored + labels;
+    if ((spare != 0 && !has_ignored && !has_label) ||
+        (spare > 0 && spare == ignored && spare == labels))
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s has %" PRId64 " columns, which cannot be matched by their order with the "
+                    "model's %" PRId64 "; give both files a header, or use --ignore to leave only "
+                    "the %" PRId64 " that hold features",
+                    layout->file, open_columns(layout), schema_width(schema), needed);
+    for (int64_t index = 0, column = 0; index < schema_width(schema); index++) {
+        const schema_column *wanted = &schema->columns[index];
+        if ((wanted->role == ROLE_IGNORED && !has_ignored) ||
+            (wanted->role == ROLE_LABEL && !(has_label && labels > 0)))
+            continue;
+        while (!is_open(layout, column))
+            column++;
+        take(layout, column++, wanted, match);
+    }
+    return PLSSVM_OK;
+}
+
+plssvm_status match_columns(pool *pool, const table_layout *layout, const plssvm_schema *schema,
+                            column_match *match) {
+    *match = (column_match){TAKE(pool, schema_column, layout_width(layout)),
+                            larger(layout->chosen_label, NO_LABEL), 0};
+    TRY(pool->status);
+    if (schema_width(schema) == 0)
+        return match_numbers(pool->monitor, layout, schema, match);
+    match->features = schema->features;
+    return schema->named && layout->named ? match_by_name(pool->monitor, layout, schema, match)
+                                          : match_by_order(pool->monitor, layout, schema, match);
+}

@@ -1,0 +1,222 @@
+/* From a raw table to predictions, through the programs. */
+#include "programs/shell.h"
+
+#include <string.h>
+
+#define PENGUINS "$SOURCE/data/penguins.csv"
+#define NEW_PENGUINS "$SOURCE/data/new-penguins.csv"
+#define FIXTURES "$SOURCE/tests/fixtures/0.2/"
+
+static const char CLEAN[] = "mass,coat,seen,kind\n"
+                            "1250.5,dark blue,2024-01-13,wren\n"
+                            ",red,2024-02-01,great tit\n"
+                            "-3.25,,2024-03-05,wren\n"
+                            "0,red,2024-01-02,great tit\n"
+                            "7,dark blue,2024-12-25,wren\n";
+
+TEST(a_table_gives_the_same_model_however_it_was_saved) {
+    static const char *const saved[] = {
+        /* R's write.csv, write.csv2, and write.table with tabs */
+        "\"\",\"mass\",\"coat\",\"seen\",\"kind\"\n\"1\",1250.5,\"dark blue\",2024-01-13,\"wren\"\n"
+        "\"2\",NA,\"red\",2024-02-01,\"great tit\"\n\"3\",-3.25,NA,2024-03-05,\"wren\"\n"
+        "\"4\",0,\"red\",2024-01-02,\"great tit\"\n\"5\",7,\"dark blue\",2024-12-25,\"wren\"\n",
+        "mass;coat;seen;kind\n1250,5;dark blue;2024-01-13;wren\nNA;red;2024-02-01;great tit\n"
+        "-3,25;NA;2024-03-05;wren\n0;red;2024-01-02;great tit\n7;dark blue;2024-12-25;wren\n",
+        "mass\tcoat\tseen\tkind\na\t1250.5\tdark blue\t2024-01-13\twren\nb\t\tred\t2024-02-01\t"
+        "great tit\nc\t-3.25\t\t2024-03-05\twren\nd\t0\tred\t2024-01-02\tgreat tit\n"
+        "e\t7\tdark blue\t2024-12-25\twren",
+        /* a German spreadsheet, and an American one */
+        "\xef\xbb\xbf"
+        "Birds, 2024;;;;\r\n;;;;\r\nmass;coat;seen;kind;\r\n"
+        "1.250,50;dark blue;13.01.2024;wren;\r\n#N/A;red;01.02.2024;great tit;\r\n;;;;\r\n"
+        "-3,25;;05.03.2024;wren;\r\n0,00;red;02.01.2024;great tit;\r\n"
+        "7,00;dark blue;25.12.2024;wren;\r\n;;;;\r\n",
+        "Birds\rmass, coat, seen, kind\r\"$1,250.50\", dark blue, 1/13/2024, wren\r"
+        "-, red, 2/1/2024, great tit\r\r($3.25), n/a, 3/5/2024, wren\r"
+        "$0.00, red, 1/2/2024, great tit\r$7.00, dark blue, 12/25/2024, wren\r",
+        /* no header; an identifier; a row without a label */
+        "1250.5,dark blue,2024-01-13,wren\n?,red,2024-02-01,great tit\n-3.25,?,2024-03-05,wren\n"
+        "0,red,2024-01-02,great tit\n7,dark blue,2024-12-25,wren\n",
+        "BirdId,mass,ring,coat,seen,kind\n1,1.2505e3,A1,dark blue,2024-01-13,wren\n"
+        "2,,B7,red,2024-02-01,great tit\n3,99,C2,green,2020-01-01,\n4,-3.25,A4,,2024-03-05,wren\n"
+        "5,0,K9,red,2024-01-02,great tit\n6,7,Z1,dark blue,2024-12-25,wren\n",
+        "@relation r\n@attribute mass real\n@attribute coat {red,'dark blue',green}\n"
+        "@attribute seen date dd/MM/yy\n@attribute kind {'great tit',wren}\n@data\n"
+        "1250.5,'dark blue',13/01/24,wren\n?,red,01/02/24,'great tit'\n-3.25,?,05/03/24,wren\n"
+        "0,red,02/01/24,'great tit'\n7,'dark blue',25/12/24,wren\n",
+    };
+    write_text("clean", CLEAN);
+    const char *expected = run_ok(test, "svm-train -q clean - | grep -v '^#'");
+    for (int i = 0; i < LENGTH(saved); i++) {
+        write_text("saved", saved[i]);
+        assert_string_equal(run_ok(test, "svm-train -q --scale standard saved - | grep -v '^#'"),
+                            expected);
+    }
+}
+
+TEST(columns_become_the_features_that_were_worked_out_by_hand) {
+    write_text("clean", CLEAN);
+    /* The dates are days 19735, 19754, 19787, 19724 and 20082, and the mean mass is 313.5625. */
+    const char *model = run_ok(test, "svm-train -q --scale none clean - | cut -d ' ' -f 2-");
+    assert_contains(model, "\n1:1250.5 3:1 5:19735 \n1:-3.25 2:1 5:19787 \n1:7 3:1 5:20082 \n"
+                           "1:313.5625 4:1 5:19754 \n4:1 5:19724 \n");
+    assert_contains(run(test, "svm-train clean model").err,
+                    "clean: the label is 'kind'; 2 columns of numbers (1 empty cell filled in), "
+                    "and 1 of categories (3 indicators)\n");
+}
+
+TEST(an_ambiguous_or_damaged_table_gets_a_message_that_names_the_place) {
+    static const char *const cases[][2] = {
+        {"x,y\n1,a\n2,b\nabuot 3,a\n4,b\n",
+         "line 4, column 'x': 'abuot 3': the value is not a number"},
+        {"x,y\n\"1,234\",a\n2,b\n", "line 2, column 'x': '1,234': the number is ambiguous"},
+        {"x;z;y\n1.234;0,5;a\n2;1;b\n", "line 2, column 'x': '1.234': the number is ambiguous"},
+        {"x,y\n01/02/2024,a\n03/04/2024,b\n",
+         "line 2, column 'x': '01/02/2024': the date is ambiguous"},
+        {"x,y\n1,a\ninf,b\n", "line 3, column 'x': 'inf': the value is not finite"},
+        {"x,y\n1 mm,a\n2 mm,b\n3.5 mm,a\n4 mm,b\n",
+         "line 2, column 'x': '1 mm': the column's numbers have a unit"},
+        {"x,z,y\n1,2,a\n3,b\n4,5,a\n", "line 3 has 2 cells, and the table has 3 columns"},
+        {"x,y\n1,a\n2,b,c\n4,a\n", "line 3 has 3 cells"},
+        {"x,y\n1,a\n2,b\n3,\"c\n4,a\n", "line 4: a cell begins with a quote that is never closed"},
+        {"x,y\n1,0.5\n2,1.5\n", "column 'y': '0.5': a class label must be one whole number"},
+        {"3,oops,1,a\n1,2,3,b\n4,5,6,c\n", "line 1 is ambiguous"},
+        {"x,y\nab,p\ncd,q\nef,p\ngh,q\n", "left out: 'x' (identifiers or free text)"},
+    };
+    for (int i = 0; i < LENGTH(cases); i++) {
+        write_text("table", cases[i][0]);
+        assert_command_fails(test, "svm-train table model", cases[i][1]);
+    }
+    assert_command_fails(test, "svm-train --label Species " PENGUINS " model",
+                         "has no column 'Species'; it has 'species', 'island'");
+    assert_command_fails(test, "svm-train --label 1 $SOURCE/data/digits.train model",
+                         "is not a table");
+    assert_contains(run(test, "svm-train --label body_mass_g " PENGUINS " model").err, "(-s 3)");
+}
+
+TEST(prediction_matches_columns_by_name_and_refuses_a_missing_one) {
+    run_ok(test, "svm-train --label species --ignore year " PENGUINS " model");
+    const char *expected =
+        run_ok(test, "svm-predict -q --decision-values " NEW_PENGUINS " model -");
+    static const char *const forms[] = {
+        "awk -F, -v OFS=, '{ print $7, \"x\" NR, $5, $6, $2, $4, $3 }'", "sed 1d",
+        "sed 1d | cut -d, -f 2-7", "sed 's/,/;/g; s/\\./,/g' | gzip"};
+    for (int i = 0; i < LENGTH(forms); i++)
+        assert_string_equal(
+            run_ok(test, formatted(test,
+                                   "cat " NEW_PENGUINS
+                                   " | %s | svm-predict -q --decision-values - model -",
+                                   forms[i])),
+            expected);
+    assert_command_fails(test, "cut -d, -f 1-5,7 " NEW_PENGUINS " | svm-predict - model out",
+                         "lacks the column 'body_mass_g'");
+    assert_command_fails(test, "sed 1d " NEW_PENGUINS " | cut -d, -f 2- | svm-predict - model out",
+                         "cannot be matched by their order");
+    assert_command_fails(test, "svm-predict $SOURCE/data/digits.test model out", "has no columns");
+}
+
+TEST(an_unseen_category_counts_as_none_with_one_warning) {
+    write_text("train", "c,y\na,1\nb,3\na,1\nb,3\n");
+    write_text("new", "c,y\na,1\nz,\nw,2\n");
+    run_ok(test, "svm-train -s 3 -t 0 -c 1e9 train model");
+    const outcome result =
+        run(test, "svm-predict new model out && awk '{ printf \"%.3f \", $1 }' out");
+    assert_contains(result.out, "1.000 2.000 2.000");
+    assert_contains(result.err, "line 3, column 'c': training saw no 'z'");
+    assert_string_equal(strchr(result.err, '\n'), "\n");
+}
+
+TEST(class_names_come_back_as_typed_and_stay_text_in_a_spreadsheet) {
+    write_text("t.csv", "x,y\n0,\"=1+1, \"\"so\"\"\"\n10,\xe9\xa6\x99 50%\n20,007\n30,None\n");
+    for (int network = 0; network < 2; network++) {
+        run_ok(test, network ? "nn-train -q --epochs 2000 --validation 0 t.csv model"
+                             : "svm-train -g 9 -b 1 t.csv model");
+        const char *program = network ? "nn-predict" : "svm-predict";
+        assert_contains(run_ok(test, formatted(test, "%s t.csv model out.csv", program)), "(4/4)");
+        assert_string_equal(
+            read_text(test, "out.csv"),
+            "prediction\n\"'=1+1, \"\"so\"\"\"\n\"\xe9\xa6\x99 50%\"\n\"007\"\n\"None\"\n");
+        run_ok(test, formatted(test, "%s -b 1 t.csv model out.csv && %s -b 1 t.csv model out.csv",
+                               program, program));
+        assert_contains(read_text(test, "out.csv"),
+                        "prediction,\"probability =1+1, \"\"so\"\"\",\"probability \xe9");
+        assert_string_equal(run_ok(test, formatted(test, "%s -q t.csv model -", program)),
+                            "=1+1, \"so\"\n\xe9\xa6\x99 50%\n007\nNone\n");
+    }
+}
+
+TEST(libsvm_reads_a_model_of_a_table_only_if_that_needs_no_preparation) {
+    write_text("table", "y,a,b\n1,0,1\n-1,2,0\n1,0.5,3\n");
+    write_text("rows", "1 2:1\n-1 1:2\n1 1:0.5 2:3\n");
+    run_ok(test, "svm-train --label y --scale none table model && svm-predict table model ours && "
+                 "$LIBSVM/svm-predict rows model theirs && cmp ours theirs");
+    run_ok(test, "svm-train --label y table model");
+    assert_int_equal(run(test, "$LIBSVM/svm-predict rows model theirs").status, 1);
+    assert_command_fails(test, "grep -v '^#' model | svm-predict table - out",
+                         "its preparation should follow");
+    assert_command_fails(test, "sed 's/^# a /# c /' model | svm-predict table - out", "checksum");
+    assert_command_fails(test,
+                         "sed 's/preparation 1/preparation 2/' model | svm-predict table - out",
+                         "of version 2");
+}
+
+TEST(a_model_without_names_takes_a_table_of_numbers_in_order) {
+    write_text("rows", "1 2:1\n-1 1:2\n1 1:0.5 2:3\n");
+    write_text("labelled", "a,b,y\n0,1,1\n2,0,-1\n0.5,3,1\n");
+    write_text("bare", "0,1\n2,0\n0.5,3\n");
+    write_text("arff",
+               "@relation r\n@attribute a real\n@attribute b real\n@data\n0,1\n2,0\n0.5,3\n");
+    run_ok(test,
+           "svm-train -s 3 rows model && svm-predict rows model expected && for file in labelled "
+           "bare arff; do svm-predict $file model out && cmp out expected || exit; done");
+}
+
+TEST(weights_belong_to_the_rows_of_the_file_even_where_some_are_left_out) {
+    write_text("all", "x,y\n1,1\n2,\n3,5\n4,2\n");
+    write_text("kept", "x,y\n1,1\n3,5\n4,2\n");
+    run_ok(test, "printf '1\\n9\\n2\\n3\\n' >w && printf '1\\n2\\n3\\n' >v && svm-train -s 3 "
+                 "--weights w all a && svm-train -s 3 --weights v kept b && cmp a b");
+    assert_contains(run(test, "svm-train -q -s 3 all a").err,
+                    "1 row without a label is left out, at line 3");
+}
+
+TEST(saved_ranges_give_a_second_table_the_first_ones_indicators) {
+    write_text("first", "c,x,y\nb,0,no way\na,10,yes\nb,5,yes\n");
+    write_text("second", "x,y,c\n5,no way,b\n");
+    run_ok(test, "svm-scale -l 0 -s ranges first scaled");
+    assert_string_equal(run_ok(test, "svm-scale -r ranges second"), "no_way 2:1 3:0.5 \n");
+}
+
+TEST(tuning_scales_uneven_rows_and_says_so_in_its_flags) {
+    run_ok(test, "awk 'BEGIN { srand(1); for (i = 0; i < 200; i++) { a = rand(); b = rand(); print "
+                 "(a > b ? 1 : -1), \"1:\" a, \"2:\" b, \"3:\" 1e4 * rand() } }' >rows");
+    assert_contains(run_ok(test, "svm-tune -q rows tuned"), "--scale standard -g ");
+    run_ok(test, "svm-train $(svm-tune -q rows tuned) rows trained && cmp tuned trained");
+    assert_null(strstr(run_ok(test, "svm-tune -q --scale none rows tuned"), "--scale"));
+}
+
+TEST(a_table_is_not_replaced_by_an_output) {
+    run_ok(test, "cp " NEW_PENGUINS " new.csv");
+    assert_command_fails(test, "svm-train --label species " PENGUINS " new.csv", "is a data file");
+    run_ok(test, "cmp " NEW_PENGUINS " new.csv");
+}
+
+TEST(each_row_of_a_piped_table_is_answered_as_it_arrives) {
+    run_ok(test, "svm-train --label species " PENGUINS " model && mkfifo in out");
+    assert_string_equal(run_ok(test,
+                               "timeout 60 svm-predict -q - model - <in >out & exec 3>in 4<out; "
+                               "sed -n 1p " NEW_PENGUINS
+                               " >&3; for line in 2 '$'; do sed -n ${line}p " NEW_PENGUINS
+                               " >&3; read -r answer <&4; echo $answer; done; exec 3>&-; wait"),
+                        "Adelie\nChinstrap\n");
+}
+
+TEST(the_first_files_with_a_preparation_still_open) {
+    const char *labels = run_ok(test, "sed 1d " FIXTURES "birds.csv | cut -d, -f 4");
+    assert_string_equal(
+        run_ok(test, "svm-predict -q " FIXTURES "birds.csv " FIXTURES "birds.model -"), labels);
+    assert_string_equal(
+        run_ok(test, "nn-predict -q " FIXTURES "birds.csv " FIXTURES "birds.network -"), labels);
+    assert_contains(run_ok(test, "svm-scale -r " FIXTURES "birds.range " FIXTURES "birds.csv"),
+                    "wren 1:1 3:1 5:0.0307263 \ngreat_tit ");
+}

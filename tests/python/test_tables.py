@@ -1,0 +1,100 @@
+"""Tables and stored scalings, against scikit-learn's own preparation."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+
+from plssvm_c import LSSVC, LSSVR
+
+SCALERS = {"standard": StandardScaler, "range": MinMaxScaler}
+
+
+def preparation(frame):
+    numbers = list(frame.select_dtypes("number"))
+    return make_column_transformer(
+        (make_pipeline(SimpleImputer(), StandardScaler()), numbers),
+        (OneHotEncoder(handle_unknown="ignore"), [name for name in frame if name not in numbers]),
+    )
+
+
+@pytest.fixture
+def penguins(source):
+    return [pd.read_csv(source / f"data/{name}.csv") for name in ("penguins", "new-penguins")]
+
+
+def test_a_model_of_a_table_is_that_of_its_prepared_columns(program, source, penguins):
+    old, new = penguins
+    species = old.pop("species")
+    program("svm-train", "--label", "species", "-e", "1e-9", source / "data/penguins.csv", "model")
+    expected = make_pipeline(preparation(old), LSSVC(gamma=1 / 7, tol=1e-9)).fit(old, species)
+    loaded = pickle.loads(pickle.dumps(LSSVC.load("model")))
+    unnamed = new[list(old)].to_numpy()
+    for rows in (new, new.iloc[:, ::-1], unnamed):
+        assert_allclose(loaded.decision_function(rows), expected.decision_function(new), atol=1e-4)
+    with pytest.raises(ValueError, match="lacks the column 'sex'"):
+        loaded.predict(new.drop(columns="sex"))
+    assert (
+        len(loaded.predict(new.iloc[:3].assign(**dict.fromkeys(new.select_dtypes("number"))))) == 3
+    )
+
+
+@pytest.mark.parametrize("label", ["species", "island"])
+def test_default_training_is_as_accurate_as_svc_behind_a_pipeline(program, source, penguins, label):
+    old, new = penguins
+    labels = old.pop(label)
+    program("svm-train", "--label", label, source / "data/penguins.csv", "model")
+    program("svm-predict", source / "data/new-penguins.csv", "model", "out.csv")
+    ours = np.mean(pd.read_csv("out.csv")["prediction"] == new[label])
+    assert (
+        ours
+        >= make_pipeline(preparation(old), SVC()).fit(old, labels).score(new, new[label]) - 0.03
+    )
+
+
+@pytest.mark.parametrize("scale", SCALERS)
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "linear"])
+def test_a_stored_scaling_is_scikit_learns(blobs, scale, kernel):
+    rows = blobs[0] * 10.0 ** np.arange(blobs[0].shape[1]) + 50
+    targets = np.sin(blobs[0][:, 0])
+    settings = {"kernel": kernel, "tol": 1e-9, "precision": "double"}
+    expected = make_pipeline(SCALERS[scale](), LSSVR(**settings)).fit(rows, targets).predict(rows)
+    fitted = LSSVR(scale=scale, **settings).fit(rows, targets)
+    assert_allclose(fitted.predict(rows), expected, atol=1e-7)
+    assert_allclose(fitted.predict(rows[:1]), expected[:1], atol=1e-7)
+    fitted.save("model")
+    assert_allclose(LSSVR.load("model").predict(rows), expected, atol=1e-3)
+    if kernel == "linear":
+        assert_allclose(rows @ fitted.coef_.ravel() + fitted.intercept_, expected, atol=1e-7)
+
+
+def test_a_weight_counts_in_the_scaling_as_copies_do(blobs):
+    rows, classes = blobs
+    weights = np.arange(len(rows)) % 3
+    copies = LSSVC(scale="standard").fit(rows.repeat(weights, 0), classes.repeat(weights))
+    weighted = LSSVC(scale="standard").fit(rows, classes, weights)
+    assert_allclose(weighted.decision_function(rows), copies.decision_function(rows), atol=1e-3)
+
+
+def test_each_fold_fits_its_own_scaling(program):
+    rows = np.random.default_rng(0).normal(size=(12, 2))
+    rows[0, 0] = 30
+    targets = rows[:, 0].clip(-2, 2)
+    np.savetxt("table", np.c_[rows, targets], delimiter=",", header="a,b,y")
+    printed = program("svm-train", "-s", "3", "-e", "1e-9", "-v", "12", "table")
+    pipeline = make_pipeline(StandardScaler(), LSSVR(gamma=0.5, tol=1e-9))
+    errors = cross_val_predict(pipeline, rows, targets, cv=LeaveOneOut()) - targets
+    assert float(printed.split()[6]) == pytest.approx(np.mean(errors**2), rel=1e-3)
+
+
+def test_the_chi_squared_kernel_takes_values_below_the_training_range():
+    fitted = LSSVC(kernel="chi2", scale="range").fit([[-1.0], [0], [5], [6]], [0, 0, 1, 1])
+    assert_array_equal(fitted.predict([[-50], [7]]), [0, 1])
