@@ -3,9 +3,9 @@
 import csv
 import ctypes
 import io
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._context import Context, Handle, defaults
 from ._library import HEADER_ABSENT, HEADER_PRESENT, ReaderOptions, library
@@ -14,7 +14,7 @@ from ._library import HEADER_ABSENT, HEADER_PRESENT, ReaderOptions, library
 class Table:
     """Columns are matched by name if they have names, and otherwise by their order."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: ArrayLike) -> None:
         cells = np.asarray(X, dtype=object)
         if cells.ndim != 2:
             raise ValueError(f"X must have rows and columns, and its shape is {cells.shape}")

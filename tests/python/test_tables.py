@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from plssvm_c import LSSVC, LSSVR
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
-
-from plssvm_c import LSSVC, LSSVR
 
 SCALERS = {"standard": StandardScaler, "range": MinMaxScaler}
 
