@@ -50,8 +50,8 @@ function(plssvm_add_program name)
 endfunction()
 
 plssvm_add_program(svm-train svm/svm_train.c)
-plssvm_add_program(svm-tune svm/svm_tune.c svm/tuning_page.c)
-plssvm_add_program(svm-predict svm/svm_predict.c)
+plssvm_add_program(svm-tune svm/svm_tune.c svm/tuning_page.c svm/tuning_text.c)
+plssvm_add_program(svm-predict svm/svm_predict.c svm/prediction_page.c svm/prediction_sample.c)
 plssvm_add_program(svm-scale svm/svm_scale.c)
 plssvm_add_program(svm-bench bench/svm_bench.c
   bench/check.c bench/check_jobs.c bench/check_rows.c bench/flags.c bench/suite.c)

@@ -16,6 +16,7 @@ _plssvm_c() {
         ;;
     *:--gamma | *:-g) choices='auto scale' ;;
     *:--scale) choices='none standard range' ;;
+    *:--metric) choices='accuracy balanced-accuracy auc squared-error absolute-error' ;;
     *:--classification) choices='oao oaa' ;;
     *:--optimizer) choices='adam sgd momentum nesterov adagrad rmsprop' ;;
     *:--workload*) choices='matrix form stored recomputed training prediction network' ;;

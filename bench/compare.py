@@ -162,7 +162,7 @@ def bench_from_arguments(description: str, usual_sets: list[str]) -> tuple[Bench
     arguments = parser.parse_args()
     if arguments.simd == "avx2":
         os.environ["OPENBLAS_CORETYPE"] = "Haswell"
-    if unknown := set(arguments.sets) - set(CASES):
+    if unknown := set(arguments.sets) - {*CASES, *usual_sets}:
         parser.error(f"there is no set named {', '.join(sorted(unknown))}")
     bench = Bench(
         arguments.bin, arguments.libsvm, arguments.data, Path("build/bench"), arguments.simd

@@ -20,14 +20,16 @@ plssvm_object_library(plssvm_common
 
   data/classes.c data/dataset.c data/model.c data/ranges.c data/scaler.c data/schema.c
 
-  io/byte_source.c io/data_file.c io/data_writer.c io/line_writer.c io/model_appendix.c
-  io/model_reader.c io/model_writer.c io/name_token.c io/number.c io/number_lines.c io/output.c
-  io/output_guard.c io/preparation.c io/range_file.c io/row_parser.c io/row_reader.c io/row_table.c
-  io/text_source.c io/title.c io/token_file.c io/tokens.c io/weight_file.c
+  io/byte_source.c io/data_file.c io/data_writer.c io/group_file.c io/line_writer.c
+  io/model_appendix.c io/model_reader.c io/model_writer.c io/name_token.c io/number.c
+  io/number_lines.c io/output.c io/output_guard.c io/preparation.c io/range_file.c io/row_parser.c
+  io/row_reader.c io/row_table.c io/text_source.c io/title.c io/token_file.c io/tokens.c
+  io/weight_file.c
 
   kernel/feature_space.c kernel/input_validation.c kernel/kernel.c kernel/kernel_matrix.c
   kernel/kernel_operator.c kernel/narrow.c kernel/packed_rows.c kernel/precomputed.c
-  kernel/reference_kernel.c kernel/stored_diagonal.c kernel/submatrix.c kernel/verify_kernel.c
+  kernel/reference_kernel.c kernel/row_pairs.c kernel/stored_diagonal.c kernel/submatrix.c
+  kernel/verify_kernel.c
 
   matrix/matrix.c
 
@@ -51,9 +53,12 @@ plssvm_object_library(plssvm_common
   precondition/stacked_factors.c precondition/vecchia.c precondition/verify_factor.c
   precondition/woodbury.c
 
-  selection/calibration.c selection/copies.c selection/error_curve.c selection/folds.c
-  selection/huber_threshold.c selection/leave_one_out.c selection/sigmoid_fit.c selection/spectrum.c
-  selection/train.c selection/tune.c
+  selection/calibration.c selection/clumps.c selection/conformal.c selection/copies.c
+  selection/curve_plan.c selection/error_curve.c selection/folds.c selection/gradients.c
+  selection/grid.c selection/groups.c selection/held_out.c selection/huber_threshold.c
+  selection/judge.c selection/leave_one_out.c selection/neighbours.c selection/residuals.c
+  selection/sigmoid_fit.c selection/spectrum.c selection/thorough.c selection/train.c
+  selection/trials.c selection/tune.c
 
   solve/batch.c solve/cg.c solve/decomposition.c solve/direct.c solve/factorization.c
   solve/indefinite.c solve/iterative.c solve/least_squares.c solve/loss.c solve/loss_schedule.c
@@ -61,10 +66,11 @@ plssvm_object_library(plssvm_common
   solve/ridge.c solve/right_side.c solve/schedule.c solve/solver.c solve/system.c
   solve/verify_moments.c solve/working_set.c
 
-  svm/decision.c svm/diagnostics.c svm/far_rows.c svm/fit.c svm/landmark_choice.c svm/landmarks.c
-  svm/linear.c svm/linear_weights.c svm/multiclass.c svm/normal_equations.c svm/options.c
-  svm/predict_batch.c svm/predictor.c svm/prepared_model.c svm/results.c svm/row_scorer.c
-  svm/scaling.c svm/score_error.c svm/scorer.c svm/training_set.c svm/verify_scores.c
+  svm/decision.c svm/diagnostics.c svm/error_bars.c svm/far_rows.c svm/fit.c svm/landmark_choice.c
+  svm/landmarks.c svm/linear.c svm/linear_weights.c svm/multiclass.c svm/normal_equations.c
+  svm/options.c svm/posterior.c svm/predict_batch.c svm/predictor.c svm/prepared_model.c
+  svm/results.c svm/row_scorer.c svm/scaling.c svm/score_error.c svm/scorer.c svm/training_set.c
+  svm/verify_scores.c
 
   table/arff.c table/cell_reader.c table/cells.c table/conform.c table/csv.c table/csv_head.c
   table/csv_sample.c table/encode.c table/inference.c table/labels.c table/layout.c table/matching.c

@@ -51,7 +51,7 @@ static bool check_settings(program *program, const bench_settings *settings, con
 }
 
 /* No output may be an input, or another output. */
-static bool check_outputs(program *program, const bench_settings *settings, const char **files) {
+static bool check_reports(program *program, const bench_settings *settings, const char **files) {
     const char *used[MAX_RUNS + OUTPUTS + 1] = {settings->data_path};
     int count = settings->data_path != NULL;
     int printed = 0;
@@ -153,7 +153,7 @@ int main(int count, char **words) {
     program.options.backend = PLSSVM_BACKEND_OPENMP;
     run_list list = {0};
     const bool success = check_settings(&program, &settings, files) && program_start(&program) &&
-                         check_outputs(&program, &settings, files) &&
+                         check_reports(&program, &settings, files) &&
                          (settings.checks     ? run_check(&program, &settings)
                           : settings.compares ? compare(&program, &settings, files, &list)
                                               : measure(&program, &settings, &list));

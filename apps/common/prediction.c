@@ -16,7 +16,7 @@ bool set_decision_values(const argument *argument, void *settings) {
 
 bool set_metrics(const argument *argument, void *settings) {
     (void)argument;
-    return ((prediction *)settings)->by_class = true;
+    return ((prediction *)settings)->shows_metrics = true;
 }
 
 bool prediction_start(prediction *job) {
@@ -80,6 +80,7 @@ static bool predict_pieces(prediction *job) {
         success = succeeded(program, job->predict(job, piece)) &&
                   succeeded(program, plssvm_metrics_add(context, job->metrics, piece,
                                                         job->predictions, job->scores)) &&
+                  (!job->observe || job->observe(job, piece)) &&
                   write_piece(job, plssvm_dataset_rows(piece));
         plssvm_dataset_free(piece);
     }
@@ -88,17 +89,32 @@ static bool predict_pieces(prediction *job) {
 
 static bool prepare(prediction *job) {
     const plssvm_model_info *info = job->info;
-    const bool scores = job->decision_values || job->by_class;
-    const bool probabilities = job->program->probabilities && info->classes > 0;
-    const int64_t results = 1 + scores * info->scores + probabilities * info->classes;
+    const int64_t targets = target_count(info);
+    const bool scores =
+        info->classes > 0 && (job->decision_values || job->shows_metrics || job->finish);
+    const struct {
+        double **array;
+        int64_t width;
+    } parts[] = {{&job->predictions, targets},
+                 {&job->half_widths, job->level > 0 ? targets : 0},
+                 {&job->deviations, job->shows_deviations ? targets : 0},
+                 {&job->scores, scores ? info->scores : 0},
+                 {&job->probabilities, job->program->probabilities ? info->classes : 0}};
+    enum { PARTS = sizeof parts / sizeof parts[0] };
+    int64_t results = 0;
+    for (int i = 0; i < PARTS; i++)
+        results += parts[i].width;
     const int64_t rows = prediction_open_rows(job, results);
     if (rows == 0)
         return false;
-    job->predictions = malloc((size_t)(rows * results) * sizeof(double));
-    if (!job->predictions)
+    double *next = malloc((size_t)(rows * results) * sizeof(double));
+    if (!next)
         return complain(job->program, "out of memory for the predictions");
-    job->scores = scores ? job->predictions + rows : NULL;
-    job->probabilities = probabilities ? job->predictions + rows * (results - info->classes) : NULL;
+    job->predictions = next;
+    for (int i = 1; i < PARTS; i++) {
+        next += rows * parts[i - 1].width;
+        *parts[i].array = parts[i].width > 0 ? next : NULL;
+    }
     return true;
 }
 
@@ -110,26 +126,30 @@ static bool print_results(const prediction *job, FILE *stream) {
         return false;
     progress_bar_erase(&program->bar);
     /* These are LIBSVM's lines, which scripts may look for. */
-    if (program->probabilities && info->classes == 0 && !program->quiet)
+    if (program->probabilities && info->classes == 0 && target_count(info) == 1 && !program->quiet)
         fprintf(stream,
                 "Prob. model for test data: target value = predicted value + z,\n"
                 "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma=%g\n",
                 info->error_scale);
-    if (summary->rows > 0 && (!program->quiet || job->by_class))
+    if (summary->rows > 0 && (!program->quiet || job->shows_metrics))
         print_score(stream, info->task, summary);
-    if (summary->rows > 0 && summary->classes > 0)
+    if (summary->rows > 0 && job->shows_metrics && info->classes > 0)
         print_classes(stream, info, summary);
-    if (summary->rows == 0 && job->by_class)
+    else if (summary->rows > 0 && job->shows_metrics)
+        print_targets(stream, info, job->schema, summary);
+    if (summary->rows == 0 && job->shows_metrics)
         complain(program, "warning: --metrics has nothing to show, since the rows have no labels");
     const int64_t checked = plssvm_context_verification(program->context)->rows;
     if (checked > 0 && !program->quiet)
         fprintf(stderr, "%" PRId64 " rows checked on the CPU\n", checked);
-    return true;
+    return !job->finish || job->finish(job, summary);
 }
 
 bool prediction_run(prediction *job) {
     return prepare(job) && predict_pieces(job) &&
-           print_results(job, stream_beside(job->files[OUTPUT_FILE])) &&
+           print_results(job, stream_beside(job->other_output) == stdout
+                                  ? stream_beside(job->files[OUTPUT_FILE])
+                                  : stderr) &&
            commit_outputs(job->program);
 }
 

@@ -15,7 +15,9 @@ struct prediction {
     program *program;
     const char *files[PREDICTION_FILES];
     bool decision_values;
-    bool by_class;
+    bool shows_metrics;
+    double level; /* of the intervals; 0 if there are none */
+    bool shows_deviations;
     bool prompt; /* rows from a pipe are answered as they arrive */
 
     /* The program sets these once it has its model. */
@@ -25,12 +27,19 @@ struct prediction {
     const plssvm_schema *schema;
     plssvm_metrics *metrics;
     plssvm_status (*predict)(const prediction *job, const plssvm_dataset *piece);
+    /* For a second output, or else NULL: its path, what sees each piece's results, and what writes
+     * it once all rows are scored. */
+    const char *other_output;
+    bool (*observe)(const prediction *job, const plssvm_dataset *piece);
+    bool (*finish)(const prediction *job, const plssvm_metrics_summary *summary);
 
     plssvm_reader *reader;
     plssvm_output *output; /* the program's; NULL until the first piece is written */
 
-    /* The results of one piece. The last two are NULL unless they are needed. */
-    double *predictions;
+    /* The results of one piece. All but the first are NULL unless they are needed. */
+    double *predictions; /* with several targets, a value for each */
+    double *half_widths; /* likewise */
+    double *deviations;
     double *scores;
     double *probabilities;
 };
@@ -43,7 +52,8 @@ bool set_metrics(const argument *argument, void *settings);
 bool prediction_start(prediction *job);
 
 static inline plssvm_detail prediction_detail(const prediction *job) {
-    return job->by_class ? PLSSVM_DETAIL_CLASSES : PLSSVM_DETAIL_TOTALS;
+    return (job->shows_metrics || job->finish) && job->info->classes > 0 ? PLSSVM_DETAIL_CLASSES
+                                                                         : PLSSVM_DETAIL_TOTALS;
 }
 
 /* Opens the test file. `results` is how many numbers a row yields. Returns the most rows that a

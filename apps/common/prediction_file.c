@@ -67,14 +67,48 @@ static void print_csv_heading(FILE *stream, const layout *layout) {
     fputc('\n', stream);
 }
 
-void print_predictions(FILE *stream, const prediction *job, int64_t rows) {
+/* Each target has its prediction, and then any of these. */
+static void print_value_heading(FILE *stream, const prediction *job) {
+    const char *const kinds[] = {"prediction", job->half_widths ? "lower" : NULL,
+                                 job->half_widths ? "upper" : NULL,
+                                 job->deviations ? "deviation" : NULL};
+    const int64_t targets = target_count(job->info);
+    char buffer[LABEL_SIZE];
+    for (int64_t target = 0; target < targets; target++)
+        for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
+            if (!kinds[i])
+                continue;
+            fputs(target == 0 && i == 0 ? "" : ",", stream);
+            fprintf(stream, targets > 1 ? "\"%s " : "%s", kinds[i]);
+            if (targets > 1) {
+                print_doubling_quotes(stream, target_name(job->schema, target, buffer));
+                fputc('"', stream);
+            }
+        }
+    fputc('\n', stream);
+}
+
+static void print_values(FILE *stream, const prediction *job, int64_t rows, char separator) {
+    const int64_t targets = target_count(job->info);
+    const bool decides = job->info->task == PLSSVM_TASK_MULTILABEL && !job->decision_values;
+    for (int64_t i = 0; i < rows * targets; i++) {
+        const double value = job->predictions[i];
+        fprintf(stream, "%.17g", decides ? value > 0 : value);
+        if (job->half_widths)
+            fprintf(stream, "%c%.17g%c%.17g", separator, value - job->half_widths[i], separator,
+                    value + job->half_widths[i]);
+        if (job->deviations)
+            fprintf(stream, "%c%g", separator, job->deviations[i]);
+        fputc((i + 1) % targets ? separator : '\n', stream);
+    }
+}
+
+static void print_chosen_classes(FILE *stream, const prediction *job, int64_t rows, bool csv) {
     const plssvm_model_info *info = job->info;
-    const char *ending = strrchr(job->files[OUTPUT_FILE], '.');
-    layout layout = {info, .csv = ending && strcasecmp(ending, ".csv") == 0,
-                     .shows_scores = job->decision_values && info->classes > 0};
+    layout layout = {info, csv, .shows_scores = job->decision_values};
     layout.values = layout.shows_scores ? job->scores : job->probabilities;
     layout.width = layout.shows_scores ? info->scores : layout.values ? info->classes : 0;
-    if (!job->output && layout.csv)
+    if (!job->output && csv)
         print_csv_heading(stream, &layout);
     else if (!job->output && layout.values)
         print_plain_heading(stream, &layout);
@@ -82,12 +116,21 @@ void print_predictions(FILE *stream, const prediction *job, int64_t rows) {
         int64_t index = 0;
         while (index < info->classes && info->labels[index] != job->predictions[row])
             index++;
-        if (info->classes > 0)
-            print_class(stream, &layout, index);
-        else
-            fprintf(stream, "%.17g", job->predictions[row]);
+        print_class(stream, &layout, index);
         for (int64_t i = 0; i < layout.width; i++)
-            fprintf(stream, layout.csv ? ",%g" : " %g", layout.values[row * layout.width + i]);
+            fprintf(stream, csv ? ",%g" : " %g", layout.values[row * layout.width + i]);
         fputc('\n', stream);
     }
+}
+
+void print_predictions(FILE *stream, const prediction *job, int64_t rows) {
+    const char *ending = strrchr(job->files[OUTPUT_FILE], '.');
+    const bool csv = ending && strcasecmp(ending, ".csv") == 0;
+    if (job->info->classes > 0) {
+        print_chosen_classes(stream, job, rows, csv);
+        return;
+    }
+    if (!job->output && csv)
+        print_value_heading(stream, job);
+    print_values(stream, job, rows, csv ? ',' : ' ');
 }

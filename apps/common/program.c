@@ -136,6 +136,18 @@ bool check_output(program *program, const char *path, const char *const *others)
     return succeeded(program, status);
 }
 
+bool check_outputs(program *program, int outputs, const char *const files[MAX_FILES]) {
+    for (int output = 0; output < outputs; output++) {
+        const char *others[MAX_FILES] = {0};
+        for (int other = output + 1, count = 0; other < MAX_FILES; other++)
+            if (files[other])
+                others[count++] = files[other];
+        if (files[output] && !check_output(program, files[output], others))
+            return false;
+    }
+    return true;
+}
+
 bool memory_text_open(memory_text *text) {
     *text = (memory_text){0};
     text->stream = open_memstream(&text->bytes, &text->size);
@@ -174,6 +186,13 @@ plssvm_output *open_output(program *program, const char *path) {
 bool write_output(program *program, const char *path, const char *bytes, size_t size) {
     plssvm_output *output = open_output(program, path);
     return output && succeeded(program, plssvm_output_write(program->context, output, bytes, size));
+}
+
+bool write_printed(program *program, const char *path, memory_text *text) {
+    const bool written = memory_text_close(program, text, path) &&
+                         write_output(program, path, text->bytes, text->size);
+    memory_text_free(text);
+    return written;
 }
 
 /* A failure is reported once. */

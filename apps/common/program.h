@@ -49,6 +49,10 @@ const char *output_path(const char *name);
  * ends in NULL, and without --force is no data file. */
 bool check_output(program *program, const char *path, const char *const *others);
 
+/* The same for each of the first files, against all those after it. Any may be NULL. */
+enum { MAX_FILES = 8 };
+bool check_outputs(program *program, int outputs, const char *const files[MAX_FILES]);
+
 /* Text that is printed into memory, and written later. Print only if it opened; then close and free
  * it either way. Closing says whether all went well, and if not, that `path` cannot be written. */
 typedef struct memory_text {
@@ -67,6 +71,9 @@ plssvm_output *open_output(program *program, const char *path);
 
 /* Opens an output, and writes all of it. */
 bool write_output(program *program, const char *path, const char *bytes, size_t size);
+
+/* Closes the text, writes it as an output, and frees it. */
+bool write_printed(program *program, const char *path, memory_text *text);
 
 /* Replaces the files of all the outputs, or of none; and none if the results so far could not be
  * printed. */

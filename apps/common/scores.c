@@ -40,6 +40,33 @@ const char *label_text(const plssvm_model_info *info, int64_t index, char buffer
     return buffer;
 }
 
+const char *target_name(const plssvm_schema *schema, int64_t target, char buffer[LABEL_SIZE]) {
+    const int64_t column = plssvm_schema_label(schema, target);
+    if (column >= 0)
+        return plssvm_schema_name(schema, column);
+    snprintf(buffer, LABEL_SIZE, "%" PRId64, target + 1);
+    return buffer;
+}
+
+void print_targets(FILE *stream, const plssvm_model_info *info, const plssvm_schema *schema,
+                   const plssvm_metrics_summary *summary) {
+    const bool labels = info->task == PLSSVM_TASK_MULTILABEL;
+    char buffer[LABEL_SIZE];
+    if (labels)
+        fprintf(stream, "\n%12s  Label\n", "Accuracy");
+    else
+        fprintf(stream, "\n%12s%12s%12s  Target\n", "RMSE", "MAE", "R2");
+    for (int64_t target = 0; target < summary->targets; target++) {
+        const plssvm_target_errors *errors = &summary->by_target[target];
+        if (labels)
+            fprintf(stream, "%12.4f", errors->accuracy);
+        else
+            fprintf(stream, " %11.5g %11.5g %11.4f", sqrt(errors->mean_squared_error),
+                    errors->mean_absolute_error, errors->determination);
+        fprintf(stream, "  %s\n", target_name(schema, target, buffer));
+    }
+}
+
 static int widest_label(const plssvm_model_info *info, int at_least) {
     char buffer[LABEL_SIZE];
     size_t widest = (size_t)at_least;

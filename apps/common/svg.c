@@ -79,11 +79,13 @@ void svg_whisker(FILE *out, double left, double right, double y) {
 }
 
 void axis_include(axis *axis, double value) {
-    axis->low = axis->low > 0 ? fmin(axis->low, value) : value;
+    axis->low = axis->linear || axis->low > 0 ? fmin(axis->low, value) : value;
     axis->high = fmax(axis->high, value);
 }
 
 static double place_on(const axis *axis, double value, double from, double to) {
+    if (axis->linear)
+        return from + (to - from) * (value - axis->low) / (axis->high - axis->low);
     return from + (to - from) * log(value / axis->low) / log(axis->high / axis->low);
 }
 
@@ -101,8 +103,26 @@ static double tick_value(int number) {
     return (double[]){1, 2, 5}[number - 3 * decade] * pow(10, decade);
 }
 
+static int choose_linear_ticks(axis *axis, double ticks[MOST_TICKS]) {
+    const double length = fmax(axis->high - axis->low, 1e-9 * fabs(axis->high));
+    int number = length > 0 ? 3 * (int)floor(log10(length / MOST_TICKS)) : 0;
+    double step, first, steps;
+    do {
+        step = tick_value(number++);
+        first = floor(axis->low / step);
+        steps = fmax(ceil(axis->high / step) - first, 1);
+    } while (steps >= MOST_TICKS);
+    for (int i = 0; i <= steps; i++)
+        ticks[i] = (first + i) * step;
+    axis->low = first * step;
+    axis->high = (first + steps) * step;
+    return (int)steps + 1;
+}
+
 /* Lists round values that span the axis, and widens it to them. Returns how many. */
 static int choose_ticks(axis *axis, double ticks[MOST_TICKS]) {
+    if (axis->linear)
+        return choose_linear_ticks(axis, ticks);
     int first = 3 * (int)floor(log10(axis->low));
     while (tick_value(first + 1) <= axis->low)
         first++;
@@ -147,6 +167,11 @@ void plot_segment(const plot *plot, double x0, double y0, double x1, double y1, 
     fprintf(plot->out, "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\" stroke-width=\"1.7\"%s/>\n",
             x_of(plot, x0), y_of(plot, y0), x_of(plot, x1), y_of(plot, y1), colour,
             dashed ? " stroke-dasharray=\"5 4\"" : "");
+}
+
+void plot_range(const plot *plot, double x, double low, double high, const char *colour) {
+    fprintf(plot->out, "<path d=\"M%.1f %.1fV%.1f\" stroke=\"%s\" opacity=\".25\"/>\n",
+            x_of(plot, x), y_of(plot, low), y_of(plot, high), colour);
 }
 
 void plot_point(const plot *plot, double x, double y, const char *colour, bool hollow,

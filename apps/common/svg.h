@@ -31,12 +31,14 @@ typedef struct short_text {
     char text[32];
 } short_text;
 
-/* A logarithmic axis. Start with a title and a speller, and include every value. */
+/* Start with a title and a speller, and include every value. An axis is logarithmic unless it is
+ * `linear`; such a one starts with one of its values at both ends. */
 typedef struct axis {
     const char *title;
     short_text (*spell)(double value);
     double low;
     double high;
+    bool linear;
 } axis;
 
 void axis_include(axis *axis, double value);
@@ -52,6 +54,9 @@ void plot_begin(plot *plot, const char *title);
 
 void plot_segment(const plot *plot, double x0, double y0, double x1, double y1, const char *colour,
                   bool dashed);
+
+/* A faint upright bar. */
+void plot_range(const plot *plot, double x, double low, double high, const char *colour);
 
 /* `note` shows when it is pointed at. */
 void plot_cell(const plot *plot, double x0, double y0, double x1, double y1, const char *colour,

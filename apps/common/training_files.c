@@ -34,6 +34,7 @@ const char *default_model_path(const char *data_path, const char *ending, char b
 void note_if_libsvm_cannot_read(program *program, const plssvm_model *model) {
     const plssvm_model_info *info = plssvm_model_describe(model);
     const char *reason = info->scheme == PLSSVM_SCHEME_ONE_VS_ALL ? "is one-vs-all"
+                         : info->scheme == PLSSVM_SCHEME_TARGETS  ? "has several targets"
                          : info->kernel > PLSSVM_KERNEL_PRECOMPUTED
                              ? "has a kernel that LIBSVM lacks"
                          : info->prepares ? "scales or encodes its rows"

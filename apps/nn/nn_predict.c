@@ -51,7 +51,7 @@ static bool write_features(prediction *job, const char *name) {
     program *program = job->program;
     plssvm_context *context = program->context;
     int64_t layer;
-    if (program->probabilities || job->decision_values || job->by_class)
+    if (program->probabilities || job->decision_values || job->shows_metrics)
         return complain(program, "--features writes no predictions, so it takes no -b 1, "
                                  "--decision-values or --metrics");
     if (!succeeded(program, plssvm_nn_find(context, job->model, name, &layer)))

@@ -1,16 +1,46 @@
 /* svm-predict: predicts with a LIBSVM model file. */
 #include "common/prediction.h"
 #include "common/shared_flags.h"
+#include "svm/prediction_page.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+typedef struct svm_prediction {
+    prediction job;
+    plssvm_error_bars *bars;
+    const char *page_path;
+    prediction_sample *sample;
+} svm_prediction;
+
+static bool set_interval(const argument *argument, void *settings) {
+    double *level = &((prediction *)settings)->level;
+    return (is_number(argument->value, level) && *level > 0 && *level < 1) ||
+           refuse_value(argument, "a share between 0 and 1, such as 0.9");
+}
+
+static bool set_deviation(const argument *argument, void *settings) {
+    (void)argument;
+    return ((prediction *)settings)->shows_deviations = true;
+}
+
+static bool set_html(const argument *argument, void *settings) {
+    ((svm_prediction *)settings)->page_path = output_path(argument->value);
+    return true;
+}
 
 static const flag PREDICT_FLAGS[] = {
     {"-b", "0|1", "write each class's probability too; the model must have them (0)",
      set_probabilities},
     {"--decision-values", NULL, "write the scores too: one for each pair of classes, or class",
      set_decision_values},
-    {"--metrics", NULL, "print the confusion matrix, precision, recall, F1 and AUC", set_metrics},
+    {"--interval", "LEVEL",
+     "write the ends of a regression's intervals too; it needs svm-train -b 1", set_interval},
+    {"--deviation", NULL, "write the Gaussian process's deviation too; likewise", set_deviation},
+    {"--metrics", NULL,
+     "print the confusion matrix, precision, recall, F1 and AUC; or RMSE, MAE and R2", set_metrics},
+    {"--html", "FILE", "draw the predictions against the labels", set_html},
     {0},
 };
 
@@ -28,8 +58,56 @@ static const command PREDICT_COMMAND = {
 };
 
 static plssvm_status predict(const prediction *job, const plssvm_dataset *piece) {
-    return plssvm_predictor_dataset(job->predictor, piece, job->predictions, job->scores,
-                                    job->probabilities);
+    plssvm_context *context = job->program->context;
+    const plssvm_error_bars *bars = ((const svm_prediction *)job)->bars;
+    plssvm_status status =
+        job->info->scheme == PLSSVM_SCHEME_TARGETS
+            ? plssvm_predictor_dataset(job->predictor, piece, NULL, job->predictions, NULL)
+            : plssvm_predictor_dataset(job->predictor, piece, job->predictions, job->scores,
+                                       job->probabilities);
+    if (status == PLSSVM_OK && job->half_widths)
+        status = plssvm_error_bars_intervals(context, bars, piece, job->level, job->half_widths);
+    if (status == PLSSVM_OK && job->deviations)
+        status = plssvm_error_bars_deviations(context, bars, piece, job->deviations);
+    return status;
+}
+
+static bool sample_piece(const prediction *job, const plssvm_dataset *piece) {
+    return prediction_sample_add(((const svm_prediction *)job)->sample, job, piece);
+}
+
+static bool write_page(const prediction *job, const plssvm_metrics_summary *summary) {
+    const svm_prediction *svm = (const svm_prediction *)job;
+    memory_text text;
+    if (memory_text_open(&text))
+        print_prediction_page(text.stream, job, summary, svm->sample);
+    return write_printed(job->program, svm->page_path, &text);
+}
+
+static bool prepare_page(svm_prediction *svm) {
+    prediction *job = &svm->job;
+    if (!svm->page_path)
+        return true;
+    job->observe = sample_piece;
+    job->finish = write_page;
+    job->other_output = svm->page_path;
+    return check_output(job->program, svm->page_path,
+                        (const char *[]){job->files[TEST_FILE], job->files[MODEL_FILE],
+                                         job->files[OUTPUT_FILE], NULL});
+}
+
+static bool prepare_error_bars(svm_prediction *svm, const plssvm_model *model) {
+    const prediction *job = &svm->job;
+    program *program = job->program;
+    const char *flag = job->level > 0 ? "--interval" : "--deviation";
+    if (job->level == 0 && !job->shows_deviations)
+        return true;
+    if (job->info->task != PLSSVM_TASK_REGRESSION)
+        return complain(program, "%s: %s is no regression", flag, job->files[MODEL_FILE]);
+    if (!job->info->error_bars)
+        return complain(program, "%s: %s has no error bars; train it with -b 1", flag,
+                        job->files[MODEL_FILE]);
+    return succeeded(program, plssvm_error_bars_create(program->context, model, NULL, &svm->bars));
 }
 
 /* Whether another program can read the output before it is complete. */
@@ -39,7 +117,8 @@ static bool is_stream(const char *path) {
            (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
 }
 
-static bool run(prediction *job, const plssvm_model *model) {
+static bool run(svm_prediction *svm, const plssvm_model *model) {
+    prediction *job = &svm->job;
     program *program = job->program;
     job->info = plssvm_model_describe(model);
     job->schema = plssvm_model_schema(model);
@@ -48,6 +127,8 @@ static bool run(prediction *job, const plssvm_model *model) {
     if (program->probabilities && !job->info->probabilities)
         return complain(program, "-b 1: %s has no probabilities; train it with -b 1",
                         job->files[MODEL_FILE]);
+    if (!prepare_error_bars(svm, model))
+        return false;
     plssvm_predict_options options = plssvm_predict_defaults();
     options.precision = program->precision;
     plssvm_predictor *predictor;
@@ -65,17 +146,21 @@ static bool run(prediction *job, const plssvm_model *model) {
 int main(int count, char **words) {
     (void)count;
     program program = program_named("svm-predict");
-    prediction job = {.program = &program};
+    prediction_sample sample = {0};
+    svm_prediction svm = {.job = {.program = &program}, .sample = &sample};
+    prediction *job = &svm.job;
     const parse_result parsed =
-        parse_command_line(&program, &PREDICT_COMMAND, words, &job, job.files);
+        parse_command_line(&program, &PREDICT_COMMAND, words, &svm, job->files);
     if (parsed != PARSE_RUN)
         return program_finish(&program, parsed == PARSE_DONE);
     plssvm_model *model = NULL;
     const bool success =
-        prediction_start(&job) &&
-        succeeded(&program, plssvm_model_load(program.context, job.files[MODEL_FILE], &model)) &&
-        run(&job, model);
-    prediction_free(&job);
+        prediction_start(job) && prepare_page(&svm) &&
+        succeeded(&program, plssvm_model_load(program.context, job->files[MODEL_FILE], &model)) &&
+        run(&svm, model);
+    prediction_free(job);
+    free(sample.rows);
+    plssvm_error_bars_free(svm.bars);
     plssvm_model_free(model);
     return program_finish(&program, success);
 }

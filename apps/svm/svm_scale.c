@@ -74,14 +74,6 @@ static bool check_settings(program *program, const scale_settings *settings) {
            complain(program, "-y needs its lower bound first, and a higher one second");
 }
 
-static bool check_outputs(program *program, const scale_settings *settings, const char *data_path,
-                          const char *scaled_path) {
-    return check_output(program, scaled_path,
-                        (const char *[]){data_path, settings->restore_path, NULL}) &&
-           (!settings->save_path || check_output(program, settings->save_path,
-                                                 (const char *[]){data_path, scaled_path, NULL}));
-}
-
 typedef struct scale_job {
     program *program;
     plssvm_reader *reader;
@@ -171,8 +163,10 @@ int main(int count, char **words) {
     program.options.backend = PLSSVM_BACKEND_OPENMP; /* so that no GPU starts for nothing */
     program.quiet |=
         !files[1] && isatty(STDOUT_FILENO); /* a progress bar would break into the rows */
-    return program_finish(&program, check_settings(&program, &settings) &&
-                                        program_start(&program) &&
-                                        check_outputs(&program, &settings, files[0], scaled_path) &&
-                                        scale(&program, &settings, files[0], scaled_path));
+    return program_finish(
+        &program, check_settings(&program, &settings) && program_start(&program) &&
+                      check_outputs(&program, 2,
+                                    (const char *[MAX_FILES]){settings.save_path, scaled_path,
+                                                              files[0], settings.restore_path}) &&
+                      scale(&program, &settings, files[0], scaled_path));
 }

@@ -4,6 +4,7 @@
 #include "svm/train_flags.h"
 #include "svm/train_report.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const command TRAIN_COMMAND = {
@@ -21,20 +22,44 @@ static const command TRAIN_COMMAND = {
     .most_files = 2,
 };
 
-/* Neither output may be an input, or the other. */
-static bool check_outputs(program *program, const train_settings *settings, const char *data_path,
-                          const char *model_path) {
-    const char *used[] = {model_path, data_path, settings->weights_path, NULL};
-    return check_output(program, model_path, used + 1) &&
-           (!settings->report_path || check_output(program, settings->report_path, used));
+/* A row that a table left out gets a line too, so that the lines match the file's. */
+static void print_residuals(FILE *stream, const plssvm_dataset *data, const double *residuals) {
+    const int64_t rows = plssvm_dataset_rows(data);
+    const int64_t targets = plssvm_dataset_targets(data);
+    for (int64_t line = 0, row = 0; line < plssvm_dataset_table_row(data, rows); line++) {
+        const bool kept = plssvm_dataset_table_row(data, row) == line;
+        for (int64_t target = 0; target < targets; target++)
+            fprintf(stream, "%.9g%c", kept ? residuals[row * targets + target] : NAN,
+                    target + 1 < targets ? ' ' : '\n');
+        row += kept;
+    }
+}
+
+static bool write_residuals(program *program, const train_settings *settings,
+                            const plssvm_dataset *data, const plssvm_model *model) {
+    double *residuals = calloc((size_t)(plssvm_dataset_rows(data) * plssvm_dataset_targets(data)),
+                               sizeof *residuals);
+    if (!residuals)
+        return complain(program, "out of memory for the residuals");
+    plssvm_train_options options = settings->options;
+    options.huber_threshold = plssvm_model_report(model)->huber_threshold;
+    bool success =
+        succeeded(program, plssvm_residuals(program->context, data, &options, residuals));
+    if (success) {
+        memory_text text;
+        if (memory_text_open(&text))
+            print_residuals(text.stream, data, residuals);
+        success = write_printed(program, settings->residuals_path, &text);
+    }
+    free(residuals);
+    return success;
 }
 
 static bool read_and_train(program *program, const train_settings *settings, const char *data_path,
                            train_run *run, plssvm_model **model) {
     plssvm_dataset *data = NULL;
     const double began = seconds_now();
-    if (!read_training_data(program, data_path, settings->weights_path, settings->options.task,
-                            &data)) {
+    if (!read_rows_to_train(program, settings, data_path, &data)) {
         plssvm_dataset_free(data);
         return false;
     }
@@ -43,14 +68,16 @@ static bool read_and_train(program *program, const train_settings *settings, con
     run->features = plssvm_dataset_features(data);
     run->nonzeros = plssvm_dataset_nonzeros(data);
     const bool trained =
-        succeeded(program, plssvm_train(program->context, data, run->options, model));
+        succeeded(program, plssvm_train(program->context, data, run->options, model)) &&
+        (!settings->residuals_path || write_residuals(program, settings, data, *model));
     plssvm_dataset_free(data);
     run->model = *model;
     return trained;
 }
 
-static bool save(program *program, const char *model_path, const char *report_path,
+static bool save(program *program, const train_settings *settings, const char *model_path,
                  train_run *run) {
+    const char *report_path = settings->report_path;
     const double began = seconds_now();
     if (!write_model(program, run->model, model_path))
         return false;
@@ -59,7 +86,10 @@ static bool save(program *program, const char *model_path, const char *report_pa
     if (report_path && !write_report(program, report_path, run))
         return false;
     if (!program->quiet)
-        print_summary(stream_beside(model_path) == stdout ? stream_beside(report_path) : stderr,
+        print_summary(stream_beside(model_path) == stdout &&
+                              stream_beside(settings->residuals_path) == stdout
+                          ? stream_beside(report_path)
+                          : stderr,
                       run);
     return commit_outputs(program);
 }
@@ -68,9 +98,13 @@ static bool train(program *program, const train_settings *settings, const char *
                   const char *model_path) {
     train_run run = {.options = &settings->options};
     plssvm_model *model = NULL;
-    const bool success = check_outputs(program, settings, data_path, model_path) &&
-                         read_and_train(program, settings, data_path, &run, &model) &&
-                         save(program, model_path, settings->report_path, &run);
+    const bool success =
+        check_outputs(program, 3,
+                      (const char *[MAX_FILES]){settings->residuals_path, settings->report_path,
+                                                model_path, data_path, settings->weights_path,
+                                                settings->groups_path}) &&
+        read_and_train(program, settings, data_path, &run, &model) &&
+        save(program, settings, model_path, &run);
     if (success)
         note_if_libsvm_cannot_read(program, model);
     plssvm_model_free(model);
@@ -80,7 +114,8 @@ static bool train(program *program, const train_settings *settings, const char *
 static bool cross_validate(program *program, const train_settings *settings,
                            const plssvm_dataset *data) {
     plssvm_context *context = program->context;
-    double *predictions = malloc((size_t)plssvm_dataset_rows(data) * sizeof *predictions);
+    double *predictions = malloc(
+        (size_t)(plssvm_dataset_rows(data) * plssvm_dataset_targets(data)) * sizeof *predictions);
     if (!predictions)
         return complain(program, "out of memory for the predictions");
     plssvm_metrics *metrics = NULL;
@@ -111,14 +146,16 @@ static bool run(program *program, train_settings *settings, const char *data_pat
                      model_path ? model_path
                                 : default_model_path(data_path, ".model", default_path));
     }
+    if (settings->residuals_path)
+        return complain(program,
+                        "-v trains no model, so it writes no --residuals; run each on its own");
     if (model_path || settings->report_path)
         complain(program, "warning: -v writes no %s",
                  !model_path             ? "report"
                  : settings->report_path ? "model and no report"
                                          : "model");
     plssvm_dataset *data = NULL;
-    const bool success = read_training_data(program, data_path, settings->weights_path,
-                                            settings->options.task, &data) &&
+    const bool success = read_rows_to_train(program, settings, data_path, &data) &&
                          cross_validate(program, settings, data);
     plssvm_dataset_free(data);
     return success;

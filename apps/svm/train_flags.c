@@ -1,10 +1,12 @@
 #include "svm/train_flags.h"
 
 #include "common/shared_flags.h"
+#include "common/training_files.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static plssvm_train_options *options_of(void *settings) {
     return &((train_settings *)settings)->options;
@@ -159,6 +161,29 @@ static bool set_scaling(const argument *argument, void *settings) {
     return known;
 }
 
+static bool set_groups(const argument *argument, void *given) {
+    train_settings *settings = given;
+    struct stat file;
+    const bool none = strcmp(argument->value, "none") == 0;
+    const bool is_file = !none && (strcmp(argument->value, "-") == 0 ||
+                                   (stat(argument->value, &file) == 0 && !S_ISDIR(file.st_mode)));
+    settings->options.grouping = none ? PLSSVM_GROUPING_NONE : PLSSVM_GROUPING_AUTO;
+    settings->groups_path = is_file ? argument->value : NULL;
+    argument->program->reading.groups = none || is_file ? NULL : argument->value;
+    return true;
+}
+
+static bool set_ordered(const argument *argument, void *settings) {
+    (void)argument;
+    options_of(settings)->ordered = 1;
+    return true;
+}
+
+static bool set_residuals(const argument *argument, void *settings) {
+    ((train_settings *)settings)->residuals_path = output_path(argument->value);
+    return true;
+}
+
 const flag MODEL_FLAGS[] = {
     {"-s", "TYPE", "0 classification, 3 regression (0)", set_type},
     {"-t, --kernel", "K",
@@ -176,7 +201,21 @@ const flag MODEL_FLAGS[] = {
     {"-e, --epsilon", "E", "the true relative residual to reach, or fail (0.001)", set_tolerance},
     {"-w", "W", "as -wLABEL W: multiply the cost of that class by W (1)", set_class_weight},
     {"--weights", "FILE", "multiply the cost of each row by its line of the file", set_weights},
-    {"-b", "0|1", "fit probabilities, which takes five more trainings (0)", set_probabilities},
+    {"--loss", "L",
+     "squared keeps every row; squared-hinge for classes, and epsilon for regression, keep few; "
+     "huber resists outliers (squared)",
+     set_loss},
+    {"--huber-threshold", "T", "for --loss huber: larger errors pull no harder (from the data)",
+     set_huber_threshold},
+    {"-b", "0|1",
+     "fit probabilities, or a regression's intervals, which takes five more trainings (0)",
+     set_probabilities},
+    {"--groups", "FILE|COLUMN|none",
+     "rows that are held out together: a file with a line for each row, or a table's column "
+     "(copies and tight clumps)",
+     set_groups},
+    {"--ordered", NULL, "predict held-out rows only from earlier ones, as in forecasting",
+     set_ordered},
     {"--max-iter, --max_iter", "N", "stop there, warn, and write the model anyway (no limit)",
      set_max_iterations},
     {"--seed", "N", "of every random choice (0)", set_seed},
@@ -191,15 +230,10 @@ const flag TRAIN_FLAGS[] = {
     {"-g, --gamma", "G",
      "a number, auto for 1/features, or scale for 1/(features * variance) (auto)", set_gamma},
     {"-c, --cost", "C", "the ridge is 1/cost (1)", set_cost},
-    {"--loss", "L",
-     "squared keeps every row; squared-hinge for classes, and epsilon for regression, keep few; "
-     "huber resists outliers (squared)",
-     set_loss},
-    {"--huber-threshold", "T", "for --loss huber: larger errors pull no harder (from the data)",
-     set_huber_threshold},
     {"-v", "N", "cross-validate in N folds, and write no model", set_folds},
     {"--one-vs-all", NULL, "one system for each class, not for each pair", set_multiclass},
     {"--classification", "oao|oaa", "the same choice, as in PLSSVM (oao)", set_multiclass},
+    {"--residuals", "FILE", "write each row's leave-one-out residual", set_residuals},
     {"--report", "FILE", "write sizes, strategy, residual, times and memory as JSON", set_report},
     {0},
 };
@@ -229,6 +263,22 @@ static bool settle_loss(program *program, const train_settings *settings) {
     return true;
 }
 
+static void note_if_nothing_is_held_out(program *program, const train_settings *settings) {
+    if (!settings->tunes && settings->folds == 0 && !program->probabilities &&
+        !settings->residuals_path && settings->options.loss != PLSSVM_LOSS_HUBER && !program->quiet)
+        complain(program, "note: --groups and --ordered say how rows are held out, and this "
+                          "training holds out none");
+}
+
+bool read_rows_to_train(program *program, const train_settings *settings, const char *path,
+                        plssvm_dataset **data) {
+    return read_training_data(program, path, settings->weights_path, settings->options.task,
+                              data) &&
+           (!settings->groups_path ||
+            succeeded(program,
+                      plssvm_dataset_read_groups(program->context, *data, settings->groups_path)));
+}
+
 bool settle_train_settings(program *program, train_settings *settings) {
     plssvm_train_options *options = &settings->options;
     const int type = (int)settings->type;
@@ -248,6 +298,8 @@ bool settle_train_settings(program *program, train_settings *settings) {
     options->precision = program->precision;
     options->probabilities = program->probabilities;
     options->class_weights = settings->class_weights;
+    if (settings->groups_path || program->reading.groups || options->ordered)
+        note_if_nothing_is_held_out(program, settings);
     if (settings->idle_flags && !program->quiet)
         complain(program, "note: -h and -n have no effect on an LS-SVM");
     if (settings->has_tube && options->loss != PLSSVM_LOSS_EPSILON && !program->quiet)

@@ -10,6 +10,9 @@ typedef struct train_settings {
     int64_t folds; /* or 0 */
     const char *report_path;
     const char *weights_path;
+    const char *groups_path;
+    const char *residuals_path;
+    bool tunes;
     plssvm_class_weight *class_weights; /* room for one in each word of the command */
     bool idle_flags;                    /* one was given that means nothing to an LS-SVM */
     bool has_tube;                      /* -p was given */
@@ -20,6 +23,10 @@ extern const flag TRAIN_FLAGS[];
 
 /* For a command of so many words. Free `class_weights`, which is NULL if there was no memory. */
 train_settings train_settings_for(int words);
+
+/* With their weights and groups. Free the data after a failure too. */
+bool read_rows_to_train(program *program, const train_settings *settings, const char *path,
+                        plssvm_dataset **data);
 
 /* Once every flag has its last value: completes the options, or prints what is wrong with them. */
 bool settle_train_settings(program *program, train_settings *settings);

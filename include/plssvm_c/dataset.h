@@ -33,6 +33,28 @@ PLSSVM_API plssvm_status plssvm_dataset_set_weights(plssvm_context *context,
 PLSSVM_API plssvm_status plssvm_dataset_read_weights(plssvm_context *context,
                                                      plssvm_dataset *dataset, const char *path);
 
+/* Replaces the labels by `count` for each row, row after row: a regression's targets, or for a
+ * classification, whether each of several labels applies (1) or not (0 or -1). */
+PLSSVM_API plssvm_status plssvm_dataset_set_targets(plssvm_context *context,
+                                                    plssvm_dataset *dataset, int64_t count,
+                                                    const double *targets);
+
+/* How many labels a row has; 1 if it has none. */
+PLSSVM_API int64_t plssvm_dataset_targets(const plssvm_dataset *dataset);
+
+/* Rows with the same number are held out together, in cross-validation, tuning and the fitting of
+ * probabilities. NULL removes the groups. */
+PLSSVM_API plssvm_status plssvm_dataset_set_groups(plssvm_context *context, plssvm_dataset *dataset,
+                                                   const int64_t *groups);
+
+/* The same from a text file that has a line for each row, as a file of weights does. */
+PLSSVM_API plssvm_status plssvm_dataset_read_groups(plssvm_context *context,
+                                                    plssvm_dataset *dataset, const char *path);
+
+/* A row's place among those of its table, from 0, counting the rows that were left out. For the
+ * row after the last, that is how many the table has. */
+PLSSVM_API int64_t plssvm_dataset_table_row(const plssvm_dataset *dataset, int64_t row);
+
 /* For a whole table, a sentence that says how its columns were read; otherwise NULL. */
 PLSSVM_API const char *plssvm_dataset_summary(const plssvm_dataset *dataset);
 
@@ -61,7 +83,8 @@ PLSSVM_API void plssvm_dataset_view_csr(const plssvm_dataset *dataset, const int
 /* A CRC-32 of the features and the labels, to tell whether two machines have the same data. */
 PLSSVM_API uint32_t plssvm_dataset_checksum(const plssvm_dataset *dataset);
 
-/* One label a row, owned by the data set; NULL if the rows have none. */
+/* One label a row, owned by the data set; NULL if the rows have none. With several targets, those
+ * of the second follow those of the first, and so on. */
 PLSSVM_API const double *plssvm_dataset_labels(const plssvm_dataset *dataset);
 
 /* If a file's labels were text, they are numbered from 0, and this is the text of one; or NULL.

@@ -8,6 +8,8 @@ typedef enum plssvm_task {
     PLSSVM_TASK_CLASSIFICATION = 0,
     PLSSVM_TASK_REGRESSION,
     PLSSVM_TASK_NOVELTY, /* LIBSVM's one-class model, which is only loaded: 1 is normal, -1 not */
+    PLSSVM_TASK_MULTILABEL, /* what a classification of several labels a row gives: a label applies
+                               where its score is positive */
 } plssvm_task;
 
 typedef enum plssvm_kernel {
@@ -29,6 +31,7 @@ typedef enum plssvm_scheme {
     PLSSVM_SCHEME_SINGLE = 0, /* one score, and no classes */
     PLSSVM_SCHEME_ONE_VS_ONE, /* one for each pair of classes: 01, 02, ..., 12, ... */
     PLSSVM_SCHEME_ONE_VS_ALL, /* one for each class, and the largest wins */
+    PLSSVM_SCHEME_TARGETS,    /* one for each of several targets or labels, and no classes */
 } plssvm_scheme;
 
 /* What is done to each feature before the kernel sees it. Indicators of categories stay as they
@@ -38,6 +41,7 @@ typedef enum plssvm_scaling {
     PLSSVM_SCALING_NONE,
     PLSSVM_SCALING_STANDARD, /* to mean 0 and variance 1 */
     PLSSVM_SCALING_RANGE,    /* to [0, 1] */
+    PLSSVM_SCALING_LEARNT,   /* only of a model: it has feature_scales, and no other scaling */
 } plssvm_scaling;
 
 /* As --scale spells it, or NULL past the last. */
@@ -60,6 +64,7 @@ typedef struct plssvm_model_info {
     double error_scale;       /* a regression's estimate: of its errors' Laplace distribution */
     plssvm_scaling scaling;   /* which every prediction applies; the vectors are scaled already */
     bool prepares;            /* it scales rows or encodes categories, so LIBSVM refuses its file */
+    bool error_bars; /* a regression that was trained with probabilities has what those need */
 } plssvm_model_info;
 
 /* Owned by the model. */

@@ -4,6 +4,7 @@
 
 #include <plssvm_c/context.h>
 #include <plssvm_c/dataset.h>
+#include <plssvm_c/error_bars.h>
 #include <plssvm_c/matrix.h>
 #include <plssvm_c/measure.h>
 #include <plssvm_c/metrics.h>

@@ -28,7 +28,8 @@ static inline plssvm_predict_options plssvm_predict_defaults(void) {
     return options;
 }
 
-/* Writes one label, or regression value, for each row. `options` may be NULL. */
+/* Writes one label, or regression value, for each row. `options` may be NULL. A model of several
+ * targets is refused, here and wherever there are `predictions`: its scores are its values. */
 PLSSVM_API plssvm_status plssvm_predict(plssvm_context *context, const plssvm_model *model,
                                         const plssvm_dataset *dataset,
                                         const plssvm_predict_options *options, double *predictions);

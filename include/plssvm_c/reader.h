@@ -33,8 +33,9 @@ typedef struct plssvm_reader_options {
      * each row can be answered as it arrives. It has no effect on gzipped data. */
     int64_t prompt;
 
-    /* For tables. A column is given by its name, or its number from 1. The label may be "none", and
-     * NULL is the schema's, or else the last column; in ARFF, one named "class" comes first. */
+    /* For tables. A column is given by its name, or its number from 1. The label may be "none", or
+     * a list of several targets, which then keep the table's order. NULL is the schema's, or else
+     * the last column; in ARFF, one named "class" comes first. */
     const char *label;
     const char *ignored; /* columns, separated by commas; or NULL */
     /* To follow, or NULL. Then no row is left out: one without a label gets the weight 0. */
@@ -43,6 +44,7 @@ typedef struct plssvm_reader_options {
     /* If this is 1, a whole table does not keep its cells, and takes half the memory. Only the
      * models that are trained on it can then predict it. */
     int32_t for_training;
+    const char *groups; /* the column that says which rows are held out together; or NULL */
 } plssvm_reader_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_reader_defaults(). */
@@ -84,6 +86,9 @@ PLSSVM_API int64_t plssvm_schema_columns(const plssvm_schema *schema);
 
 /* The name of a column, counted from 0, or NULL past the last. Without a header, it is a number. */
 PLSSVM_API const char *plssvm_schema_name(const plssvm_schema *schema, int64_t column);
+
+/* The column of a label, counted from 0 among the targets; or -1. */
+PLSSVM_API int64_t plssvm_schema_label(const plssvm_schema *schema, int64_t target);
 
 /* How many features the column becomes. They follow those of the columns before it, from index 1.
  */

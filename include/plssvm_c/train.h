@@ -33,6 +33,19 @@ typedef struct plssvm_class_weight {
     double weight;    /* 0 leaves the class out */
 } plssvm_class_weight;
 
+/* Multiplies a feature, after any other scaling. Being used in arrays, this struct will not grow.
+ */
+typedef struct plssvm_feature_scale {
+    int64_t index; /* as in a file, so an array's column 0 is 1 */
+    double scale;
+} plssvm_feature_scale;
+
+/* Which rows are held out together. */
+typedef enum plssvm_grouping {
+    PLSSVM_GROUPING_AUTO = 0, /* the data set's groups; or without any, copies and tight clumps */
+    PLSSVM_GROUPING_NONE,
+} plssvm_grouping;
+
 typedef struct plssvm_train_options {
     uint64_t size;
     plssvm_task task;     /* classification */
@@ -64,7 +77,10 @@ typedef struct plssvm_train_options {
     int32_t reserved;       /* 0 */
     plssvm_scaling
         scaling; /* auto. It is fitted to the rows, by their weights; a fold fits its own */
-    int32_t reserved_too; /* 0 */
+    plssvm_grouping grouping;
+    int64_t ordered; /* 0. With 1, held-out rows are predicted only from earlier rows */
+    const plssvm_feature_scale *feature_scales; /* as plssvm_tune_with() learns them */
+    int64_t feature_scale_count;
 } plssvm_train_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_train_defaults(). */
@@ -85,13 +101,24 @@ PLSSVM_API plssvm_status plssvm_train(plssvm_context *context, const plssvm_data
                                       const plssvm_train_options *options, plssvm_model **model);
 
 /* Deals the rows into folds, each class evenly and by the seed, and predicts each fold from the
- * others: one of the data set's labels, or a value, for each row. Copies of a row stay in one
+ * others: one of the data set's labels, or a value, for each row. A group of rows stays in one
  * fold. With more folds than rows, it warns and leaves out one row at a time. A fold that cannot be
- * solved fails the call; one that reaches 0.001 but not a tighter tolerance only warns. */
+ * solved fails the call; one that reaches 0.001 but not a tighter tolerance only warns.
+ *
+ * With several targets, each row gets a value for each, or for labels 1 or 0. If the rows are
+ * `ordered`, they are cut into one more block than there are folds, and the first gets NaN. */
 PLSSVM_API plssvm_status plssvm_cross_validate(plssvm_context *context,
                                                const plssvm_dataset *dataset,
                                                const plssvm_train_options *options, int64_t folds,
                                                double *predictions);
+
+/* Writes what each row would be missed by, had training left it out: for each of its targets, that
+ * less the prediction; or for classes, 1 less its least margin, so that it would be wrong from 1
+ * on. A row that takes no part gets NaN. This is exact for the squared loss and systems of up to
+ * 4,096 rows that are neither grouped nor ordered. Otherwise it takes ten folds, and warns of that.
+ */
+PLSSVM_API plssvm_status plssvm_residuals(plssvm_context *context, const plssvm_dataset *dataset,
+                                          const plssvm_train_options *options, double *residuals);
 
 /* How a model was trained. Where there are several systems, a figure is the largest of theirs. */
 typedef struct plssvm_train_report {

@@ -5,7 +5,16 @@ from ._context import LibraryWarning, devices
 from ._files import load_svmlight_file
 from ._library import library
 from ._regressor import LSSVR
-from ._tuning import Tuning, tune
+from ._tuning import Tuning, residuals, tune
 
 __version__: str = library.plssvm_version().decode()
-__all__ = ["LSSVC", "LSSVR", "LibraryWarning", "Tuning", "devices", "load_svmlight_file", "tune"]
+__all__ = [
+    "LSSVC",
+    "LSSVR",
+    "LibraryWarning",
+    "Tuning",
+    "devices",
+    "load_svmlight_file",
+    "residuals",
+    "tune",
+]

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._estimator import Devices, Estimator, Problem, Seed, check_choice, check_weights
+from ._estimator import Devices, Estimator, Groups, Problem, Seed, check_choice, check_weights
 from ._library import CLASSIFICATION, LOSSES, ONE_VS_ONE, ClassWeight
 from ._model import Floats, Model
 
@@ -40,6 +41,8 @@ def _votes(pairs: Floats, classes: int) -> Floats:
 class LSSVC(ClassifierMixin, Estimator):
     """A least-squares support vector classifier, one against one, in place of scikit-learn's SVC.
 
+    A two-dimensional `y` of 0 and 1 gives each row several labels, which share one model.
+
     Parameters
     ----------
     C : float
@@ -50,6 +53,8 @@ class LSSVC(ClassifierMixin, Estimator):
         As in SVC. Here "scale" weights the rows by `sample_weight`.
     scale : {"none", "standard", "range"}
         How features are scaled before the kernel sees them. The model keeps it, as does its file.
+    feature_scales : array or None
+        Multiplies each feature after that, as `tune(thorough=True)` learns it.
     loss : {"squared", "squared_hinge"}
         "squared_hinge" keeps only the rows inside the margin, and so predicts sooner.
     tol : float
@@ -85,6 +90,7 @@ class LSSVC(ClassifierMixin, Estimator):
     """
 
     _task = CLASSIFICATION
+    _label_type = np.dtype(np.int64)  # of the predictions of several labels
 
     def __init__(
         self,
@@ -95,6 +101,7 @@ class LSSVC(ClassifierMixin, Estimator):
         gamma: float | str = "scale",
         coef0: float = 0.0,
         scale: str = "none",
+        feature_scales: ArrayLike | None = None,
         loss: str = "squared",
         tol: float = 1e-3,
         probability: bool = False,
@@ -114,6 +121,7 @@ class LSSVC(ClassifierMixin, Estimator):
         self.gamma = gamma
         self.coef0 = coef0
         self.scale = scale
+        self.feature_scales = feature_scales
         self.loss = loss
         self.tol = tol
         self.probability = probability
@@ -127,9 +135,26 @@ class LSSVC(ClassifierMixin, Estimator):
         self.precision = precision
         self.verify = verify
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "LSSVC":
-        """A row's weight multiplies its C; a row of weight 0 is left out."""
-        model = self._train(self._problem(X, y, sample_weight))
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = self.loss == "squared" and not self.probability
+        return tags
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: Groups = None,
+        ordered: bool = False,
+    ) -> "LSSVC":
+        """A row's weight multiplies its C; a row of weight 0 is left out. `groups` and `ordered`
+        are as for `tune`, and matter where rows are held out, as for `probability`."""
+        problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
+        model = self._train(problem)
+        if model.has_targets:
+            return self
         kept, self._places = np.unique(model.labels, return_inverse=True)
         self.classes_: NDArray[Any] = self.classes_[kept]
         return self
@@ -139,11 +164,15 @@ class LSSVC(ClassifierMixin, Estimator):
         options = self._options()
         loss = "squared_hinge" if self.loss == "squared-hinge" else self.loss  # as svm-train has it
         options.loss = LOSSES[check_choice(loss, "loss", ("squared", "squared_hinge"))]
-        options.probabilities = bool(self.probability)
         options.sorted_classes = True
         rows, labels = self._check_training_rows(X, y, numeric=False)
         check_classification_targets(labels)
         weights = check_weights(sample_weight, len(labels))
+        if labels.ndim == 2:
+            if self.class_weight is not None:
+                raise ValueError("class_weight does not apply to rows with several labels")
+            self.classes_, self._label_type = np.arange(labels.shape[1]), labels.dtype
+            return Problem(rows, labels, weights, options)
         classes, codes = np.unique(labels, return_inverse=True)
         counted = slice(None) if weights is None else weights != 0
         present = np.unique(codes[counted])
@@ -172,17 +201,24 @@ class LSSVC(ClassifierMixin, Estimator):
 
     def _adopt(self, model: Model) -> None:
         super()._adopt(model)
-        self.probability = bool(model.info.probabilities)
+        if model.has_targets:
+            self.classes_ = np.arange(model.info.scores)
+            return
         self.classes_, self._places = np.unique(model.names or model.labels, return_inverse=True)
 
-    def _file_labels(self) -> list[str]:
+    def _file_labels(self) -> list[str] | None:
+        if self._model.has_targets:
+            return None
         labels = self.classes_[self._places].tolist()
         return [str(int(label) if isinstance(label, int | float) else label) for label in labels]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """By the pairs' votes. As in SVC, a tie goes to the earliest of `classes_`; a loaded model
         keeps its file's order, as svm-predict does."""
-        found = self._compute("labels", X).ravel()
+        rows = self._check_rows(X)
+        if self._model.has_targets:
+            return (self._compute_checked("scores", rows) > 0).astype(self._label_type)
+        found = self._compute_checked("labels", rows).ravel()
         labels = self._model.labels
         ascending = np.argsort(labels)
         chosen = ascending[np.searchsorted(labels, found, sorter=ascending)]
@@ -190,6 +226,8 @@ class LSSVC(ClassifierMixin, Estimator):
         return predicted
 
     def _arrange(self, scores: Floats) -> Floats:
+        if self._model.has_targets:
+            return scores
         order = np.argsort(self._places)
         count = len(order)
         if self._model.info.scheme != ONE_VS_ONE:
@@ -213,7 +251,7 @@ class LSSVC(ClassifierMixin, Estimator):
             self.decision_function_shape, "decision_function_shape", ("ovr", "ovo")
         )
         scores = self._arrange(self._compute("scores", X))
-        if len(self.classes_) == 2:
+        if len(self.classes_) == 2 and not self._model.has_targets:
             return scores.ravel()
         by_pairs = self._model.info.scheme == ONE_VS_ONE
         return _votes(scores, len(self.classes_)) if by_pairs and shape == "ovr" else scores

@@ -103,7 +103,7 @@ class Context:
         self.check(getattr(library, f"plssvm_{name}")(self.handle, *arguments))
 
     def make(self, kind: str, name: str, *arguments: object) -> Handle:
-        """Calls a function whose last argument receives a new "dataset", "model" or "tuning"."""
+        """Calls a function whose last argument receives a new `kind`, such as "model"."""
         address = ctypes.c_void_p()
         self.call(name, *arguments, ctypes.byref(address))
         return Handle(address, getattr(library, f"plssvm_{kind}_free"))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import scipy.sparse
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
@@ -16,11 +16,15 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from ._context import Context, FilePath, Handle, Place, address_of, defaults, run, text_of
 from ._library import (
     BACKENDS,
+    CLASSIFICATION,
     GAMMA_RULES,
     KERNELS,
+    MULTILABEL,
+    NO_GROUPING,
     PRECISIONS,
     SCALINGS,
     VERIFY_MODES,
+    FeatureScale,
     TrainOptions,
     library,
 )
@@ -29,6 +33,7 @@ from ._tables import Table
 
 Seed = int | np.random.RandomState | None
 Devices = int | Sequence[int] | str
+Groups = ArrayLike | None
 Self = TypeVar("Self", bound="Estimator")
 
 # Rows in float are widened only once, on their way to the library.
@@ -56,6 +61,13 @@ def check_weights(weights: ArrayLike | None, count: int) -> Floats | None:
     return checked
 
 
+def _number_groups(groups: ArrayLike, count: int) -> NDArray[np.int64]:
+    given = check_array(groups, ensure_2d=False, dtype=None, input_name="groups")
+    if given.shape != (count,):
+        raise ValueError(f"groups has the shape {given.shape}, and there are {count} rows")
+    return np.unique(given, return_inverse=True)[1].astype(np.int64)
+
+
 def _real(value: object, name: str) -> float:
     return float(check_scalar(value, name, numbers.Real))
 
@@ -72,10 +84,23 @@ class Problem(NamedTuple):
     weights: Floats | None
     options: TrainOptions
 
-    def give_to(self, context: Context, kind: str, function: str) -> Handle:
+    groups: NDArray[np.int64] | None = None
+
+    def holding_out(self, groups: Groups, ordered: bool) -> "Problem":
+        self.options.ordered = bool(ordered)
+        if isinstance(groups, str):
+            check_choice(groups, "groups, if it is text,", ("none",))
+            self.options.grouping = NO_GROUPING
+        elif groups is not None:
+            return self._replace(groups=_number_groups(groups, self.rows.shape[0]))
+        return self
+
+    def arguments(self, context: Context) -> tuple[Handle, object]:
+        """The data set and the options."""
         dataset = make_dataset(context, self.rows, self.labels)
         context.call("dataset_set_weights", dataset, address_of(self.weights))
-        return context.make(kind, function, dataset, ctypes.byref(self.options))
+        context.call("dataset_set_groups", dataset, address_of(self.groups))
+        return dataset, ctypes.byref(self.options)
 
 
 class Estimator(BaseEstimator):
@@ -97,6 +122,8 @@ class Estimator(BaseEstimator):
     verify: str = "sample"
     loss: str = "squared"
     scale: str = "none"
+    feature_scales: ArrayLike | None = None
+    probability: bool = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -133,12 +160,25 @@ class Estimator(BaseEstimator):
         options.max_iterations = 0 if self.max_iter == -1 else _whole(self.max_iter, "max_iter", 1)
         options.landmarks = 0 if self.landmarks is None else _whole(self.landmarks, "landmarks", 1)
         options.seed = self._seed()
+        options.probabilities = bool(self.probability)
+        if self.feature_scales is not None:
+            scales = check_array(self.feature_scales, ensure_2d=False, input_name="feature_scales")
+            entries = [FeatureScale(*entry) for entry in enumerate(scales.ravel().tolist(), 1)]
+            options.feature_scales = (FeatureScale * len(entries))(*entries)
+            options.feature_scale_count = len(entries)
         return options
 
     def _check_training_rows(self, X: ArrayLike, y: ArrayLike, numeric: bool) -> tuple[Rows, Any]:
         # A fit that fails must not leave an old model with new facts.
         self.__dict__.pop("_model", None)
-        rows, y = validate_data(self, X, y, y_numeric=numeric, **ROW_CHECKS)
+        y = y.toarray() if scipy.sparse.issparse(y) else y  # type: ignore[union-attr]
+        several = np.asarray(y).ndim == 2 and np.asarray(y).shape[1] > 1
+        rows, y = validate_data(self, X, y, y_numeric=numeric, multi_output=several, **ROW_CHECKS)
+        if self.feature_scales is not None and np.shape(self.feature_scales) != rows.shape[1:]:
+            raise ValueError(
+                f"feature_scales has the shape {np.shape(self.feature_scales)}, "
+                f"and there are {rows.shape[1]} features"
+            )
         if self.kernel == "precomputed" and rows.shape[0] != rows.shape[1]:
             raise ValueError(f"a precomputed kernel must be square, and its shape is {rows.shape}")
         if self.kernel == "chi2" and self.scale == "none":
@@ -160,8 +200,11 @@ class Estimator(BaseEstimator):
         devices = tuple(_whole(one, "device", 0) for one in np.ravel(self.device))
         return Place(backend, devices, verify)
 
-    def _run(self, problem: Problem, kind: str, function: str) -> Handle:
-        return run(lambda context: problem.give_to(context, kind, function), self._place())
+    def _run(self, problem: Problem, kind: str, function: str, *more: object) -> Handle:
+        def call(context: Context) -> Handle:
+            return context.make(kind, function, *problem.arguments(context), *more)
+
+        return run(call, self._place())
 
     def _train(self, problem: Problem) -> Model:
         model = Model(self._run(problem, "model", "train"))
@@ -185,14 +228,15 @@ class Estimator(BaseEstimator):
             and bool(np.isfinite(X).all())
         )
 
-    def _compute(self, wanted: str, X: ArrayLike) -> Floats:
+    def _check_rows(self, X: ArrayLike) -> Rows:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         if self._model.has_columns and not scipy.sparse.issparse(X):
-            return self._compute_checked(wanted, Table(X))
-        if self._is_valid_row(X):
-            return self._compute_checked(wanted, X)
-        return self._compute_checked(wanted, validate_data(self, X, reset=False, **ROW_CHECKS))
+            return Table(X)
+        return X if self._is_valid_row(X) else validate_data(self, X, reset=False, **ROW_CHECKS)
+
+    def _compute(self, wanted: str, X: ArrayLike) -> Floats:
+        return self._compute_checked(wanted, self._check_rows(X))
 
     def _compute_checked(self, wanted: str, rows: Rows) -> Floats:
         precision = check_choice(self.precision, "precision", PRECISIONS)
@@ -234,20 +278,22 @@ class Estimator(BaseEstimator):
         """
         model = Model.load(path)
         info = model.info
-        if info.task != cls._task:
-            kind = ("a classifier", "a regression", "a one-class model")[min(info.task, 2)]
+        task = CLASSIFICATION if info.task == MULTILABEL else info.task
+        if task != cls._task:
+            kind = ("a classifier", "a regression", "a one-class model")[task]
             raise ValueError(f"{path!r} is {kind}, which {cls.__name__} cannot use")
         estimator = cls()
         estimator.kernel = list(KERNELS)[info.kernel]
         estimator.gamma = info.gamma or estimator.gamma
         estimator.degree = info.degree if estimator.kernel == "poly" else estimator.degree
         estimator.coef0 = info.coef0
-        estimator.scale = list(SCALINGS)[info.scaling - 1]
+        estimator.scale = {kind: name for name, kind in SCALINGS.items()}.get(info.scaling, "none")
         estimator._adopt(model)
         return estimator
 
     def _adopt(self, model: Model) -> None:
         self._model = model
+        self.probability = bool(model.info.probabilities)
 
     def save(self, path: FilePath) -> None:
         """Writes a model file for svm-predict, atomically. Column j is index j + 1."""

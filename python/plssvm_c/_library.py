@@ -27,8 +27,17 @@ KERNELS = {
 GAMMA_RULES = {"auto": 0, "scale": 1}
 LOSSES = {"squared": 0, "squared_hinge": 1, "epsilon": 2, "huber": 3}
 SCALINGS = {"none": 1, "standard": 2, "range": 3}
-CLASSIFICATION, REGRESSION = 0, 1
-ONE_VS_ONE = 1
+METRICS = {
+    "accuracy": 1,
+    "balanced_accuracy": 2,
+    "roc_auc": 3,
+    "roc_auc_ovo": 3,
+    "neg_mean_squared_error": 4,
+    "neg_mean_absolute_error": 5,
+}
+CLASSIFICATION, REGRESSION, NOVELTY, MULTILABEL = range(4)
+ONE_VS_ONE, TARGETS = 1, 3
+NO_GROUPING = 1
 HEADER_ABSENT, HEADER_PRESENT = 1, 2
 
 WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
@@ -58,6 +67,10 @@ class ClassWeight(ctypes.Structure):
     _fields_ = _fields((c_double, "label"), (c_char_p, "name"), (c_double, "weight"))
 
 
+class FeatureScale(ctypes.Structure):
+    _fields_ = _fields((c_int64, "index"), (c_double, "scale"))
+
+
 class TrainOptions(ctypes.Structure):
     _fields_ = _fields(
         (c_uint64, "size"),
@@ -71,8 +84,15 @@ class TrainOptions(ctypes.Structure):
         (POINTER(ClassWeight), "class_weights"),
         (c_int64, "class_weight_count landmarks sorted_classes"),
         (c_double, "epsilon huber_threshold"),
-        (c_int32, "loss reserved scaling reserved_too"),
+        (c_int32, "loss reserved scaling grouping"),
+        (c_int64, "ordered"),
+        (POINTER(FeatureScale), "feature_scales"),
+        (c_int64, "feature_scale_count"),
     )
+
+
+class TuneOptions(ctypes.Structure):
+    _fields_ = _fields((c_uint64, "size"), (c_int64, "tries_scaling"), (c_int32, "metric thorough"))
 
 
 class ReaderOptions(ctypes.Structure):
@@ -84,6 +104,7 @@ class ReaderOptions(ctypes.Structure):
         (c_char_p, "label ignored"),
         (pointer, "schema"),
         (c_int32, "header for_training"),
+        (c_char_p, "groups"),
     )
 
 
@@ -104,6 +125,7 @@ class ModelInfo(ctypes.Structure):
         (c_bool, "probabilities"),
         (c_double, "error_scale"),
         (c_int32, "scaling"),
+        (c_bool, "prepares error_bars"),
     )
 
 
@@ -135,6 +157,16 @@ class TuningInfo(ctypes.Structure):
         (c_double, "unexplained"),
         (c_int64, "gamma_count cost_count"),
         (POINTER(c_double), "gammas costs errors"),
+        (c_bool, "flipped"),
+        (c_int32, "scaling"),
+        (c_bool, "chose_scaling"),
+        (c_int32, "metric"),
+        (c_int64, "groups folds validated_rows trainings"),
+        (c_int32, "kernel"),
+        (POINTER(FeatureScale), "feature_scales"),
+        (c_int64, "feature_scale_count"),
+        (POINTER(FeatureScale), "importances"),
+        (c_int64, "importance_count"),
     )
 
 
@@ -148,7 +180,7 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "device_name", c_bool, [c_int32, c_int32, c_char_p, c_size_t]
     yield "dataset_read model_load", c_int32, [pointer, c_char_p, pointer]
     yield "reader_open", c_int32, [pointer, c_char_p, pointer, pointer]
-    yield "reader_options_init", None, [pointer, c_size_t]
+    yield "reader_options_init tune_options_init", None, [pointer, c_size_t]
     yield "reader_open_bytes", c_int32, [pointer, c_char_p, c_size_t, pointer, pointer]
     yield "model_schema", pointer, [pointer]
     yield "schema_columns", c_int64, [pointer]
@@ -158,18 +190,21 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "dataset_from_dense", c_int32, [pointer, c_int64, c_int64, *3 * [pointer]]
     yield "dataset_from_csr", c_int32, [pointer, c_int64, c_int64, *5 * [pointer]]
     yield "dataset_view_csr", None, 4 * [pointer]
-    yield "dataset_set_weights", c_int32, 3 * [pointer]
+    yield "dataset_set_weights dataset_set_groups", c_int32, 3 * [pointer]
+    yield "dataset_set_targets", c_int32, [pointer, pointer, c_int64, pointer]
     yield "dataset_rows dataset_features dataset_nonzeros", c_int64, [pointer]
     yield "dataset_first_index", c_int32, [pointer]
     yield "dataset_labels", POINTER(c_double), [pointer]
     yield "dataset_label_name", c_char_p, [pointer, c_double]
-    yield "train tune", c_int32, 4 * [pointer]
+    yield "train residuals error_bars_create error_bars_deviations", c_int32, 4 * [pointer]
+    yield "tune_with", c_int32, 5 * [pointer]
+    yield "error_bars_intervals", c_int32, [*3 * [pointer], c_double, pointer]
     yield "predict_all", c_int32, 7 * [pointer]
     yield "model_describe", POINTER(ModelInfo), [pointer]
     yield "model_report", POINTER(TrainReport), [pointer]
     yield "model_to_bytes", c_int32, 4 * [pointer]
     yield "model_from_bytes", c_int32, [pointer, c_char_p, c_size_t, pointer]
-    yield "bytes_free predictor_free", None, [pointer]
+    yield "bytes_free predictor_free error_bars_free", None, [pointer]
     yield "predictor_create", c_int32, 4 * [pointer]
     yield "predictor_share", c_int32, 3 * [pointer]
     yield "predictor_dense", c_int32, [pointer, c_int64, c_int64, *4 * [pointer]]

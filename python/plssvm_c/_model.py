@@ -19,7 +19,7 @@ from ._context import (
     run,
     text_of,
 )
-from ._library import PRECISIONS, ModelInfo, PredictOptions, library
+from ._library import PRECISIONS, TARGETS, ModelInfo, PredictOptions, library
 from ._tables import Table
 
 Floats = NDArray[np.float64]
@@ -46,7 +46,12 @@ def _describe(rows: Rows) -> tuple[str, tuple[object, ...]]:
 
 def make_dataset(context: Context, rows: Rows, labels: ArrayLike | None = None) -> Handle:
     layout, arguments = _describe(rows)
-    return context.make("dataset", f"dataset_from_{layout}", *arguments, _array(labels))
+    several = labels is not None and np.ndim(labels) == 2
+    single = None if several else _array(labels)
+    dataset = context.make("dataset", f"dataset_from_{layout}", *arguments, single)
+    if labels is not None and several:
+        context.call("dataset_set_targets", dataset, np.shape(labels)[1], _array(labels))
+    return dataset
 
 
 def _predict_options(precision: str) -> object:
@@ -86,6 +91,7 @@ class Model:
     def __init__(self, handle: Handle) -> None:
         self.handle = handle
         self._idle_predictors: list[Predictor] = []
+        self._error_bars: Handle | None = None
 
     @classmethod
     def load(cls, path: FilePath) -> "Model":
@@ -138,6 +144,11 @@ class Model:
         return bool(library.plssvm_schema_columns(library.plssvm_model_schema(self.handle)))
 
     @property
+    def has_targets(self) -> bool:
+        """Whether it predicts several targets, or several labels."""
+        return bool(self.info.scheme == TARGETS)
+
+    @property
     def biases(self) -> Floats:
         return -np.array(self.info.rho[: self.info.scores])
 
@@ -167,8 +178,32 @@ class Model:
             return result
 
         def predict(context: Context) -> None:
-            dataset = rows.read(context, self.handle) if is_table else make_dataset(context, rows)
+            dataset = self._dataset(context, rows)
             context.call("predict_all", self.handle, dataset, _predict_options(precision), *outputs)
 
         run(predict, place)
+        return result
+
+    def _dataset(self, context: Context, rows: Rows) -> Handle:
+        is_table = isinstance(rows, Table)
+        return rows.read(context, self.handle) if is_table else make_dataset(context, rows)
+
+    def spreads(
+        self, rows: Rows, place: Place, costs: Floats | None, level: float | None
+    ) -> Floats:
+        """For each row and target, its interval's half width, or without a level its deviation.
+        `costs` are those of the vectors, for a model that has no error bars of its own."""
+        result = np.empty((rows.shape[0], self.info.scores))
+
+        def compute(context: Context) -> None:
+            if self._error_bars is None:
+                given = self.handle, address_of(costs)
+                self._error_bars = context.make("error_bars", "error_bars_create", *given)
+            arguments = self._error_bars, self._dataset(context, rows)
+            if level is None:
+                context.call("error_bars_deviations", *arguments, address_of(result))
+            else:
+                context.call("error_bars_intervals", *arguments, level, address_of(result))
+
+        run(compute, place)
         return result

@@ -1,20 +1,23 @@
 """Regression."""
 
 import numbers
+from typing import Literal, overload
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
-from sklearn.utils import check_scalar
+from sklearn.utils import Tags, check_scalar
 
-from ._estimator import Devices, Estimator, Problem, Seed, check_choice, check_weights
+from ._estimator import Devices, Estimator, Groups, Problem, Seed, check_choice, check_weights
 from ._library import LOSSES, REGRESSION, TrainOptions, library
-from ._model import Floats
+from ._model import Floats, Rows
 
 
 class LSSVR(RegressorMixin, Estimator):
     """A least-squares support vector regression: kernel ridge regression with an intercept.
 
     Its parameters and attributes are those of `LSSVC` that do not concern classes, and these.
+    A two-dimensional `y` has several targets, which share one kernel matrix and one model.
 
     Parameters
     ----------
@@ -24,6 +27,8 @@ class LSSVR(RegressorMixin, Estimator):
         The error that costs nothing. A number also chooses its loss.
     huber_threshold : float or None
         The error beyond which a row pulls no harder. None finds it from held-out errors.
+    probability : bool
+        Whether to keep what `predict_interval` needs.
 
     Attributes
     ----------
@@ -34,6 +39,7 @@ class LSSVR(RegressorMixin, Estimator):
     # These values are for estimators that were pickled without one.
     epsilon: float | None = None
     huber_threshold: float | None = None
+    _costs: Floats | None = None  # of the vectors, if they are all the rows that have a weight
 
     def __init__(
         self,
@@ -44,10 +50,12 @@ class LSSVR(RegressorMixin, Estimator):
         gamma: float | str = "scale",
         coef0: float = 0.0,
         scale: str = "none",
+        feature_scales: ArrayLike | None = None,
         loss: str = "squared",
         epsilon: float | None = None,
         huber_threshold: float | None = None,
         tol: float = 1e-3,
+        probability: bool = False,
         max_iter: int = -1,
         landmarks: int | None = None,
         random_state: Seed = None,
@@ -62,10 +70,12 @@ class LSSVR(RegressorMixin, Estimator):
         self.gamma = gamma
         self.coef0 = coef0
         self.scale = scale
+        self.feature_scales = feature_scales
         self.loss = loss
         self.epsilon = epsilon
         self.huber_threshold = huber_threshold
         self.tol = tol
+        self.probability = probability
         self.max_iter = max_iter
         self.landmarks = landmarks
         self.random_state = random_state
@@ -74,10 +84,29 @@ class LSSVR(RegressorMixin, Estimator):
         self.precision = precision
         self.verify = verify
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "LSSVR":
-        """A row's weight multiplies its C; a row of weight 0 is left out."""
-        model = self._train(self._problem(X, y, sample_weight))
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: Groups = None,
+        ordered: bool = False,
+    ) -> "LSSVR":
+        """A row's weight multiplies its C; a row of weight 0 is left out. `groups` and `ordered`
+        are as for `tune`, and matter where rows are held out, as for `probability`."""
+        problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
+        model = self._train(problem)
         self.huber_threshold_ = library.plssvm_model_report(model.handle).contents.huber_threshold
+        options = problem.options
+        weights = np.ones(problem.rows.shape[0]) if problem.weights is None else problem.weights
+        is_plain = options.loss == LOSSES["squared"] and not options.landmarks
+        self._costs = options.cost * weights[weights > 0] if is_plain else None
         return self
 
     def _set_loss(self, options: TrainOptions) -> None:
@@ -107,5 +136,39 @@ class LSSVR(RegressorMixin, Estimator):
         rows, targets = self._check_training_rows(X, y, numeric=True)
         return Problem(rows, targets, check_weights(sample_weight, len(targets)), options)
 
-    def predict(self, X: ArrayLike) -> Floats:
-        return self._compute("labels", X).ravel()
+    def _shaped(self, values: Floats) -> Floats:
+        return values if self._model.has_targets else values.ravel()
+
+    def _values(self, rows: Rows) -> Floats:
+        return self._shaped(self._compute_checked("scores", rows))
+
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[False] = False) -> Floats: ...
+
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
+        """With `return_std`, also the deviation of the Gaussian process whose mean this is,
+        without its noise. That is exact for up to 4,096 training rows."""
+        rows = self._check_rows(X)
+        if not return_std:
+            return self._values(rows)
+        costs = None if self._model.info.error_bars else self._costs
+        if costs is None and not self._model.info.error_bars:
+            raise ValueError("return_std needs this model to be fitted with probability=True")
+        deviations = self._model.spreads(rows, self._place(), costs, None)
+        return self._values(rows), self._shaped(deviations)
+
+    def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[Floats, Floats]:
+        """The lower and upper ends of conformal intervals, which hold the share `level` of new
+        rows' targets, and widen away from the training rows."""
+        rows = self._check_rows(X)
+        check_scalar(
+            level, "level", numbers.Real, min_val=0, max_val=1, include_boundaries="neither"
+        )
+        if not self._model.info.error_bars:
+            raise ValueError("predict_interval needs a model that was fitted with probability=True")
+        half_widths = self._shaped(self._model.spreads(rows, self._place(), None, float(level)))
+        values = self._values(rows)
+        return values - half_widths, values + half_widths

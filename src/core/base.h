@@ -7,9 +7,9 @@
 /* Returns a call's status if it failed. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
-        const plssvm_status tried = (call);                                                        \
-        if (tried != PLSSVM_OK)                                                                    \
-            return tried;                                                                          \
+        const plssvm_status status_of_call = (call);                                               \
+        if (status_of_call != PLSSVM_OK)                                                           \
+            return status_of_call;                                                                 \
     } while (0)
 
 /* The same in a function that has a `status` and a `cleanup:` label. */
@@ -22,7 +22,7 @@
 
 #define LENGTH(array) ((int64_t)(sizeof(array) / sizeof((array)[0])))
 
-enum { MAX_ROWS = INT32_MAX, MAX_INDEX = INT32_MAX, MAX_CLASSES = 4096 };
+enum { MAX_ROWS = INT32_MAX, MAX_INDEX = INT32_MAX, MAX_CLASSES = 4096, MAX_TARGETS = 65536 };
 
 /* A plain pass over fewer numbers than this does not justify waking the other threads. */
 enum { PARALLEL_MINIMUM = 1 << 15 };

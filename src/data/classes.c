@@ -17,6 +17,18 @@ typedef struct class_table {
     int32_t slots[SLOTS]; /* class + 1, or 0 */
 } class_table;
 
+static plssvm_status check_flags(monitor *monitor, const plssvm_dataset *dataset) {
+    const int64_t rows = dataset->rows.rows;
+    for (int64_t i = 0; i < rows * dataset->targets; i++)
+        if (dataset->labels[i] != 0 && fabs(dataset->labels[i]) != 1)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "%s: row %" PRId64
+                        " has the label %g, but each of several labels must be 1, "
+                        "or else 0 or -1; regression is another task (-s 3)",
+                        dataset->name, row_number(dataset, i % rows), dataset->labels[i]);
+    return PLSSVM_OK;
+}
+
 plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset, plssvm_task task) {
     if (!dataset->labels)
         return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no labels, and training needs them",
@@ -25,6 +37,8 @@ plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset, plss
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: the labels are text, such as '%.40s', and regression needs numbers",
                     dataset->name, dataset->names.names[0]);
+    if (task == PLSSVM_TASK_CLASSIFICATION && dataset->targets > 1)
+        return check_flags(monitor, dataset);
     if (task == PLSSVM_TASK_CLASSIFICATION && dataset->odd_label[0])
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: %s: a class label must be one whole number, of at most 32 bits; "

@@ -247,13 +247,80 @@ plssvm_status plssvm_dataset_set_weights(plssvm_context *context, plssvm_dataset
     return PLSSVM_OK;
 }
 
-static plssvm_status select_numbers(monitor *monitor, const double *numbers, const int64_t *list,
-                                    int64_t count, double **selection) {
+plssvm_status plssvm_dataset_set_targets(plssvm_context *context, plssvm_dataset *dataset,
+                                         int64_t count, const double *targets) {
+    BEGIN_CALL(context, dataset && targets);
+    monitor *monitor = &context->monitor;
+    const int64_t rows = dataset->rows.rows;
+    if (count < 1 || count > MAX_TARGETS)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "there must be from 1 to %d targets",
+                    MAX_TARGETS);
+    if (schema_count(dataset->schema, ROLE_LABEL) > 0 &&
+        schema_count(dataset->schema, ROLE_LABEL) != count)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "%s has another number of columns for its labels", dataset->name);
+    for (int64_t i = 0; i < rows * count; i++)
+        if (!isfinite(targets[i]))
+            return FAIL(monitor, PLSSVM_ERROR_DATA, "row %" PRId64 ": a label is not finite",
+                        i / count);
+    double *labels = memory_resize(monitor, dataset->labels, rows * count, sizeof(double));
+    if (!labels)
+        return PLSSVM_ERROR_MEMORY;
+    dataset->labels = labels;
+    dataset->targets = count;
+    dataset->odd_label[0] = '\0';
+    names_free(&dataset->names);
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t target = 0; target < count; target++)
+            labels[row + target * rows] = targets[row * count + target];
+        dataset_note_label(dataset, row);
+    }
+    return PLSSVM_OK;
+}
+
+int64_t plssvm_dataset_targets(const plssvm_dataset *dataset) {
+    return target_count(dataset);
+}
+
+plssvm_status refuse_targets(monitor *monitor, const plssvm_dataset *dataset, const char *job) {
+    return dataset->labels && dataset->targets > 1
+               ? FAIL(monitor, PLSSVM_ERROR_DATA,
+                      "%s has several labels for each row, and %s takes only one", dataset->name,
+                      job)
+               : PLSSVM_OK;
+}
+
+plssvm_status plssvm_dataset_set_groups(plssvm_context *context, plssvm_dataset *dataset,
+                                        const int64_t *groups) {
+    BEGIN_CALL(context, dataset);
+    int64_t *copy = NULL;
+    if (groups) {
+        copy = memory_resize(&context->monitor, NULL, dataset->rows.rows, sizeof *copy);
+        if (!copy)
+            return PLSSVM_ERROR_MEMORY;
+        memcpy(copy, groups, (size_t)dataset->rows.rows * sizeof *copy);
+    }
+    free(dataset->groups);
+    dataset->groups = copy;
+    return PLSSVM_OK;
+}
+
+int64_t plssvm_dataset_table_row(const plssvm_dataset *dataset, int64_t row) {
+    if (!dataset->kept_rows || row < 0)
+        return row;
+    return row < dataset->rows.rows ? dataset->kept_rows[row] : dataset->cells->cells.rows;
+}
+
+/* From each of so many runs of `rows` numbers. */
+static plssvm_status select_numbers(monitor *monitor, const double *numbers, int64_t runs,
+                                    int64_t rows, const int64_t *list, int64_t count,
+                                    double **selection) {
     if (!numbers)
         return PLSSVM_OK;
-    *selection = memory_resize(monitor, NULL, count, sizeof(double));
-    for (int64_t i = 0; *selection && i < count; i++)
-        (*selection)[i] = numbers[list ? list[i] : i];
+    *selection = memory_resize(monitor, NULL, runs * count, sizeof(double));
+    for (int64_t run = 0; *selection && run < runs; run++)
+        for (int64_t i = 0; i < count; i++)
+            (*selection)[i + run * count] = numbers[(list ? list[i] : i) + run * rows];
     return *selection ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
 }
 
@@ -266,12 +333,18 @@ plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const
     dataset->rows = (csr){0};
     dataset->labels = dataset->weights = NULL;
     dataset->names = (name_table){0};
+    dataset->groups = NULL;
     dataset->schema = NULL;
     dataset->cells = NULL;
     dataset->kept_rows = NULL;
     dataset->summary = NULL;
-    TRY(select_numbers(monitor, source->labels, list, count, &dataset->labels));
-    TRY(select_numbers(monitor, source->weights, list, count, &dataset->weights));
+    TRY(select_numbers(monitor, source->labels, target_count(source), source->rows.rows, list,
+                       count, &dataset->labels));
+    TRY(select_numbers(monitor, source->weights, 1, 0, list, count, &dataset->weights));
+    if (source->groups && !(dataset->groups = memory_resize(monitor, NULL, count, sizeof(int64_t))))
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; source->groups && i < count; i++)
+        dataset->groups[i] = source->groups[list ? list[i] : i];
     return names_copy(monitor, &source->names, &dataset->names);
 }
 
@@ -348,7 +421,7 @@ uint32_t plssvm_dataset_checksum(const plssvm_dataset *dataset) {
         {rows->starts, (rows->rows + 1) * (int64_t)sizeof(int64_t)},
         {rows->indices, csr_nonzeros(rows) * (int64_t)sizeof(int32_t)},
         {rows->values, csr_nonzeros(rows) * (int64_t)sizeof(double)},
-        {dataset->labels, rows->rows * (int64_t)sizeof(double)},
+        {dataset->labels, target_count(dataset) * rows->rows * (int64_t)sizeof(double)},
     };
     uLong checksum = 0;
     for (int64_t i = 0; i < LENGTH(parts); i++)
@@ -375,6 +448,7 @@ void plssvm_dataset_free(plssvm_dataset *dataset) {
     free(dataset->weights);
     schema_release(dataset->schema);
     cells_free(dataset->cells);
+    free(dataset->groups);
     free(dataset->kept_rows);
     free(dataset->summary);
     free(dataset);

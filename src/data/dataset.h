@@ -14,7 +14,9 @@ struct plssvm_dataset {
     csr rows;
     int64_t features;  /* the largest index, even if its value was zero */
     int64_t shortest;  /* the same in the row of a file where it is least */
-    double *labels;    /* or NULL */
+    double *labels;    /* or NULL; target after target */
+    int64_t targets;   /* 0 counts as 1 */
+    int64_t *groups;   /* or NULL */
     double *weights;   /* or NULL */
     bool lacks_labels; /* some rows do; those have the label 0 and the weight 0 */
     name_table names;  /* of the labels, if they were text */
@@ -33,6 +35,17 @@ struct plssvm_dataset {
     int64_t *kept_rows; /* each row's among the cells; NULL if none was left out */
     char *summary;
 };
+
+static inline int64_t target_count(const plssvm_dataset *dataset) {
+    return larger(dataset->targets, 1);
+}
+
+static inline double label_at(const plssvm_dataset *dataset, int64_t row, int64_t target) {
+    return dataset->labels[row + target * dataset->rows.rows];
+}
+
+/* Fails, for a job that cannot take them, if the rows have several targets. */
+plssvm_status refuse_targets(monitor *monitor, const plssvm_dataset *dataset, const char *job);
 
 /* What messages call rows that came from arrays. */
 #define ARRAY_DATASET_NAME "the data set"

@@ -2,26 +2,18 @@
 
 #include <stdlib.h>
 
-plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme multiclass,
-                           plssvm_model **result) {
+static plssvm_status create(monitor *monitor, plssvm_model_info shape, plssvm_model **result) {
     plssvm_model *model = calloc(1, sizeof *model);
     if (!model)
         return OUT_OF_MEMORY(monitor, sizeof *model);
     plssvm_model_info *info = &model->info;
-    info->task = classes ? PLSSVM_TASK_CLASSIFICATION : PLSSVM_TASK_REGRESSION;
-    info->scheme = classes ? PLSSVM_SCHEME_ONE_VS_ONE : PLSSVM_SCHEME_SINGLE;
-    info->classes = classes;
+    *info = shape;
     info->scaling = PLSSVM_SCALING_NONE;
-    info->scores = classes ? classes * (classes - 1) / 2 : 1;
-    model->group_count = classes ? classes : 1;
-    model->width = classes ? classes - 1 : 1;
-    if (classes > 1 && multiclass == PLSSVM_SCHEME_ONE_VS_ALL) {
-        info->scheme = PLSSVM_SCHEME_ONE_VS_ALL;
-        info->scores = model->width = classes;
-    }
+    model->group_count = larger(info->classes, 1);
+    model->width = info->scheme == PLSSVM_SCHEME_ONE_VS_ONE ? info->classes - 1 : info->scores;
 
     model->pool.monitor = monitor;
-    info->labels = model->labels = TAKE(&model->pool, double, classes);
+    info->labels = model->labels = TAKE(&model->pool, double, info->classes);
     info->rho = model->rho = TAKE(&model->pool, double, info->scores);
     model->groups = TAKE(&model->pool, span, model->group_count);
     model->pool.monitor = NULL; /* the model may outlive the context */
@@ -31,6 +23,35 @@ plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme mult
     }
     *result = model;
     return PLSSVM_OK;
+}
+
+plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme multiclass,
+                           plssvm_model **model) {
+    const bool for_each = classes > 1 && multiclass == PLSSVM_SCHEME_ONE_VS_ALL;
+    return create(monitor,
+                  (plssvm_model_info){PLSSVM_TASK_CLASSIFICATION,
+                                      .scheme = for_each ? PLSSVM_SCHEME_ONE_VS_ALL
+                                                         : PLSSVM_SCHEME_ONE_VS_ONE,
+                                      .classes = classes,
+                                      .scores = for_each ? classes : classes * (classes - 1) / 2},
+                  model);
+}
+
+plssvm_status model_for_targets(monitor *monitor, plssvm_task task, int64_t targets,
+                                plssvm_model **model) {
+    return create(monitor,
+                  (plssvm_model_info){
+                      task, .scheme = targets > 1 ? PLSSVM_SCHEME_TARGETS : PLSSVM_SCHEME_SINGLE,
+                      .scores = targets},
+                  model);
+}
+
+void error_model_free(error_model *model) {
+    csr_free(&model->basis);
+    free(model->costs);
+    free(model->amplitudes);
+    free(model->errors);
+    *model = (error_model){0};
 }
 
 void model_set_kernel(plssvm_model *model, const plssvm_train_options *options) {
@@ -66,7 +87,7 @@ const plssvm_schema *plssvm_model_schema(const plssvm_model *model) {
 }
 
 const char *plssvm_scaling_name(plssvm_scaling scaling) {
-    static const char *const names[] = {"auto", "none", "standard", "range"};
+    static const char *const names[] = {"auto", "none", "standard", "range", "learnt"};
     return (unsigned)scaling < LENGTH(names) ? names[scaling] : NULL;
 }
 
@@ -99,6 +120,7 @@ void plssvm_model_free(plssvm_model *model) {
     names_free(&model->names);
     schema_release(model->schema);
     scaler_free(&model->scaler);
+    error_model_free(&model->error_model);
     pool_free(&model->pool);
     free(model);
 }

@@ -9,6 +9,22 @@
 
 enum { DENSITY_MARKS = 10 };
 
+/* The most rows whose matrix error bars factorize. It takes 128 MiB, and a second on one core. */
+enum { LARGEST_BASIS = 4096 };
+
+/* What a regression's error bars are computed from. Start from {0}. */
+typedef struct error_model {
+    csr basis;          /* scaled training rows; none if the kernel gives no deviations */
+    double *costs;      /* of those, times the rows that each stands for */
+    double noise;       /* the variance of a new row's, for an amplitude of 1 */
+    double *amplitudes; /* by target */
+    /* Held-out errors over the root of variance plus noise. Each target's ascend. */
+    int64_t error_count;
+    double *errors;
+} error_model;
+
+void error_model_free(error_model *model);
+
 struct plssvm_model {
     plssvm_model_info info;
     double *labels; /* what `info` points to */
@@ -34,16 +50,22 @@ struct plssvm_model {
     plssvm_schema *schema; /* NULL for a fold's model */
     scaler scaler;         /* unless info.scaling is none */
 
+    error_model error_model; /* if info.error_bars */
+
     bool trained;
     plssvm_train_report report;
     char device_name[320];
     pool pool;
 };
 
-/* Makes a model with zeroed labels, rho and groups, and with no vectors or coefficients yet.
- * `classes` is 0 for regression, which ignores `multiclass`, as one class does. */
+/* Makes a classifier with zeroed labels, rho and groups, and with no vectors or coefficients yet.
+ * One class ignores `multiclass`. */
 plssvm_status model_create(monitor *monitor, int64_t classes, plssvm_scheme multiclass,
                            plssvm_model **model);
+
+/* The same for a regression, or for several labels, with a score for each target. */
+plssvm_status model_for_targets(monitor *monitor, plssvm_task task, int64_t targets,
+                                plssvm_model **model);
 
 /* A parameter that the kernel lacks is 0. */
 void model_set_kernel(plssvm_model *model, const plssvm_train_options *options);

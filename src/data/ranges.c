@@ -148,6 +148,8 @@ static plssvm_status check_features(const plssvm_ranges *ranges, const plssvm_da
 
 plssvm_status ranges_check(monitor *monitor, const plssvm_ranges *ranges,
                            const plssvm_dataset *dataset) {
+    if (ranges->scales_labels)
+        TRY(refuse_targets(monitor, dataset, "the scaling of labels"));
     TRY(check_labels(monitor, ranges, dataset));
     pool pool = {.monitor = monitor};
     const plssvm_status status = check_features(ranges, dataset, &pool);

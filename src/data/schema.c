@@ -79,3 +79,10 @@ const char *plssvm_schema_name(const plssvm_schema *schema, int64_t column) {
 int64_t plssvm_schema_features(const plssvm_schema *schema, int64_t column) {
     return plssvm_schema_name(schema, column) ? feature_count(&schema->columns[column]) : 0;
 }
+
+int64_t plssvm_schema_label(const plssvm_schema *schema, int64_t target) {
+    for (int64_t column = 0; column < schema_width(schema); column++)
+        if (schema->columns[column].role == ROLE_LABEL && target-- == 0)
+            return column;
+    return -1;
+}

@@ -91,10 +91,9 @@ static plssvm_status start(plssvm_context *context, const char *path, text bytes
     TRY(find_format(source, options.schema, context->c_locale, &format));
     if (format != FORMAT_LIBSVM)
         return table_reader_start(context, source, format, &options, &reader->cells);
-    if (options.label || options.ignored)
+    if (options.label || options.ignored || options.groups)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
-                    "%s is not a table, so it has no columns to choose a label from, or to ignore",
-                    source->name);
+                    "%s is not a table, so it has no columns to choose or to ignore", source->name);
     return PLSSVM_OK;
 }
 

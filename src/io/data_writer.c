@@ -105,6 +105,7 @@ static plssvm_status print_rows(plssvm_context *context, row_printer job, plssvm
                     "%s: only some rows have a label, which a LIBSVM file cannot hold; to write "
                     "them all without one, give --label none",
                     job.dataset->name);
+    TRY(refuse_targets(&context->monitor, job.dataset, "a LIBSVM file"));
     TRY(refuse_equal_names(&context->monitor, job.dataset));
     warn_of_equal_labels(context, &job.dataset->names);
     monitor_phase(&context->monitor, PLSSVM_PHASE_WRITING);

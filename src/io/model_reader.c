@@ -19,6 +19,7 @@ enum key {
     TOTAL_SV,
     NR_SV,
     PREPARATION,
+    TARGETS,
     GAMMA,
     COEF0,
     RHO,
@@ -29,8 +30,9 @@ enum key {
 };
 
 static const char *const KEY_NAMES[KEYS] = {
-    "svm_type",   "kernel_type", "label", "degree", "nr_class", "total_sv", "nr_sv",
-    APPENDIX_KEY, "gamma",       "coef0", "rho",    "probA",    "probB",    "prob_density_marks",
+    "svm_type", "kernel_type", "label",      "degree",  "nr_class",
+    "total_sv", "nr_sv",       APPENDIX_KEY, "targets", "gamma",
+    "coef0",    "rho",         "probA",      "probB",   "prob_density_marks",
 };
 
 /* A header line's numbers. The names of a type or a kernel become their enumerators. */
@@ -58,6 +60,7 @@ static plssvm_status read_type(const header *header, text token, double *value) 
         {"c_svc", PLSSVM_TASK_CLASSIFICATION},   {"nu_svc", PLSSVM_TASK_CLASSIFICATION},
         {"epsilon_svr", PLSSVM_TASK_REGRESSION}, {"nu_svr", PLSSVM_TASK_REGRESSION},
         {"c_svr", PLSSVM_TASK_REGRESSION},       {"one_class", PLSSVM_TASK_NOVELTY},
+        {"multilabel", PLSSVM_TASK_MULTILABEL},
     };
     for (int i = 0; i < LENGTH(types); i++)
         if (text_equals(token, types[i].name)) {
@@ -229,6 +232,8 @@ static plssvm_status take_probabilities(const header *header, plssvm_model *mode
         return PLSSVM_OK;
     if (info->task == PLSSVM_TASK_NOVELTY)
         return take(header, MARKS, DENSITY_MARKS, model->marks);
+    if (info->task == PLSSVM_TASK_MULTILABEL)
+        return refuse_field(header, SVM_TYPE, "such a model has no probabilities");
     if (info->task == PLSSVM_TASK_REGRESSION) {
         TRY(take(header, PROB_A, 1, &info->error_scale));
         return info->error_scale >= 0
@@ -265,6 +270,18 @@ static plssvm_status require_pairs(const header *header, int64_t classes,
                : PLSSVM_OK;
 }
 
+static plssvm_status create_for_targets(const header *header, plssvm_task task,
+                                        plssvm_model **model) {
+    double targets = 1;
+    if (header->fields[TARGETS].line > 0 || task == PLSSVM_TASK_MULTILABEL) {
+        TRY(take(header, TARGETS, 1, &targets));
+        if (targets < 2 || targets > MAX_TARGETS)
+            return refuse_field(header, TARGETS, "there must be from 2 to 65536");
+    }
+    TRY(take(header, RHO, (int64_t)targets, NULL));
+    return model_for_targets(header->source->monitor, task, (int64_t)targets, model);
+}
+
 static plssvm_status model_from_header(const header *header, plssvm_model **model) {
     double task = 0;
     double classes = 0;
@@ -280,10 +297,12 @@ static plssvm_status model_from_header(const header *header, plssvm_model **mode
     plssvm_scheme multiclass = PLSSVM_SCHEME_ONE_VS_ONE;
     if (classifies)
         TRY(find_multiclass(header, (int64_t)classes, &multiclass));
-    TRY(require_pairs(header, (int64_t)classes, multiclass));
+    if (classifies || task == PLSSVM_TASK_NOVELTY)
+        TRY(require_pairs(header, (int64_t)classes, multiclass));
 
-    TRY(model_create(header->source->monitor, task == PLSSVM_TASK_REGRESSION ? 0 : (int64_t)classes,
-                     multiclass, model));
+    TRY(classifies || task == PLSSVM_TASK_NOVELTY
+            ? model_create(header->source->monitor, (int64_t)classes, multiclass, model)
+            : create_for_targets(header, (plssvm_task)task, model));
     plssvm_model_info *info = &(*model)->info;
     info->task = (plssvm_task)task;
     info->vectors = (*model)->groups[0].count = (int64_t)vectors;

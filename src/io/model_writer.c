@@ -63,7 +63,7 @@ static int64_t header_bytes(const void *content, int64_t line) {
 }
 
 static char *print_header(const void *content, int64_t line, char *text, locale_t c_locale) {
-    static const char *const types[] = {"c_svc", "epsilon_svr", "one_class"};
+    static const char *const types[] = {"c_svc", "epsilon_svr", "one_class", "multilabel"};
     (void)line;
     const plssvm_model *model = content;
     const plssvm_model_info *info = &model->info;
@@ -73,6 +73,8 @@ static char *print_header(const void *content, int64_t line, char *text, locale_
         print_number(&printer, "\n" APPENDIX_KEY " ", APPENDIX_VERSION);
     print_kernel(&printer, info);
     print_number(&printer, "\nnr_class ", info->classes ? (double)info->classes : 2);
+    if (info->scheme == PLSSVM_SCHEME_TARGETS)
+        print_number(&printer, "\ntargets ", (double)info->scores);
     print_number(&printer, "\ntotal_sv ", (double)info->vectors);
     print_list(&printer, "rho", info->rho, info->scores);
     if (info->task == PLSSVM_TASK_CLASSIFICATION)

@@ -4,7 +4,6 @@
 #include "io/number_lines.h"
 #include "io/row_reader.h"
 #include "io/title.h"
-#include "table/cells.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,8 +11,7 @@
 static plssvm_status read_weights(text_source *source, locale_t c_locale,
                                   const plssvm_dataset *dataset, double *weights) {
     /* The file has a weight for each row of a table, also for one that was left out. */
-    const int64_t *kept = dataset->kept_rows;
-    const int64_t needed = kept ? dataset->cells->cells.rows : dataset->rows.rows;
+    const int64_t needed = plssvm_dataset_table_row(dataset, dataset->rows.rows);
     int64_t count = 0;
     int64_t row = 0;
     TRY(skip_title(source, c_locale, 1));
@@ -25,7 +23,7 @@ static plssvm_status read_weights(text_source *source, locale_t c_locale,
         TRY(read_number_line(source, c_locale, "one weight", 1, &weight));
         if (weight < 0)
             return refuse_token(source, first, "the weight is negative");
-        if (row < dataset->rows.rows && (!kept || kept[row] == count))
+        if (row < dataset->rows.rows && plssvm_dataset_table_row(dataset, row) == count)
             weights[row++] = weight;
     }
     if (count == needed)

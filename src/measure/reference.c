@@ -30,7 +30,7 @@ plssvm_status benchmark_targets(benchmark *job, double **targets) {
 plssvm_status benchmark_model(benchmark *job, int64_t vectors, plssvm_model **result) {
     plssvm_train_options options;
     TRY(benchmark_options(job, &options));
-    TRY(model_create(job->monitor, 0, PLSSVM_SCHEME_SINGLE, result));
+    TRY(model_for_targets(job->monitor, PLSSVM_TASK_REGRESSION, 1, result));
     plssvm_model *model = *result;
     model_set_kernel(model, &options);
     model->info.vectors = model->groups[0].count = vectors;

@@ -28,6 +28,8 @@ typedef struct moments {
     double target_squares;
     double products;
     double error_squares;
+    double error_sizes;
+    int64_t right; /* for one of several labels */
 } moments;
 
 enum { PRECISION, RECALL, F1, AUC, FIGURES };
@@ -37,7 +39,8 @@ struct plssvm_metrics {
     const name_table *names;
     const plssvm_schema *schema;
     plssvm_metrics_summary summary;
-    moments moments;
+    moments *moments; /* by target, once there are rows */
+    plssvm_target_errors *by_target;
     bool warned;
     int64_t *confusion;
     margins *margins;
@@ -96,6 +99,8 @@ static void add_moments(moments *sums, double rows, double predicted, double tar
     sums->predicted_squares += predicted_step * (predicted - sums->predicted_mean);
     sums->target_squares += target_step * (target - sums->target_mean);
     sums->products += predicted_step * (target - sums->target_mean);
+    sums->error_sizes += fabs(predicted - target);
+    sums->right += (predicted > 0) == (target > 0);
     sums->error_squares += (predicted - target) * (predicted - target);
 }
 
@@ -163,6 +168,67 @@ static plssvm_status add_by_class(monitor *monitor, plssvm_metrics *metrics, dou
     return PLSSVM_OK;
 }
 
+static plssvm_status check_targets(monitor *monitor, const plssvm_metrics *metrics,
+                                   const plssvm_dataset *dataset) {
+    const plssvm_model_info *model = metrics->model;
+    const int64_t needed = !model               ? metrics->summary.targets
+                           : model->classes > 0 ? 1
+                                                : model->scores;
+    return needed == 0 || needed == target_count(dataset)
+               ? PLSSVM_OK
+               : FAIL(monitor, PLSSVM_ERROR_DATA,
+                      "%s has %" PRId64 " labels for each row, and there should be %" PRId64,
+                      dataset->name, target_count(dataset), needed);
+}
+
+static plssvm_status start_targets(monitor *monitor, plssvm_metrics *metrics,
+                                   const plssvm_dataset *dataset) {
+    TRY(check_targets(monitor, metrics, dataset));
+    if (metrics->summary.targets > 0)
+        return PLSSVM_OK;
+    metrics->pool = (pool){monitor, .newest = metrics->pool.newest};
+    metrics->moments = TAKE(&metrics->pool, moments, target_count(dataset));
+    metrics->summary.by_target = metrics->by_target =
+        TAKE(&metrics->pool, plssvm_target_errors, target_count(dataset));
+    metrics->pool.monitor = NULL;
+    TRY(metrics->pool.status);
+    metrics->summary.targets = target_count(dataset);
+    return PLSSVM_OK;
+}
+
+static void add_targets(plssvm_metrics *metrics, const plssvm_dataset *dataset, int64_t row,
+                        const double *values) {
+    plssvm_metrics_summary *summary = &metrics->summary;
+    bool all_right = true;
+    summary->rows++;
+    for (int64_t target = 0; target < summary->targets; target++) {
+        const double label = label_at(dataset, row, target);
+        add_moments(&metrics->moments[target], (double)summary->rows, values[target], label);
+        all_right &= (values[target] > 0) == (label > 0);
+    }
+    summary->correct += all_right;
+}
+
+plssvm_status plssvm_metrics_truths(plssvm_context *context, const plssvm_metrics *metrics,
+                                    const plssvm_dataset *dataset, double *labels) {
+    BEGIN_CALL(context, metrics && metrics->model && dataset && labels);
+    const plssvm_model_info *model = metrics->model;
+    const int64_t targets = model->classes > 0 ? 1 : model->scores;
+    bool labelled;
+    TRY(dataset_has_labels_for(&context->monitor, dataset, metrics->schema, &labelled));
+    if (labelled)
+        TRY(check_targets(&context->monitor, metrics, dataset));
+    for (int64_t i = 0; i < dataset->rows.rows * targets; i++) {
+        const int64_t row = i / targets;
+        const bool counts = labelled && !(dataset->weights && dataset->weights[row] == 0);
+        labels[i] = !counts       ? NAN
+                    : targets > 1 ? label_at(dataset, row, i % targets)
+                                  : label_in_model(metrics, dataset, row, context->c_locale);
+        labels[i] = model->classes > 0 && model_class_of(model, labels[i]) < 0 ? NAN : labels[i];
+    }
+    return PLSSVM_OK;
+}
+
 plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metrics,
                                  const plssvm_dataset *dataset, const double *predictions,
                                  const double *scores) {
@@ -177,14 +243,21 @@ plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metric
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: the labels are text, such as '%.40s', and the model is a regression",
                     dataset->name, dataset->names.names[0]);
+    const int64_t targets = target_count(dataset);
+    if (labelled)
+        TRY(start_targets(monitor, metrics, dataset));
     for (int64_t row = 0; labelled && row < dataset->rows.rows; row++) {
-        if (dataset->weights && dataset->weights[row] == 0)
+        if ((dataset->weights && dataset->weights[row] == 0) || isnan(predictions[row * targets]))
             continue;
+        if (targets > 1) {
+            add_targets(metrics, dataset, row, predictions + row * targets);
+            continue;
+        }
         const double label = label_in_model(metrics, dataset, row, context->c_locale);
         warn_of_odd_label(monitor, metrics, dataset, row, label);
         summary->rows++;
         summary->correct += predictions[row] == label;
-        add_moments(&metrics->moments, (double)summary->rows, predictions[row], label);
+        add_moments(metrics->moments, (double)summary->rows, predictions[row], label);
         if (model && summary->classes > 0)
             TRY(add_by_class(monitor, metrics, label, predictions[row],
                              scores + row * model->scores));
@@ -254,15 +327,29 @@ static plssvm_status summarize_classes(monitor *monitor, plssvm_metrics *metrics
     return PLSSVM_OK;
 }
 
+static void summarize_targets(plssvm_metrics *metrics) {
+    plssvm_metrics_summary *summary = &metrics->summary;
+    const double rows = (double)summary->rows;
+    summary->mean_squared_error = summary->squared_correlation = summary->targets > 0 ? 0 : NAN;
+    for (int64_t target = 0; target < summary->targets; target++) {
+        const moments *sums = &metrics->moments[target];
+        const plssvm_target_errors errors = metrics->by_target[target] =
+            (plssvm_target_errors){ratio(sums->error_squares, rows), ratio(sums->error_sizes, rows),
+                                   1 - ratio(sums->error_squares, sums->target_squares),
+                                   ratio(sums->products, sums->predicted_squares) *
+                                       ratio(sums->products, sums->target_squares),
+                                   ratio((double)sums->right, rows)};
+        summary->mean_squared_error += errors.mean_squared_error / (double)summary->targets;
+        summary->squared_correlation += errors.squared_correlation / (double)summary->targets;
+    }
+}
+
 plssvm_status plssvm_metrics_summarize(plssvm_context *context, plssvm_metrics *metrics,
                                        const plssvm_metrics_summary **result) {
     CLEAR_RESULT(result);
     BEGIN_CALL(context, metrics && result);
     plssvm_metrics_summary *summary = &metrics->summary;
-    const moments *sums = &metrics->moments;
-    summary->mean_squared_error = ratio(sums->error_squares, (double)summary->rows);
-    summary->squared_correlation = ratio(sums->products, sums->predicted_squares) *
-                                   ratio(sums->products, sums->target_squares);
+    summarize_targets(metrics);
     double *workspace = memory_resize(&context->monitor, NULL, summary->classes ? summary->rows : 0,
                                       sizeof *workspace);
     if (!workspace)

@@ -153,6 +153,7 @@ plssvm_status plssvm_nn_fit(plssvm_context *context, const plssvm_dataset *datas
     const char *fault = fault_of(&job.options);
     if (fault)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
+    TRY(refuse_targets(monitor, dataset, "a network"));
     TRY(check_labels(monitor, dataset, job.options.task));
 
     plssvm_nn_data data = plssvm_nn_data_of(dataset->rows.rows, NULL);

@@ -1,9 +1,8 @@
 #include "selection/calibration.h"
 
 #include "core/parallel.h"
-#include "selection/folds.h"
+#include "selection/conformal.h"
 #include "selection/sigmoid_fit.h"
-#include "svm/predictor.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,80 +15,32 @@ static const double OUTLIER = 5;
 typedef struct calibration {
     const train_params *params;
     plssvm_model *model;
-    row_classes classes;
-    int64_t *class_of_row; /* or -1 */
-
-    /* For each row of the data set, the scores that its coefficients would add to. */
-    double *held_out;
-
-    const fold *fold;
-    int64_t *in_fold; /* each class's position in the fold's model, or -1 */
+    held_out_scores held;
+    conformal conformal; /* for a regression */
     pool pool;
 } calibration;
 
-/* A class of one row cannot be held out, nor judged. Such scores stay at their targets. */
-static void start_at_targets(const calibration *job) {
-    const plssvm_model *model = job->model;
-    const bool pairs = model->info.scheme == PLSSVM_SCHEME_ONE_VS_ONE;
-    for (int64_t row = 0; row < job->params->dataset->rows.rows; row++)
-        job->class_of_row[row] = -1;
-    for (int64_t c = 0; c < job->classes.range_count; c++)
-        for (int64_t i = 0; i < job->classes.ranges[c].count; i++) {
-            const int64_t row = job->classes.order[job->classes.ranges[c].first + i];
-            job->class_of_row[row] = c;
-            for (int64_t column = 0; column < model->width; column++)
-                job->held_out[row * model->width + column] =
-                    model->info.classes == 0              ? job->params->dataset->labels[row]
-                    : (pairs ? column >= c : column == c) ? 1
-                                                          : -1;
-        }
-}
-
-static void take_scores(void *shared, int64_t position, const double *scores) {
-    const calibration *job = shared;
-    const plssvm_model_info *info = &job->fold->model->info;
-    const int64_t row = job->fold->rows[position];
-    const int64_t c = job->class_of_row[row];
-    const int64_t width = job->model->width;
-    double *kept = job->held_out + row * width;
-    if (info->classes == 0)
-        kept[0] = scores[0];
-    if (info->classes == 0 || c < 0 || job->in_fold[c] < 0)
-        return;
-    const bool pairs = info->scheme == PLSSVM_SCHEME_ONE_VS_ONE;
-    for (int64_t column = 0; column < width; column++) {
-        const int64_t other = column + (pairs && column >= c);
-        const int64_t a = job->in_fold[smaller(c, other)];
-        const int64_t b = job->in_fold[larger(c, other)];
-        if (job->in_fold[other] < 0)
-            continue;
-        kept[column] = !pairs  ? scores[job->in_fold[other]]
-                       : a < b ? scores[pair_index(info->classes, a, b)]
-                               : -scores[pair_index(info->classes, b, a)];
-    }
-}
-
 static plssvm_status score_fold(void *shared, fold *fold) {
     calibration *job = shared;
-    job->fold = fold;
-    for (int64_t c = 0; c < job->model->info.classes; c++)
-        job->in_fold[c] = model_class_of(&fold->model->info, job->model->labels[c]);
-    const prediction_request request = {
-        .precision = job->params->options.precision, .take_scores = take_scores, .shared = job};
-    return predict_rows(job->params->context, fold->model, fold->held_out, &request);
+    TRY(held_out_add(&job->held, fold));
+    return job->model->info.classes == 0 ? conformal_add(&job->conformal, &job->held, fold)
+                                         : PLSSVM_OK;
 }
 
 /* Class weights move the scores, but probabilities are to describe the data, so they do not count.
  */
 static int64_t gather(const calibration *job, int64_t c, int64_t column, bool positive,
                       scored_row *rows) {
-    const span group = job->classes.ranges[c];
+    const held_out_scores *held = &job->held;
+    const span group = held->classes.ranges[c];
+    int64_t count = 0;
     for (int64_t i = 0; i < group.count; i++) {
-        const int64_t row = job->classes.order[group.first + i];
-        rows[i] = (scored_row){job->held_out[row * job->model->width + column],
-                               row_weight(job->params->dataset, row), positive};
+        const int64_t row = held->classes.order[group.first + i];
+        if (held->scored[row] || !job->params->options.ordered)
+            rows[count++] = (scored_row){held->scores[row * held->width + column],
+                                         row_weight(job->params->dataset, row), positive};
     }
-    return group.count;
+    return count;
 }
 
 /* Fits the sigmoids of a class against each later one, or against all. */
@@ -99,7 +50,7 @@ static plssvm_status fit_class(void *shared, int64_t c, int thread) {
     plssvm_model *model = job->model;
     monitor *monitor = job->pool.monitor;
     const bool pairs = model->info.scheme == PLSSVM_SCHEME_ONE_VS_ONE;
-    scored_row *rows = memory_resize(monitor, NULL, job->classes.rows, sizeof *rows);
+    scored_row *rows = memory_resize(monitor, NULL, job->held.classes.rows, sizeof *rows);
     if (!rows)
         return PLSSVM_ERROR_MEMORY;
     for (int64_t column = c; column < (pairs ? model->width : c + 1); column++) {
@@ -121,9 +72,10 @@ static double mean_error(const calibration *job, double limit) {
     const train_params *params = job->params;
     double weight = 0;
     double mean = 0;
-    for (int64_t row = 0; row < params->dataset->rows.rows; row++) {
-        const double error = fabs(params->dataset->labels[row] - job->held_out[row]);
-        if (params->weights[row] == 0 || error > limit)
+    for (int64_t i = 0; i < params->dataset->rows.rows * job->held.width; i++) {
+        const int64_t row = i / job->held.width;
+        const double error = fabs(held_out_residual(&job->held, row, i % job->held.width));
+        if (!job->held.scored[row] || error > limit)
             continue;
         weight += params->weights[row];
         mean += (error - mean) * (params->weights[row] / weight);
@@ -134,20 +86,16 @@ static double mean_error(const calibration *job, double limit) {
 static plssvm_status run(calibration *job) {
     plssvm_model *model = job->model;
     monitor *monitor = job->pool.monitor;
-    const int64_t rows = job->params->dataset->rows.rows;
-    job->class_of_row = TAKE(&job->pool, int64_t, rows);
-    job->held_out = TAKE(&job->pool, double, rows * model->width);
-    job->in_fold = TAKE(&job->pool, int64_t, model->info.classes);
-    TRY(job->pool.status);
-    TRY(params_sort_rows(job->params, &job->pool, &job->classes));
-    start_at_targets(job);
+    TRY(held_out_start(&job->pool, job->params, &job->held));
+    if (model->info.classes == 0)
+        TRY(conformal_start(job->params, model, &job->conformal));
     if (model->info.scores > 0 && groups_taking_part(job->params) > 1)
         TRY(for_each_fold(job->params, FOLDS, true, score_fold, job));
 
     if (model->info.classes == 0) {
         model->info.probabilities = true;
         model->info.error_scale = mean_error(job, OUTLIER * M_SQRT2 * mean_error(job, INFINITY));
-        return PLSSVM_OK;
+        return conformal_finish(&job->conformal, &job->held);
     }
     TRY(model_add_probabilities(monitor, model));
     return parallel_for(monitor, job->params->context->options.threads, model->info.classes,
@@ -160,6 +108,7 @@ plssvm_status calibrate(const train_params *given, plssvm_model *model) {
     calibration job = {
         .params = &quiet, .model = model, .pool = {.monitor = &given->context->monitor}};
     const plssvm_status status = run(&job);
+    conformal_free(&job.conformal);
     pool_free(&job.pool);
     return status;
 }

@@ -238,14 +238,9 @@ static plssvm_status assign_groups(survey *job, int64_t *groups) {
     return PLSSVM_OK;
 }
 
-plssvm_status group_copies(train_params *params) {
+plssvm_status group_copies(const train_params *params) {
     const csr *rows = &params->dataset->rows;
     survey job = {params, rows, .pool = {.monitor = &params->context->monitor}};
-    params->row_groups = memory_resize(job.pool.monitor, NULL, rows->rows, sizeof(int64_t));
-    if (!params->row_groups)
-        return PLSSVM_ERROR_MEMORY;
-    for (int64_t row = 0; row < rows->rows; row++)
-        params->row_groups[row] = row;
     plssvm_status status;
     TRY_OR_CLEAN(sort_by_features(&job));
     if (job.distinct_count == job.count)

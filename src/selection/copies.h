@@ -8,7 +8,7 @@
 
 #include "svm/options.h"
 
-/* Sets the parameters' `row_groups`. A row of weight 0 is a group of its own. */
-plssvm_status group_copies(train_params *params);
+/* Joins them in the parameters' `row_groups`, in which each row must be a group of its own. */
+plssvm_status group_copies(const train_params *params);
 
 #endif

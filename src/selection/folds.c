@@ -6,16 +6,16 @@
 #include "svm/fit.h"
 
 /* The rows of a group have the class and the draw of its first row. */
-typedef struct shuffled_row {
+typedef struct placed_row {
     double label; /* its class, or infinity for a row that takes no part */
     uint64_t draw;
     int64_t row;
-    int64_t position; /* of its group, among all the groups */
-} shuffled_row;
+    int64_t position; /* of its group, among all the groups; for ordered rows, its block */
+} placed_row;
 
 static int compare_rows(const void *a, const void *b) {
-    const shuffled_row *left = a;
-    const shuffled_row *right = b;
+    const placed_row *left = a;
+    const placed_row *right = b;
     if (left->label != right->label)
         return left->label < right->label ? -1 : 1;
     if (left->draw != right->draw)
@@ -30,7 +30,7 @@ int64_t groups_taking_part(const train_params *params) {
     return count;
 }
 
-static plssvm_status shuffle(const train_params *params, shuffled_row *rows) {
+static plssvm_status shuffle(const train_params *params, placed_row *rows) {
     enum { STREAM = 0x666f6c64 }; /* any that the solver does not use */
     const plssvm_dataset *dataset = params->dataset;
     const int64_t *groups = params->row_groups;
@@ -38,12 +38,12 @@ static plssvm_status shuffle(const train_params *params, shuffled_row *rows) {
     random_stream random = random_stream_of(params->options.seed, STREAM);
     for (int64_t row = 0; row < dataset->rows.rows; row++) {
         if (params->weights[row] == 0)
-            rows[row] = (shuffled_row){.label = INFINITY};
+            rows[row] = (placed_row){.label = INFINITY};
         else if (groups[row] < row)
             rows[row] = rows[groups[row]];
         else
             rows[row] =
-                (shuffled_row){classes ? dataset->labels[row] : 0, .draw = random_bits(&random)};
+                (placed_row){classes ? dataset->labels[row] : 0, .draw = random_bits(&random)};
         rows[row].row = row;
     }
     TRY(sort_items(&params->context->monitor, rows, dataset->rows.rows, sizeof *rows,
@@ -53,62 +53,96 @@ static plssvm_status shuffle(const train_params *params, shuffled_row *rows) {
     return PLSSVM_OK;
 }
 
-static void keep_shares(const train_params *whole, const shuffled_row *rows, double share,
+static void keep_shares(const train_params *whole, const placed_row *rows, double share,
                         double *weights) {
-    const shuffled_row *last = rows + whole->dataset->rows.rows;
-    for (const shuffled_row *first = rows, *end = rows; first < last; first = end) {
+    const placed_row *last = rows + whole->dataset->rows.rows;
+    for (const placed_row *first = rows, *end = rows; first < last; first = end) {
         double all = 0;
         double kept = 0;
         for (; end < last && end->label == first->label; end++) {
             all += whole->weights[end->row];
             kept += weights[end->row];
         }
-        for (const shuffled_row *member = first; kept > 0 && member < end; member++)
+        for (const placed_row *member = first; kept > 0 && member < end; member++)
             weights[member->row] *= share * all / kept;
     }
 }
 
-static plssvm_status prepare(fold *fold, int64_t count) {
-    const train_params *params = fold->params;
-    monitor *monitor = &params->context->monitor;
-    TRY(fit(params, &fold->model));
-    TRY(dataset_like(monitor, params->dataset, fold->rows, count, &fold->held_out));
-    return csr_select(monitor, params->context->options.threads, &params->dataset->rows, fold->rows,
-                      count, &fold->held_out->rows);
+/* A group lies in the block of its first row. */
+static void cut_into_blocks(const train_params *params, int64_t blocks, placed_row *rows) {
+    const int64_t groups = groups_taking_part(params);
+    for (int64_t row = 0, before = 0; row < params->dataset->rows.rows; row++) {
+        const int64_t first = params->row_groups[row];
+        rows[row] =
+            (placed_row){.row = row,
+                         .position = first < row ? rows[first].position
+                                                 : smaller(before, groups - 1) * blocks / groups};
+        before += first == row && params->weights[row] > 0;
+    }
 }
 
-plssvm_status for_each_fold(const train_params *whole, int64_t folds, bool pooled,
-                            plssvm_status (*visit)(void *shared, fold *fold), void *shared) {
+plssvm_status folding_start(pool *pool, const train_params *whole, int64_t folds, bool pooled,
+                            folding *result) {
     const int64_t rows = whole->dataset->rows.rows;
-    folds = smaller(folds, groups_taking_part(whole));
+    const bool ordered = whole->options.ordered;
+    *result = (folding){whole,
+                        smaller(folds, groups_taking_part(whole) - ordered),
+                        pooled && !ordered,
+                        TAKE(pool, placed_row, rows),
+                        *whole,
+                        TAKE(pool, int64_t, rows)};
+    result->rest.weights = TAKE(pool, double, rows);
+    result->rest.for_fold = true;
+    TRY(pool->status);
+    if (!ordered)
+        return shuffle(whole, result->rows);
+    cut_into_blocks(whole, result->count + 1, result->rows);
+    return PLSSVM_OK;
+}
+
+plssvm_status fold_train(folding *folds, int64_t index, const plssvm_train_options *options,
+                         fold *result) {
+    const train_params *whole = folds->whole;
+    const plssvm_dataset *dataset = whole->dataset;
+    train_params *rest = &folds->rest;
+    *result = (fold){rest, .rows = folds->held_out};
+    int64_t count = 0;
+    for (const placed_row *at = folds->rows; at < folds->rows + dataset->rows.rows; at++) {
+        const bool ordered = whole->options.ordered;
+        const bool held =
+            ordered ? at->position == folds->count - index : at->position % folds->count == index;
+        const bool later = ordered && at->position > folds->count - index;
+        rest->weights[at->row] = held || later ? 0 : whole->weights[at->row];
+        if (held)
+            folds->held_out[count++] = at->row;
+    }
+    if (folds->pooled)
+        keep_shares(whole, folds->rows, 1 - 1 / (double)folds->count, rest->weights);
+    rest->options = *options;
+    TRY(fit(rest, &result->model));
+    rest->advises = false;
+    TRY(dataset_like(&whole->context->monitor, dataset, result->rows, count, &result->held_out));
+    return csr_select(&whole->context->monitor, whole->context->options.threads, &dataset->rows,
+                      result->rows, count, &result->held_out->rows);
+}
+
+void fold_free(fold *fold) {
+    plssvm_model_free(fold->model);
+    plssvm_dataset_free(fold->held_out);
+}
+
+plssvm_status for_each_fold(const train_params *whole, int64_t count, bool pooled,
+                            plssvm_status (*visit)(void *shared, fold *fold), void *shared) {
     pool pool = {.monitor = &whole->context->monitor};
-    shuffled_row *shuffled = TAKE(&pool, shuffled_row, rows);
-    int64_t *held_out = TAKE(&pool, int64_t, rows);
-    train_params rest = *whole;
-    rest.weights = TAKE(&pool, double, rows);
-    rest.for_fold = true;
-    plssvm_status status = pool.status;
-    if (status == PLSSVM_OK)
-        status = shuffle(whole, shuffled);
-    for (int64_t index = 0; status == PLSSVM_OK && index < folds; index++) {
-        fold fold = {.params = &rest, .rows = held_out};
-        int64_t count = 0;
-        for (const shuffled_row *at = shuffled; at < shuffled + rows; at++) {
-            const bool held = at->position % folds == index;
-            rest.weights[at->row] = held ? 0 : whole->weights[at->row];
-            if (held)
-                held_out[count++] = at->row;
-        }
-        if (pooled)
-            keep_shares(whole, shuffled, 1 - 1 / (double)folds, rest.weights);
-        status = prepare(&fold, count);
-        rest.advises = false;
+    folding folds;
+    fold fold = {0};
+    plssvm_status status = folding_start(&pool, whole, count, pooled, &folds);
+    for (int64_t index = 0; status == PLSSVM_OK && index < folds.count && !fold.is_enough;
+         index++) {
+        status = fold_train(&folds, index, &whole->options, &fold);
         if (status == PLSSVM_OK)
             status = visit(shared, &fold);
-        plssvm_model_free(fold.model);
-        plssvm_dataset_free(fold.held_out);
-        if (fold.is_enough)
-            break;
+        fold_free(&fold);
     }
     pool_free(&pool);
     return status;

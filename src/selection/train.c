@@ -1,7 +1,7 @@
 /* Training and cross-validation, as the caller sees them. */
 #include "selection/calibration.h"
-#include "selection/copies.h"
 #include "selection/folds.h"
+#include "selection/groups.h"
 #include "selection/huber_threshold.h"
 #include "svm/fit.h"
 #include "svm/predictor.h"
@@ -43,7 +43,7 @@ plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *datase
     plssvm_status status;
     TRY_OR_CLEAN(params_create(context, dataset, options, &params));
     if (params.options.probabilities || lacks_huber_threshold(&params.options))
-        TRY_OR_CLEAN(group_copies(&params));
+        TRY_OR_CLEAN(find_groups(&params));
     TRY_OR_CLEAN(resolve_huber_threshold(&params));
     TRY_OR_CLEAN(fit(&params, model));
     if (params.options.probabilities)
@@ -76,34 +76,43 @@ static plssvm_status predict_fold(void *shared, fold *fold) {
         TRY(calibrate(params, fold->model));
     const int64_t count = fold->held_out->rows.rows;
     pool pool = {.monitor = &params->context->monitor};
+    const int64_t targets = target_count(params->dataset);
+    double *values = TAKE(&pool, double, count *targets);
     const prediction_request request = {
         .precision = params->options.precision,
-        .labels = TAKE(&pool, double, count),
+        .labels = targets == 1 ? values : NULL,
+        .scores = targets > 1 ? values : NULL,
         .probabilities = by_probability ? TAKE(&pool, double, count * model->info.classes) : NULL};
     plssvm_status status = pool.status;
     if (status == PLSSVM_OK)
         status = predict_rows(params->context, model, fold->held_out, &request);
-    for (int64_t i = 0; status == PLSSVM_OK && i < count; i++)
-        job->predictions[fold->rows[i]] = request.labels[i];
+    for (int64_t i = 0; status == PLSSVM_OK && i < count * targets; i++)
+        job->predictions[fold->rows[i / targets] * targets + i % targets] =
+            params->multilabel ? values[i] > 0 : values[i];
     pool_free(&pool);
     return status;
 }
 
 static plssvm_status cross_validate(train_params *params, int64_t folds, validation *job) {
     monitor *monitor = &params->context->monitor;
-    TRY(group_copies(params));
+    TRY(find_groups(params));
     const int64_t rows = groups_taking_part(params);
     if (folds < 2)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "folds must be at least 2");
     if (rows < 2)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "cross-validation needs two rows, and %s has one",
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "cross-validation needs two rows or groups, and %s has one",
                     params->dataset->name);
     if (folds > rows)
         monitor_warn(monitor,
                      "there are more folds than the %" PRId64
-                     " rows or groups of copies, so this is leave-one-out cross-validation",
+                     " rows or groups, so this is leave-one-out cross-validation",
                      rows);
     TRY(resolve_huber_threshold(params));
+    for (int64_t i = 0;
+         params->options.ordered && i < params->dataset->rows.rows * target_count(params->dataset);
+         i++)
+        job->predictions[i] = NAN;
     TRY(for_each_fold(params, folds, false, predict_fold, job));
     if (job->worst_residual > params->options.tolerance)
         monitor_warn(monitor, "a fold stopped at a residual of %.3g; the tolerance is %g",

@@ -1,273 +1,127 @@
-/* The search for gamma and the cost. Both go by powers of two. Each gamma brings its errors at all
- * costs, but those far from the usual count only once the best has reached the edge of the others:
- * out there, a lucky few would win by noise, and be slow to train. */
-#include "kernel/feature_space.h"
-#include "selection/copies.h"
-#include "selection/error_curve.h"
+/* The search for gamma and the cost, as the caller sees it. */
+#include "selection/groups.h"
+#include "selection/huber_threshold.h"
+#include "selection/thorough.h"
 #include "solve/indefinite.h"
 #include "svm/diagnostics.h"
 #include "svm/scaling.h"
 
-#include <plssvm_c/tune.h>
-
 #include <stdlib.h>
 
-/* In powers of two, from the middle gamma or the usual cost. */
-enum {
-    GAMMA_REACH = 24,
-    FIRST_GAMMAS = 4,
-    FIRST_LOW_COST = -4,
-    FIRST_HIGH_COST = 12,
-    WIDENING = 2
-};
-enum { GAMMAS = 2 * GAMMA_REACH + 1 };
+/* The new trials around the best finalist. Another loss may lie far from the grid's best. */
+enum { CONFIRMING_TRIALS = 10, TRIALS_FOR_A_LOSS = 24 };
 
-/* The share of wrong rows often ties, and varies by chance by about 1 / sqrt(rows). So the squared
- * hinge loss is added to it, times this over that root. */
-static const double HINGE_SHARE = 10;
-
-/* Of the cells this near the best, the one of the least cost wins. */
-static const double AS_GOOD = 1.002;
-
-typedef struct cell {
-    int gamma;
-    int cost;
-} cell;
-
+/* A search for one scaling of the rows. It must not move. */
 typedef struct search {
-    plssvm_tuning result; /* first, so that the caller's pointer frees it all */
-    train_params params;
-    curve_plan plan;
-    bool searches_gamma;
-    double middle; /* the gamma at GAMMA_REACH */
-    bool known[GAMMAS];
-    error_curve curves[GAMMAS];
-
-    int low_cost;
-    int high_cost;
-
-    double gammas[GAMMAS];
-    double errors[GAMMAS * CURVE_COSTS];
+    train_params unscaled;
+    scaled_params scaled;
+    judge judge;
+    grid grid;
+    validator validator;
+    grid_point choice;
+    const trial *confirmed; /* or NULL */
+    pool pool;
 } search;
 
-/* Where gamma times a typical distance, or squared norm, is about 1. */
-static plssvm_status find_middle(search *search) {
-    const train_params *params = &search->params;
-    const csr *rows = &params->dataset->rows;
-    const kernel_params at_one = {params->options.kernel, .gamma = 1};
-    feature_space space;
-    plssvm_status status =
-        feature_space_create(&params->context->monitor, at_one, rows, false, &space);
-    double *norms = TAKE(&space.pool, double, rows->rows);
-    if (status == PLSSVM_OK && norms)
-        status = feature_space_norms(&space, params->context->options.threads, rows, norms,
-                                     &(double){0});
-    if (status == PLSSVM_OK && norms) {
-        double weight = 0;
-        double mean = 0;
-        for (int64_t row = 0; row < rows->rows; row++)
-            if (params->weights[row] > 0)
-                mean +=
-                    (norms[row] - mean) * (params->weights[row] / (weight += params->weights[row]));
-        const double exponent = mean > 0 ? -log2(mean) - space.radial : 0;
-        search->middle = exp2(fmax(fmin(round(exponent), 900), -900));
-    }
-    feature_space_free(&space);
-    return norms ? status : PLSSVM_ERROR_MEMORY;
+typedef struct stored_tuning {
+    plssvm_tuning result; /* first, so that the caller's pointer frees it all */
+    double gammas[GAMMAS];
+    double costs[CURVE_COSTS];
+    double errors[GAMMAS * CURVE_COSTS];
+    pool pool;
+} stored_tuning;
+
+static void search_free(search *search) {
+    if (!search)
+        return;
+    pool_free(&search->validator.pool);
+    grid_free(&search->grid);
+    pool_free(&search->pool);
+    scaled_params_free(&search->scaled);
+    params_free(&search->unscaled);
+    free(search);
 }
 
-static double gamma_at(const search *search, int index) {
-    return ldexp(search->middle, index - GAMMA_REACH);
+static double error_of(const search *search) {
+    return search->confirmed ? search->confirmed->verdict.error
+                             : grid_verdict(&search->grid, GLOBAL_MAP, search->choice).error;
 }
 
-static plssvm_status try_gamma(search *search, int index) {
-    enum { USUAL_CURVES = 9 };
-    monitor *monitor = &search->params.context->monitor;
-    int done = 0;
-    for (int other = 0; other < GAMMAS; other++)
-        done += search->known[other];
-    const double expected = search->searches_gamma ? fmax(USUAL_CURVES, done + 2) : 1;
-    monitor_step(monitor, done / expected, (done + 1) / expected);
-    search->params.options.gamma = gamma_at(search, index);
-    search->known[index] = true;
-
-    return error_curve_find(&search->params, &search->plan, &search->curves[index]);
+/* Huber's threshold is found once, at the first setting that is tried. */
+static plssvm_status start_validator(search *search) {
+    train_params params = search->scaled.params;
+    params.advises = false;
+    params.options.gamma = grid_gamma(&search->grid, search->choice);
+    params.options.cost = grid_cost(&search->grid, search->choice);
+    TRY(resolve_huber_threshold(&params));
+    return validator_start(&params, &search->grid, &search->judge, &search->validator);
 }
 
-static double loss_at(const search *search, cell cell) {
-    const error_curve *curve = &search->curves[cell.gamma];
-    return search->known[cell.gamma]
-               ? curve->errors[cell.cost] +
-                     HINGE_SHARE / sqrt((double)search->plan.rows) * curve->hinges[cell.cost]
-               : INFINITY;
+static plssvm_status try_point(search *search, grid_point point, const trial **result) {
+    return validator_try(&search->validator,
+                         (setting){search->unscaled.options.kernel, point, NULL}, result);
 }
 
-/* Of equals, the nearest to the middle. */
-static cell best_at_cost(const search *search, int cost) {
-    cell best = {GAMMA_REACH, cost};
-    for (int step = 1; step < GAMMAS; step++) {
-        const cell other = {GAMMA_REACH + (step % 2 ? -(step + 1) / 2 : step / 2), cost};
-        best = loss_at(search, other) < loss_at(search, best) ? other : best;
-    }
-    return best;
-}
-
-static cell best_cell(const search *search) {
-    double least = INFINITY;
-    for (int cost = search->low_cost; cost <= search->high_cost; cost++)
-        least = fmin(least, loss_at(search, best_at_cost(search, cost)));
-    int cost = search->low_cost;
-    while (cost < search->high_cost &&
-           !(loss_at(search, best_at_cost(search, cost)) <= AS_GOOD * least))
-        cost++;
-    return best_at_cost(search, cost);
-}
-
-/* A gamma beside the best that is still to be tried, or -1: first two steps off, and then one. */
-static int next_gamma(const search *search, int best) {
-    static const int steps[] = {-2, 2, -1, 1};
-    for (int i = 0; search->searches_gamma && i < LENGTH(steps); i++) {
-        const int other = best + steps[i];
-        if (other >= 0 && other < GAMMAS && !search->known[other] &&
-            (abs(steps[i]) == 1 || !search->known[best + steps[i] / 2]))
-            return other;
-    }
-    return -1;
-}
-
-static plssvm_status explore(search *search, cell *best) {
-    TRY(try_gamma(search, GAMMA_REACH));
-    for (int step = -FIRST_GAMMAS; search->searches_gamma && step <= FIRST_GAMMAS; step += 2)
-        if (step != 0)
-            TRY(try_gamma(search, GAMMA_REACH + step));
-    search->low_cost = USUAL_COST + FIRST_LOW_COST;
-    search->high_cost = USUAL_COST + FIRST_HIGH_COST;
-    for (;;) {
-        *best = best_cell(search);
-        const int gamma = next_gamma(search, best->gamma);
-        if (best->cost == search->low_cost && best->cost > 0)
-            search->low_cost -= WIDENING;
-        else if (best->cost == search->high_cost && best->cost < CURVE_COSTS - 1)
-            search->high_cost += WIDENING;
-        else if (gamma >= 0)
-            TRY(try_gamma(search, gamma));
-        else
-            return PLSSVM_OK;
-    }
-}
-_Static_assert((USUAL_COST + FIRST_LOW_COST) % WIDENING == 0 &&
-                   (CURVE_COSTS - 1 - USUAL_COST - FIRST_HIGH_COST) % WIDENING == 0,
-               "widening must end at the curve's own ends");
-
-static void summarize(search *search, cell best) {
-    const curve_plan *plan = &search->plan;
-    plssvm_tuning *result = &search->result;
-    *result = (plssvm_tuning){
-        .gamma = gamma_at(search, best.gamma),
-        .cost = plan->costs[best.cost],
-        .error = search->curves[best.gamma].errors[best.cost],
-        .rows = plan->rows,
-        .all_rows = plan->all_rows,
-        .rank = plan->rank,
-        .unexplained = search->curves[best.gamma].residual_share,
-        .at_limit = best.cost == 0 || best.cost == CURVE_COSTS - 1 || best.gamma == 0 ||
-                    best.gamma == GAMMAS - 1,
-        .cost_count = search->high_cost - search->low_cost + 1,
-        .gammas = search->gammas,
-        .costs = plan->costs + search->low_cost,
-        .errors = search->errors,
-        .flipped =
-            search->curves[best.gamma].least_eigenvalue * plan->costs[best.cost] < SAFE_EIGENVALUE,
-    };
-    for (int index = 0; index < GAMMAS; index++) {
-        if (!search->known[index])
-            continue;
-        for (int64_t c = 0; c < result->cost_count; c++)
-            search->errors[result->gamma_count * result->cost_count + c] =
-                search->curves[index].errors[search->low_cost + c];
-        search->gammas[result->gamma_count++] = gamma_at(search, index);
-    }
-}
-
-/* Says what would make the result mislead. */
-static void warn_of_doubts(const search *search, const plssvm_train_options *options) {
-    const plssvm_tuning *result = &search->result;
-    monitor *monitor = &search->params.context->monitor;
-    if (result->error * AS_GOOD >= search->plan.constant_error)
-        monitor_warn(monitor, "no setting does better than to predict the same for every row");
-    else if (result->at_limit)
-        monitor_warn(monitor, "the best lies at the edge of the widest search");
-    if (asks_for_landmarks(options, result->all_rows))
-        monitor_warn(monitor,
-                     "the estimate is for the exact model; one with landmarks may do worse");
-}
-
-/* One row with the weight of all its copies gives the same model, and leaving it out leaves out
- * all. */
-static plssvm_status merge_copies(train_params *params) {
-    TRY(group_copies(params));
-    for (int64_t row = 0; row < params->dataset->rows.rows; row++)
-        if (params->row_groups[row] != row) {
-            params->weights[params->row_groups[row]] += params->weights[row];
-            params->weights[row] = 0;
-        }
-    return PLSSVM_OK;
-}
-
-static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset,
-                          plssvm_train_options options, train_params *unscaled,
-                          scaled_params *scaled, search *search) {
-    monitor *monitor = &context->monitor;
-    if (options.multiclass == PLSSVM_SCHEME_ONE_VS_ALL &&
-        options.task == PLSSVM_TASK_CLASSIFICATION)
-        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
-                    "tuning is for pairs of classes, and not one-vs-all");
-    if (options.loss != PLSSVM_LOSS_SQUARED)
-        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "tuning is only for the squared loss");
-    options.cost = 1;
-    TRY(params_create(context, dataset, &options, unscaled));
-    TRY(scale_params(unscaled, scaled));
-    search->params = scaled->params;
-    const plssvm_status merged = merge_copies(&search->params);
-    unscaled->row_groups = search->params.row_groups;
-    TRY(merged);
-    search->params.options.landmarks = 0;
-    const bool chooses_gamma = kernel_has_gamma(options.kernel) && options.gamma == 0;
-    search->middle = kernel_has_gamma(options.kernel) ? options.gamma : 0;
-    /* Without coef0, a polynomial's gamma only scales the kernel, as the cost does. */
-    search->searches_gamma =
-        chooses_gamma && (!kernel_has_degree(options.kernel) || options.coef0 != 0);
-    if (chooses_gamma)
-        TRY(find_middle(search));
-    monitor_phase(monitor, PLSSVM_PHASE_TUNING);
-    cell best;
-    TRY(explore(search, &best));
-    summarize(search, best);
-    if (!isfinite(search->result.error))
-        return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
-                    "the error overflows at every setting; scale the features and the targets");
-    search->result.scaling = unscaled->options.scaling;
+/* The closed form is only a guide where it saw less than all of K, or another model than the one
+ * that will be trained. */
+static plssvm_status confirm(search *search) {
+    const grid *grid = &search->grid;
+    const plssvm_train_options *options = &search->unscaled.options;
+    const grid_point local = grid_choice(grid, LOCAL_MAP);
+    const bool faithful = grid_is_faithful(grid, search->choice);
+    const double local_error = grid_verdict(grid, LOCAL_MAP, local).error;
+    const bool has_rival = faithful
+                               ? local_error < error_of(search) && !grid_is_faithful(grid, local)
+                               : isfinite(local_error);
+    const bool other_loss = options->loss != PLSSVM_LOSS_SQUARED;
+    if (faithful && !has_rival && !other_loss && !options->ordered &&
+        !asks_for_landmarks(options, grid->maps[GLOBAL_MAP].plan.all_rows))
+        return PLSSVM_OK;
+    TRY(start_validator(search));
+    TRY(try_point(search, search->choice, &search->confirmed));
+    const trial *rival = search->confirmed;
+    if (has_rival)
+        TRY(try_point(search, local, &rival));
+    if (trial_beats(&search->validator, rival, search->confirmed, 0))
+        search->confirmed = rival;
+    TRY(validator_climb(&search->validator,
+                        other_loss || options->ordered ? TRIALS_FOR_A_LOSS : CONFIRMING_TRIALS,
+                        &search->confirmed));
+    search->choice = search->confirmed->setting.point;
     return PLSSVM_OK;
 }
 
 /* Free the search after a failure too. */
 static plssvm_status run_search(plssvm_context *context, const plssvm_dataset *dataset,
-                                const plssvm_train_options *options, search **result) {
-    *result = calloc(1, sizeof **result);
-    if (!*result)
-        return OUT_OF_MEMORY(&context->monitor, sizeof **result);
-    train_params unscaled = {0};
-    scaled_params scaled = {0};
-    const plssvm_status status = tune(context, dataset, *options, &unscaled, &scaled, *result);
-    scaled_params_free(&scaled);
-    params_free(&unscaled);
-    return status;
+                                plssvm_train_options options, plssvm_metric metric,
+                                search **result) {
+    monitor *monitor = &context->monitor;
+    search *search = *result = calloc(1, sizeof *search);
+    if (!search)
+        return OUT_OF_MEMORY(monitor, sizeof *search);
+    search->pool.monitor = monitor;
+    options.cost = 1;
+    options.probabilities = 0;
+    TRY(params_create(context, dataset, &options, &search->unscaled));
+    TRY(judge_create(&search->pool, &search->unscaled, metric, &search->judge));
+    TRY(scale_params(&search->unscaled, &search->scaled));
+    train_params *params = &search->scaled.params;
+    params->options.gamma = options.gamma;
+    const plssvm_status grouped = find_groups(params);
+    search->unscaled.row_groups = params->row_groups;
+    TRY(grouped);
+    if (groups_taking_part(params) < 2 && params->dataset->groups)
+        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has only one group, so none can be held out",
+                    dataset->name);
+    TRY(grid_explore(params, &search->judge, &search->grid));
+    search->choice = grid_choice(&search->grid, GLOBAL_MAP);
+    return confirm(search);
 }
 
 /* A gamma that is given is one for the rows as they are. */
 static plssvm_status try_scaling(plssvm_context *context, const plssvm_dataset *dataset,
                                  plssvm_train_options options, search **best) {
-    if (options.scaling != PLSSVM_SCALING_AUTO || (*best)->result.scaling != PLSSVM_SCALING_NONE ||
+    if (options.scaling != PLSSVM_SCALING_AUTO || scales_rows(&(*best)->unscaled.options) ||
         !kernel_is_formed(options.kernel) || options.gamma > 0)
         return PLSSVM_OK;
     pool pool = {.monitor = &context->monitor};
@@ -278,12 +132,144 @@ static plssvm_status try_scaling(plssvm_context *context, const plssvm_dataset *
         return status;
     search *scaled;
     options.scaling = scaling_for(options.kernel);
-    status = run_search(context, dataset, &options, &scaled);
-    const bool wins = status == PLSSVM_OK && scaled->result.error < (*best)->result.error;
-    free(wins ? *best : scaled);
+    status = run_search(context, dataset, options, (*best)->judge.metric, &scaled);
+    const bool wins = status == PLSSVM_OK && error_of(scaled) < error_of(*best);
+    search_free(wins ? *best : scaled);
     *best = wins ? scaled : *best;
-    (*best)->result.chose_scaling = wins;
     return status;
+}
+
+static plssvm_status go_thorough(search *search, stored_tuning *tuning) {
+    if (!search->confirmed)
+        TRY(start_validator(search));
+    const trial *plain;
+    thorough_result found;
+    TRY(try_point(search, search->choice, &plain));
+    if (isinf(plain->verdict.criterion))
+        return PLSSVM_OK;
+    TRY(search_thoroughly(&search->validator, plain, &tuning->pool, &found));
+    if (found.best != plain) {
+        search->confirmed = found.best;
+        search->choice = found.best->setting.point;
+    }
+    tuning->result.feature_scales = found.scales;
+    tuning->result.feature_scale_count = found.scales ? found.count : 0;
+    tuning->result.importances = found.importances;
+    tuning->result.importance_count = found.count;
+    return PLSSVM_OK;
+}
+
+/* A real training's error, or else the better of the maps', which are of the plain kernel. */
+static double tried_error(const search *search, grid_point point) {
+    const validator *validator = &search->validator;
+    const setting *best = search->confirmed ? &search->confirmed->setting : NULL;
+    for (const trial *made = validator->trials;
+         best && made < validator->trials + validator->trial_count; made++)
+        if (made->setting.kernel == best->kernel && made->setting.scales == best->scales &&
+            made->setting.point.gamma == point.gamma && made->setting.point.cost == point.cost)
+            return made->verdict.error;
+    if (best && (best->scales || best->kernel != search->unscaled.options.kernel))
+        return INFINITY;
+    const double global = grid_verdict(&search->grid, GLOBAL_MAP, point).error;
+    return grid_is_faithful(&search->grid, point)
+               ? global
+               : fmin(global, grid_verdict(&search->grid, LOCAL_MAP, point).error);
+}
+
+static void list_errors(const search *search, stored_tuning *tuning) {
+    const grid *grid = &search->grid;
+    plssvm_tuning *result = &tuning->result;
+    const int low = (int)smaller(grid->low_cost, search->choice.cost);
+    result->cost_count = larger(grid->high_cost, search->choice.cost) - low + 1;
+    for (int gamma = 0; gamma < GAMMAS; gamma++) {
+        bool tried = gamma == search->choice.gamma;
+        for (int c = 0; c < result->cost_count; c++) {
+            const grid_point point = {gamma, low + c};
+            const double error = tuning->errors[result->gamma_count * result->cost_count + c] =
+                tried_error(search, point);
+            tuning->costs[c] = grid_cost(grid, point);
+            tried |= isfinite(error);
+        }
+        if (tried)
+            tuning->gammas[result->gamma_count++] = grid_gamma(grid, (grid_point){.gamma = gamma});
+    }
+    result->gammas = tuning->gammas;
+    result->costs = tuning->costs;
+    result->errors = tuning->errors;
+}
+
+static void summarize(const search *search, stored_tuning *tuning) {
+    const grid_point best = search->choice;
+    const error_map *map = &search->grid.maps[GLOBAL_MAP];
+    plssvm_tuning *result = &tuning->result;
+    result->gamma = grid_gamma(&search->grid, best);
+    result->cost = grid_cost(&search->grid, best);
+    result->error = error_of(search);
+    result->at_limit = best.cost == 0 || best.cost == CURVE_COSTS - 1 || best.gamma == 0 ||
+                       best.gamma == GAMMAS - 1;
+    result->rows = map->plan.rows;
+    result->all_rows = map->plan.all_rows;
+    result->rank = map->plan.rank;
+    result->unexplained =
+        map->known[best.gamma] ? map->curves[best.gamma].residual_share : map->plan.rank > 0;
+    result->flipped = map->curves[best.gamma].least_eigenvalue * result->cost < SAFE_EIGENVALUE;
+    result->scaling = search->unscaled.options.scaling;
+    result->metric = search->judge.metric;
+    result->groups = groups_taking_part(&search->scaled.params);
+    result->kernel =
+        search->confirmed ? search->confirmed->setting.kernel : search->unscaled.options.kernel;
+    result->folds = search->confirmed ? search->validator.folds.count : 0;
+    result->validated_rows = search->confirmed ? search->validator.count : 0;
+    result->trainings = search->validator.trainings;
+    list_errors(search, tuning);
+}
+
+/* Says what would make the result mislead. */
+static plssvm_status check_result(const search *search, const plssvm_tuning *result) {
+    const double as_good = 1.002;
+    monitor *monitor = search->pool.monitor;
+    if (!isfinite(result->error))
+        return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
+                    "the error overflows, or a training fails, at every setting; scale the "
+                    "features and the targets");
+    if (result->error * as_good >= search->judge.constant_error)
+        monitor_warn(monitor, "no setting does better than to predict the same for every row");
+    else if (result->at_limit)
+        monitor_warn(monitor, "the best lies at the edge of the widest search");
+    return PLSSVM_OK;
+}
+
+static const char *fault_of(const plssvm_train_options *options, const plssvm_tune_options *wishes,
+                            int64_t targets) {
+    if ((uint64_t)wishes->tries_scaling > 1 || (unsigned)wishes->thorough > 1)
+        return "tries_scaling and thorough must be 0 or 1";
+    if (options->multiclass == PLSSVM_SCHEME_ONE_VS_ALL &&
+        options->task == PLSSVM_TASK_CLASSIFICATION && targets == 1)
+        return "tuning is for pairs of classes, and not one-vs-all";
+    if (wishes->thorough && plssvm_kernel_name(options->kernel) &&
+        !suits_thorough_search(options->kernel))
+        return "a thorough search is for the RBF and the Matern kernels";
+    if (wishes->thorough && (options->gamma > 0 || options->feature_scale_count > 0))
+        return "a thorough search chooses gamma and the features' scales, so neither may be given";
+    return NULL;
+}
+
+static plssvm_status tune(plssvm_context *context, const plssvm_dataset *dataset,
+                          const plssvm_train_options *options, const plssvm_tune_options *wishes,
+                          search **best, stored_tuning *tuning) {
+    const char *fault = fault_of(options, wishes, target_count(dataset));
+    if (fault)
+        return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
+    context_work_alone(context, "the closed form of the search");
+    TRY(run_search(context, dataset, *options, wishes->metric, best));
+    const plssvm_scaling usual = (*best)->unscaled.options.scaling;
+    if (wishes->tries_scaling)
+        TRY(try_scaling(context, dataset, *options, best));
+    if (wishes->thorough)
+        TRY(go_thorough(*best, tuning));
+    summarize(*best, tuning);
+    tuning->result.chose_scaling = tuning->result.scaling != usual;
+    return check_result(*best, &tuning->result);
 }
 
 void plssvm_tune_options_init(plssvm_tune_options *options, size_t size) {
@@ -293,25 +279,25 @@ void plssvm_tune_options_init(plssvm_tune_options *options, size_t size) {
 
 plssvm_status plssvm_tune_with(plssvm_context *context, const plssvm_dataset *dataset,
                                const plssvm_train_options *given,
-                               const plssvm_tune_options *given_search, plssvm_tuning **tuning) {
-    CLEAR_RESULT(tuning);
-    BEGIN_CALL(context, dataset && tuning);
+                               const plssvm_tune_options *given_search, plssvm_tuning **result) {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(context, dataset && result);
     plssvm_train_options options = plssvm_train_defaults();
     plssvm_tune_options wishes = plssvm_tune_defaults();
     TRY(options_import(&context->monitor, given, &options, sizeof options));
     TRY(options_import(&context->monitor, given_search, &wishes, sizeof wishes));
-    context_work_alone(context, "the search");
-    search *best;
-    plssvm_status status = run_search(context, dataset, &options, &best);
-    if (status == PLSSVM_OK && wishes.tries_scaling)
-        status = try_scaling(context, dataset, options, &best);
-    if (status != PLSSVM_OK) {
-        free(best);
-        return status;
-    }
-    warn_of_doubts(best, &options);
-    *tuning = &best->result;
-    return PLSSVM_OK;
+    stored_tuning *tuning = calloc(1, sizeof *tuning);
+    if (!tuning)
+        return OUT_OF_MEMORY(&context->monitor, sizeof *tuning);
+    tuning->pool.monitor = &context->monitor;
+    search *best = NULL;
+    const plssvm_status status = tune(context, dataset, &options, &wishes, &best, tuning);
+    search_free(best);
+    if (status == PLSSVM_OK)
+        *result = &tuning->result;
+    else
+        plssvm_tuning_free(&tuning->result);
+    return status;
 }
 
 plssvm_status plssvm_tune(plssvm_context *context, const plssvm_dataset *dataset,
@@ -319,6 +305,19 @@ plssvm_status plssvm_tune(plssvm_context *context, const plssvm_dataset *dataset
     return plssvm_tune_with(context, dataset, options, NULL, tuning);
 }
 
+void plssvm_tuning_apply(const plssvm_tuning *tuning, plssvm_train_options *options) {
+    options->gamma = tuning->gamma;
+    options->cost = tuning->cost;
+    options->kernel = tuning->kernel;
+    options->scaling = tuning->scaling;
+    if (tuning->feature_scale_count > 0) {
+        options->feature_scales = tuning->feature_scales;
+        options->feature_scale_count = tuning->feature_scale_count;
+    }
+}
+
 void plssvm_tuning_free(plssvm_tuning *tuning) {
+    if (tuning)
+        pool_free(&((stored_tuning *)tuning)->pool);
     free(tuning);
 }

@@ -11,6 +11,10 @@
  * Newton's method needs far fewer of them, and has its tiles and factor from the last step. */
 enum { SMALL_SYSTEM = 384, SMALL_NEWTON_STEP = 64 };
 
+/* One factorization serves all right sides, and the iterations of each cost as much as so many more
+ * rows do. */
+enum { ROWS_PER_SIDE = 100 };
+
 static int64_t host_bytes(const kernel_matrix *kernel, const solver_settings *settings,
                           int64_t size) {
     return (can_be_flipped(kernel, settings, size) ? 1 + EIGEN_SQUARES : 1) * size * size *
@@ -37,8 +41,12 @@ static bool is_possible(const kernel_matrix *kernel, const solver_settings *sett
 }
 
 bool direct_suits(const kernel_matrix *kernel, const solver_settings *settings, int64_t size) {
+    const int64_t small =
+        larger(SMALL_SYSTEM, kernel->device->host_memory && !kernel_is_narrow(kernel)
+                                 ? ROWS_PER_SIDE * settings->right_sides
+                                 : 0);
     return can_be_flipped(kernel, settings, size) ||
-           (size <= (settings->for_newton ? SMALL_NEWTON_STEP : SMALL_SYSTEM) &&
+           (size <= (settings->for_newton ? SMALL_NEWTON_STEP : small) &&
             is_possible(kernel, settings, size));
 }
 

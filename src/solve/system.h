@@ -49,6 +49,7 @@ typedef struct solver_settings {
     uint64_t seed;
     int64_t memory;            /* working bytes, on each device */
     int64_t largest_direct;    /* no larger system is factorized */
+    int64_t right_sides;       /* of each system */
     int64_t systems_at_once;   /* the most that threads may factorize side by side */
     const uint8_t *partition;  /* from partition_rows(), or NULL */
     stored_diagonal *diagonal; /* for pairs, or NULL; `memory` is what it leaves */

@@ -124,7 +124,9 @@ plssvm_status fit(const train_params *params, plssvm_model **model) {
     if (context_falls_back(params->context, status))
         status = fit_once(&scaled.params, model);
     if (status == PLSSVM_OK) {
-        (*model)->info.scaling = params->options.scaling;
+        const bool only_learnt =
+            params->options.scaling == PLSSVM_SCALING_NONE && scales_rows(&params->options);
+        (*model)->info.scaling = only_learnt ? PLSSVM_SCALING_LEARNT : params->options.scaling;
         (*model)->scaler = scaled.scaler;
         scaled.scaler = (scaler){0};
     }

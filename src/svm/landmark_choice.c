@@ -40,7 +40,10 @@ static plssvm_status find_losses(chooser *job, pool *pool) {
     const training_set *set = job->set;
     const distributed_matrix *columns = &job->factor.columns;
     const int64_t rank = columns->columns;
-    moments sums = moments_take(pool, rank, set->classes.count > 2 ? set->classes.count : 1);
+    moments sums = moments_take(pool, rank,
+                                set->classes.count > 2 ? set->classes.count
+                                : set->classes.count   ? 1
+                                                       : set->width);
     double *factor = TAKE(pool, double, rank *rank);
     double *weights = TAKE(pool, double, rank);
     TRY(pool->status);

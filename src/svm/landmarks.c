@@ -199,9 +199,9 @@ static plssvm_status solve_system(landmark_fit *job, const linear_system *system
         ridge_solve(sums, job->of_piece.scatter, column, job->weights);
         report->residual = fmax(report->residual, ridge_residual(sums, column, job->weights,
                                                                  job->weights + vectors.size));
-        const double bias =
-            set->target_mean + set->target_unit * ridge_bias(sums, column, job->weights);
-        scale_vector(vectors.size, set->target_unit, job->weights);
+        const double bias = set->target_means[column] +
+                            set->target_units[column] * ridge_bias(sums, column, job->weights);
+        scale_vector(vectors.size, set->target_units[column], job->weights);
         TRY(expansion_store(set, job->result, system, column, job->weights, bias));
     }
     return PLSSVM_OK;

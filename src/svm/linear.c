@@ -37,7 +37,7 @@ static plssvm_status lay_out_vectors(linear_fit *job) {
                     set->classes.count, bytes);
     TRY(expansion_create(set, rows, job->result));
     for (int64_t c = 0, first = 0; c < set->classes.range_count; c++) {
-        const int64_t scores = pairs ? set->width - c : 1;
+        const int64_t scores = pairs ? set->width - c : set->scores / set->classes.range_count;
         const bool holds_units = pairs ? scores > 0 : c == 0;
         job->result->ranges[c] =
             (span){first, job->by_feature ? holds_units * space->features : scores};
@@ -98,9 +98,9 @@ static plssvm_status store_scaled_weights(void *shared, const linear_system *sys
     linear_fit *job = shared;
     const training_set *set = job->set;
     for (int64_t feature = 0; feature < set->kernel.space.features; feature++)
-        job->workspace[feature] = set->target_unit * weights[feature];
+        job->workspace[feature] = set->target_units[column] * weights[feature];
     return store_weights(job, system, column, job->workspace,
-                         set->target_mean + set->target_unit * bias);
+                         set->target_means[column] + set->target_units[column] * bias);
 }
 
 /* The same from the rows' coefficients: w = X' alpha, for the centred features. */

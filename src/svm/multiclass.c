@@ -110,7 +110,11 @@ cleanup:
 
 plssvm_status build_model(const training_set *set, expansion *result, plssvm_model **built) {
     const row_classes *classes = &set->classes;
-    TRY(model_create(set->pool.monitor, classes->count, set->params->options.multiclass, built));
+    const plssvm_task task =
+        set->params->multilabel ? PLSSVM_TASK_MULTILABEL : PLSSVM_TASK_REGRESSION;
+    TRY(classes->count > 0 ? model_create(set->pool.monitor, classes->count,
+                                          set->params->options.multiclass, built)
+                           : model_for_targets(set->pool.monitor, task, set->scores, built));
     plssvm_model *model = *built;
     model_set_kernel(model, &set->params->options);
     copy_vector(classes->count, classes->labels, model->labels);

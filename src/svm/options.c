@@ -55,11 +55,23 @@ static const char *fault_of(const plssvm_train_options *options) {
         return "class_weight_count is negative, or class_weights is NULL";
     if (!plssvm_loss_name(options->loss))
         return "loss is not one of its enumerators";
-    if (!plssvm_scaling_name(options->scaling))
-        return "scaling is not one of its enumerators";
-    if (options->scaling > PLSSVM_SCALING_NONE && kernel_is_precomputed(options->kernel))
+    if ((unsigned)options->scaling > PLSSVM_SCALING_RANGE)
+        return "scaling must be auto, none, standard or range";
+    if (options->feature_scale_count < 0 ||
+        (options->feature_scale_count > 0 && !options->feature_scales))
+        return "feature_scale_count is negative, or feature_scales is NULL";
+    for (int64_t i = 0; i < options->feature_scale_count; i++)
+        if (!(options->feature_scales[i].scale >= 0 &&
+              isfinite(options->feature_scales[i].scale)) ||
+            (uint64_t)options->feature_scales[i].index > MAX_INDEX)
+            return "a feature's scale must be finite and not negative, and its index from 0 to "
+                   "2147483647";
+    if ((unsigned)options->grouping > PLSSVM_GROUPING_NONE || (uint64_t)options->ordered > 1)
+        return "grouping is not one of its enumerators, or ordered is not 0 or 1";
+    if ((options->scaling > PLSSVM_SCALING_NONE || options->feature_scale_count > 0) &&
+        kernel_is_precomputed(options->kernel))
         return "a precomputed kernel cannot be scaled";
-    if (options->reserved != 0 || options->reserved_too != 0)
+    if (options->reserved != 0)
         return "reserved must be 0";
     if (options->landmarks < 0)
         return "landmarks must not be negative";
@@ -190,6 +202,19 @@ static plssvm_scaling usual_scaling(const plssvm_dataset *dataset, plssvm_kernel
     return scaling_for(kernel);
 }
 
+static plssvm_status take_targets(train_params *params) {
+    plssvm_train_options *options = &params->options;
+    params->multilabel = options->task == PLSSVM_TASK_CLASSIFICATION;
+    options->task = PLSSVM_TASK_REGRESSION;
+    const char *fault =
+        params->multilabel && (options->probabilities || options->class_weight_count > 0)
+            ? "several labels for each row take no probabilities and no class weights"
+        : options->loss == PLSSVM_LOSS_HUBER && options->huber_threshold == 0
+            ? "several targets share one threshold of the huber loss, which must be given"
+            : NULL;
+    return fault ? FAIL(&params->context->monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
+}
+
 plssvm_status params_create(plssvm_context *context, const plssvm_dataset *dataset,
                             const plssvm_train_options *given, train_params *params) {
     monitor *monitor = &context->monitor;
@@ -206,14 +231,15 @@ plssvm_status params_create(plssvm_context *context, const plssvm_dataset *datas
     if (kernel_is_precomputed(options->kernel)) /* there is no arithmetic to save */
         options->precision = PLSSVM_PRECISION_DOUBLE;
     TRY(check_labels(monitor, dataset, options->task));
+    if (dataset->targets > 1)
+        TRY(take_targets(params));
     params->weights = memory_resize(monitor, NULL, dataset->rows.rows, sizeof(double));
     if (!params->weights)
         return PLSSVM_ERROR_MEMORY;
     TRY(weigh_rows(params));
     if (options->scaling == PLSSVM_SCALING_AUTO)
         options->scaling = usual_scaling(dataset, options->kernel);
-    return options->scaling == PLSSVM_SCALING_NONE ? resolve_gamma(monitor, dataset, options)
-                                                   : PLSSVM_OK;
+    return scales_rows(options) ? PLSSVM_OK : resolve_gamma(monitor, dataset, options);
 }
 
 void params_free(train_params *params) {

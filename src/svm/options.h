@@ -10,14 +10,17 @@
 typedef struct train_params {
     plssvm_context *context;
     const plssvm_dataset *dataset;
-    plssvm_train_options options; /* with the scaling resolved, and if that is none, gamma too */
-    double *weights;              /* each row's times its class's; 0 leaves it out */
+    plssvm_train_options
+        options;     /* with the scaling resolved, and unless rows are scaled, gamma too */
+    double *weights; /* each row's times its class's; 0 leaves it out */
     /* For each row, the first row of its group. A group is held out together, and has the weight 0
      * together. NULL, unless rows are to be held out. */
     int64_t *row_groups;
-    bool is_scaled; /* these are the rows that a scaler gave */
-    bool advises;   /* warns if the model will be useless */
-    bool for_fold;  /* keeps a solution that is good, but misses a tight tolerance */
+    bool multilabel;  /* the options call that a regression, whose targets are 1 and -1 */
+    bool keeps_order; /* rows are not sorted in space, so their order does not depend on gamma */
+    bool is_scaled;   /* these are the rows that a scaler gave */
+    bool advises;     /* warns if the model will be useless */
+    bool for_fold;    /* keeps a solution that is good, but misses a tight tolerance */
 } train_params;
 
 /* Free it after a failure too. */
@@ -29,6 +32,16 @@ void params_free(train_params *params);
 /* A row's weight without its class's. */
 static inline double row_weight(const plssvm_dataset *dataset, int64_t row) {
     return dataset->weights ? dataset->weights[row] : 1;
+}
+
+/* For a regression. */
+static inline double params_target(const train_params *params, int64_t row, int64_t target) {
+    const double label = label_at(params->dataset, row, target);
+    return !params->multilabel ? label : label > 0 ? 1 : -1;
+}
+
+static inline bool scales_rows(const plssvm_train_options *options) {
+    return options->scaling != PLSSVM_SCALING_NONE || options->feature_scale_count > 0;
 }
 
 /* The scaling that suits a kernel, where there is to be one. */

@@ -200,6 +200,9 @@ static plssvm_status check_request(monitor *monitor, const plssvm_model *model,
                                    const prediction_request *request) {
     if (request->probabilities && (!model->info.probabilities || model->info.classes == 0))
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "the model has no probabilities of classes");
+    if (request->labels && model->info.scheme == PLSSVM_SCHEME_TARGETS)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "the model has several targets, so ask for its scores");
     return PLSSVM_OK;
 }
 

@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-static plssvm_status fit_scaler(const train_params *params, scaler *scaler) {
+static plssvm_status fit_rule(const train_params *params, scaler *scaler) {
     monitor *monitor = &params->context->monitor;
     const plssvm_dataset *dataset = params->dataset;
     const csr *rows = &dataset->rows;
-    TRY(scaler_start(monitor, scaler, rows->indices, csr_nonzeros(rows)));
-    scaler->nonnegative = kernel_describe(params->options.kernel)->traits & NONNEGATIVE;
     int64_t *list = memory_resize(monitor, NULL, rows->rows, sizeof *list);
     if (!list)
         return PLSSVM_ERROR_MEMORY;
@@ -22,10 +20,27 @@ static plssvm_status fit_scaler(const train_params *params, scaler *scaler) {
     return status;
 }
 
+static plssvm_status fit_scaler(const train_params *params, scaler *scaler) {
+    monitor *monitor = &params->context->monitor;
+    const plssvm_train_options *options = &params->options;
+    const csr *rows = &params->dataset->rows;
+    TRY(scaler_start(monitor, scaler, rows->indices, csr_nonzeros(rows)));
+    scaler->nonnegative = kernel_describe(options->kernel)->traits & NONNEGATIVE;
+    if (options->scaling != PLSSVM_SCALING_NONE)
+        TRY(fit_rule(params, scaler));
+    for (int64_t i = 0; i < options->feature_scale_count; i++) {
+        const int64_t column =
+            column_of(&scaler->columns, (int32_t)options->feature_scales[i].index);
+        if (column >= 0)
+            scaler->scalings[column].gain *= options->feature_scales[i].scale;
+    }
+    return scaler_complete(monitor, scaler);
+}
+
 plssvm_status scale_params(const train_params *given, scaled_params *scaled) {
     monitor *monitor = &given->context->monitor;
     *scaled = (scaled_params){.params = *given};
-    if (given->options.scaling == PLSSVM_SCALING_NONE)
+    if (!scales_rows(&given->options))
         return PLSSVM_OK;
     TRY(fit_scaler(given, &scaled->scaler));
     scaled->dataset = *given->dataset;
@@ -33,6 +48,7 @@ plssvm_status scale_params(const train_params *given, scaled_params *scaled) {
     TRY(scaler_apply(monitor, &scaled->scaler, given->dataset, &scaled->dataset.rows));
     scaled->params.dataset = &scaled->dataset;
     scaled->params.options.scaling = PLSSVM_SCALING_NONE;
+    scaled->params.options.feature_scale_count = 0;
     scaled->params.is_scaled = true;
     return resolve_gamma(monitor, &scaled->dataset, &scaled->params.options);
 }

@@ -12,7 +12,8 @@
 static plssvm_status sort_if_narrow(training_set *set) {
     const plssvm_train_options *options = &set->params->options;
     const csr *rows = &set->params->dataset->rows;
-    if (!kernel_is_formed(options->kernel) || asks_for_landmarks(options, set->classes.rows) ||
+    if (set->params->keeps_order || !kernel_is_formed(options->kernel) ||
+        asks_for_landmarks(options, set->classes.rows) ||
         csr_nonzeros(rows) > MOST_DIMENSIONS * rows->rows)
         return PLSSVM_OK;
     feature_space space;
@@ -36,24 +37,35 @@ static plssvm_status set_up_systems(training_set *set) {
     const int64_t rows = classes->rows;
     const bool pairs = classes->count > 0 && params->options.multiclass != PLSSVM_SCHEME_ONE_VS_ALL;
     set->all_rows = (span){0, rows};
-    set->width = pairs ? classes->count - 1 : classes->range_count;
+    set->width = pairs            ? classes->count - 1
+                 : classes->count ? classes->count
+                                  : target_count(params->dataset);
     set->scores = pairs ? classes->count * set->width / 2 : set->width;
     set->systems = pairs ? (system_list){classes->ranges, classes->count, 1}
                          : (system_list){&set->all_rows, 1, set->scores};
 
     set->costs = TAKE(&set->pool, double, rows);
-    double *values = TAKE(&set->pool, double, classes->count ? 0 : 2 * rows);
+    double *values = TAKE(&set->pool, double, classes->count ? 0 : 2 * rows * set->width);
+    set->target_means = TAKE(&set->pool, double, larger(classes->count, set->width));
+    set->target_units = TAKE(&set->pool, double, larger(classes->count, set->width));
     TRY(set->pool.status);
+    set->settings.right_sides = set->systems.columns;
     for (int64_t row = 0; row < rows; row++)
         set->costs[row] = params->options.cost * params->weights[classes->order[row]];
     set->targets = set->scaled_targets = (target_matrix){.rows = rows, .classes = classes->ranges};
+    for (int64_t c = 0; c < classes->count; c++)
+        set->target_units[c] = 1;
     if (classes->count > 0)
         return PLSSVM_OK;
-    for (int64_t row = 0; row < rows; row++)
-        values[row] = values[rows + row] = params->dataset->labels[classes->order[row]];
-    centre_targets(rows, set->costs, values + rows, &set->target_mean, &set->target_unit);
     set->targets.values = values;
-    set->scaled_targets.values = values + rows;
+    set->scaled_targets.values = values + rows * set->width;
+    for (int64_t target = 0; target < set->width; target++, values += rows) {
+        double *scaled = values + rows * set->width;
+        for (int64_t row = 0; row < rows; row++)
+            values[row] = scaled[row] = params_target(params, classes->order[row], target);
+        centre_targets(rows, set->costs, scaled, &set->target_means[target],
+                       &set->target_units[target]);
+    }
     return PLSSVM_OK;
 }
 
@@ -125,7 +137,7 @@ plssvm_status training_set_create(const train_params *params, device_group *grou
                                   training_set *set) {
     plssvm_context *context = params->context;
     const plssvm_train_options *options = &params->options;
-    *set = (training_set){params, .target_unit = 1, .pool = {.monitor = &context->monitor}};
+    *set = (training_set){params, .pool = {.monitor = &context->monitor}};
     set->settings = (solver_settings){
         .tolerance = options->tolerance,
         .acceptable = params->for_fold ? plssvm_train_defaults().tolerance : 0,

@@ -16,9 +16,9 @@ typedef struct training_set {
 
     target_matrix targets;
     target_matrix
-        scaled_targets; /* a regression's as from centre_targets(); for classes the same */
-    double target_mean;
-    double target_unit;
+        scaled_targets;   /* a regression's as from centre_targets(); for classes the same */
+    double *target_means; /* by column of the targets; for classes 0 */
+    double *target_units; /* likewise; for classes 1 */
 
     span all_rows;
     system_list systems;

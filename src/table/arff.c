@@ -201,16 +201,17 @@ static plssvm_status read_cell(const arff_row *row, int64_t column, text value, 
 
 static plssvm_status add_value(const arff_row *row, int64_t column, char **cursor) {
     const layout_column *declared = &row->table->layout->columns[column];
+    const bool stored = is_stored(row->table->layout, column);
     double cell;
     const char *end = declared->type == TYPE_NUMERIC ? number_read_plain(*cursor, &cell) : NULL;
     if (end && *end == ',') { /* the common case */
         *cursor = skip_blanks(*cursor + (end + 1 - *cursor));
     } else {
         const text value = next_value(cursor);
-        if (!declared->ignored)
+        if (stored)
             TRY(read_cell(row, column, value, &cell));
     }
-    if (!declared->ignored)
+    if (stored)
         cells_add(row->table, column, cell);
     return PLSSVM_OK;
 }

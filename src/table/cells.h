@@ -35,7 +35,8 @@ typedef struct decimal_marks {
 
 typedef struct cell_column {
     name_table words;
-    bool verbatim; /* its numbers are kept as words too */
+    int64_t target; /* which label it holds, from 1; or 0 */
+    bool verbatim;  /* its numbers are kept as words too */
     decimal_marks marks;
     place doubtful_point; /* the first number such as 1.234 */
 } cell_column;
@@ -47,7 +48,8 @@ typedef struct cell_table {
     cell_column *columns;
     decimal_marks marks; /* of all columns, and of the file's earlier pieces */
     bool sparse;         /* the file's rows leave zeros out */
-    int64_t label;       /* the column, or NO_LABEL */
+    int64_t label;       /* the first such column, or NO_LABEL */
+    int64_t targets;
     struct {
         int64_t starts, indices, values, lines;
     } capacity;

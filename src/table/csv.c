@@ -49,7 +49,7 @@ static void take_field(void *bytes, size_t length, void *shared) {
     const text field = csv_field(bytes, length);
     const int64_t column = row->fields++;
     row->extent = text_is_empty(field) ? row->extent : row->fields;
-    if (column < layout_width(layout) && !is_passed_over(layout, column))
+    if (column < layout_width(layout) && is_stored(layout, column))
         cells_add_text(row->monitor, row->table, column, field, row->c_locale);
 }
 

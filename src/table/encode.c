@@ -79,7 +79,7 @@ static void warn_of_unknown(const encoder *job, int64_t row, int64_t column, dou
 
 static inline plssvm_status encode_cell(encoder *job, int64_t row, int64_t column, double cell) {
     const schema_column *target = &job->targets[column];
-    int32_t feature = (int32_t)target->first_feature;
+    int32_t feature = gives_features(target) ? (int32_t)target->first_feature : NO_FEATURE;
     double value = 1;
     if (target->role == ROLE_NUMBER) {
         value = cell_value(job->codes[column].values, cell);

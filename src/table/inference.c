@@ -141,10 +141,12 @@ static plssvm_status choose_role(inference *job, int64_t column) {
     column_facts *facts = &job->facts[column];
     const column_survey *survey = &facts->survey;
     schema_column *chosen = &job->schema->columns[column];
-    if (column == table->label) {
+    if (table->columns[column].target > 0) {
         chosen->role = ROLE_LABEL;
     } else if (is_passed_over(table->layout, column)) {
-        facts->left_out = table->layout->columns[column].ignored ? NULL : "row names";
+        facts->left_out = column == table->layout->groups          ? "the groups"
+                          : table->layout->columns[column].ignored ? NULL
+                                                                   : "row names";
     } else if (type != TYPE_NOMINAL && survey->missing == job->rows.count) {
         facts->left_out = "empty";
     } else if (is_text_column(table, column, facts->values, survey)) {
@@ -237,6 +239,8 @@ static void summarize(const inference *job, char *text) {
     else
         text += sprintf(text, "the label is %s'%s'", schema->named ? "" : "column ",
                         name_quote(schema->names.names[job->table->label]).letters);
+    if (job->table->targets > 1)
+        text += sprintf(text, " and %" PRId64 " more", job->table->targets - 1);
     text += sprintf(text, "; %" PRId64 " column%s of numbers", numbers, plural(numbers));
     if (filled > 0)
         text += sprintf(text, " (%" PRId64 " empty cell%s filled in)", filled, plural(filled));

@@ -68,6 +68,14 @@ static plssvm_status number_class(const label_job *job, const char *name, double
                       layout->file, name_quote(layout->names.names[job->column]).letters);
 }
 
+/* As it was typed, if it is a word. */
+static const char *spelled_cell(const cell_table *table, int64_t column, double cell,
+                                locale_t c_locale, char buffer[NUMBER_SIZE + 1]) {
+    return isnan(cell) && word_of(cell) != MISSING_WORD
+               ? table->columns[column].words.names[word_of(cell)]
+               : category_name(table, column, cell, c_locale, buffer);
+}
+
 /* A missing label is NaN. */
 static plssvm_status read_text(const label_job *job, plssvm_dataset *dataset) {
     const cell_table *table = job->table;
@@ -77,10 +85,7 @@ static plssvm_status read_text(const label_job *job, plssvm_dataset *dataset) {
     for (int64_t row = 0; row < table->cells.rows; row++) {
         char buffer[NUMBER_SIZE + 1];
         const double cell = cell_at(table, row, job->column);
-        const char *name =
-            isnan(cell) && word_of(cell) != MISSING_WORD
-                ? job->words->names[word_of(cell)]
-                : category_name(table, job->column, cell, job->reading->c_locale, buffer);
+        const char *name = spelled_cell(table, job->column, cell, job->reading->c_locale, buffer);
         dataset->labels[row] = NAN;
         if (*name)
             TRY(number_class(job, name, &dataset->labels[row]));
@@ -88,13 +93,28 @@ static plssvm_status read_text(const label_job *job, plssvm_dataset *dataset) {
     return names_copy(job->pool.monitor, &job->reading->names, &dataset->names);
 }
 
+/* One of several labels may be a word that says whether it applies. */
+static plssvm_status evaluate_flags(label_job *job) {
+    static const char *const words[] = {"no", "yes", "false", "true"};
+    double *values = TAKE(&job->pool, double, job->words->count + 1);
+    TRY(job->pool.status);
+    memcpy(values++, job->values + MISSING_WORD, (size_t)(job->words->count + 1) * sizeof *values);
+    for (int64_t word = 0; word < job->words->count; word++)
+        for (int i = 0; i < LENGTH(words); i++)
+            if (text_equals_in_any_case(text_of(job->words->names[word]), words[i]))
+                values[word] = i % 2;
+    job->values = values;
+    return PLSSVM_OK;
+}
+
 static plssvm_status read_numbers(const label_job *job, plssvm_dataset *dataset) {
     const cell_table *table = job->table;
+    double *labels = dataset->labels + (table->columns[job->column].target - 1) * table->cells.rows;
     TRY(require_numbers(job->pool.monitor, table, job->column, job->values,
                         (row_list){NULL, table->cells.rows}, true, job->reading->c_locale));
     for (int64_t row = 0; row < table->cells.rows; row++) {
         const double label = cell_value(job->values, cell_at(table, row, job->column));
-        dataset->labels[row] = label;
+        labels[row] = label;
         if (!dataset->odd_label[0] && !isnan(label) && !is_class_label(label))
             snprintf(dataset->odd_label, sizeof dataset->odd_label,
                      "line %" PRId64 ", column '%s': '%.15g'", table->lines[row],
@@ -113,9 +133,10 @@ static plssvm_status drop_unlabelled(monitor *monitor, int64_t labelled, plssvm_
             first_line = first_line ? first_line : dataset->cells->lines[row];
             continue;
         }
-        dataset->labels[kept] = dataset->labels[row];
         dataset->kept_rows[kept++] = row;
     }
+    for (int64_t i = 0; i < labelled * dataset->targets; i++)
+        dataset->labels[i] = label_at(dataset, dataset->kept_rows[i % labelled], i / labelled);
     const int64_t dropped = dataset->rows.rows - labelled;
     monitor_warn(monitor, "%s: %" PRId64 " %s left out, %s line %" PRId64, dataset->name, dropped,
                  dropped == 1 ? "row without a label is" : "rows without a label are",
@@ -128,20 +149,36 @@ static plssvm_status weigh_unlabelled(monitor *monitor, plssvm_dataset *dataset)
     dataset->weights = memory_resize(monitor, NULL, dataset->rows.rows, sizeof(double));
     for (int64_t row = 0; dataset->weights && row < dataset->rows.rows; row++) {
         dataset->weights[row] = !isnan(dataset->labels[row]);
-        dataset->labels[row] = dataset->weights[row] > 0 ? dataset->labels[row] : 0;
+        for (int64_t target = 0; dataset->weights[row] == 0 && target < dataset->targets; target++)
+            dataset->labels[row + target * dataset->rows.rows] = 0;
     }
     dataset->lacks_labels = true;
     return dataset->weights ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
 }
 
-static plssvm_status read_column(label_job *job, plssvm_dataset *dataset) {
+static plssvm_status read_column(label_job *job, int64_t column, plssvm_dataset *dataset) {
+    job->column = column;
+    job->words = &job->table->columns[column].words;
+    TRY(evaluate_words(&job->pool, job->table, column, job->reading->c_locale, &job->values));
+    if (dataset->targets > 1)
+        TRY(evaluate_flags(job));
+    return dataset->targets == 1 && are_text(job) ? read_text(job, dataset)
+                                                  : read_numbers(job, dataset);
+}
+
+/* A row that lacks any of its labels lacks the first. */
+static plssvm_status read_columns(label_job *job, plssvm_dataset *dataset) {
     monitor *monitor = job->pool.monitor;
     const int64_t rows = dataset->rows.rows;
-    dataset->labels = memory_resize(monitor, NULL, rows, sizeof(double));
+    dataset->targets = job->table->targets;
+    dataset->labels = memory_resize(monitor, NULL, rows * dataset->targets, sizeof(double));
     if (!dataset->labels)
         return PLSSVM_ERROR_MEMORY;
-    TRY(evaluate_words(&job->pool, job->table, job->column, job->reading->c_locale, &job->values));
-    TRY(are_text(job) ? read_text(job, dataset) : read_numbers(job, dataset));
+    for (int64_t column = 0; column < layout_width(job->table->layout); column++)
+        if (job->table->columns[column].target > 0)
+            TRY(read_column(job, column, dataset));
+    for (int64_t i = rows; i < rows * dataset->targets; i++)
+        dataset->labels[i % rows] = isnan(dataset->labels[i]) ? NAN : dataset->labels[i % rows];
     int64_t labelled = 0;
     for (int64_t row = 0; row < rows; row++)
         labelled += !isnan(dataset->labels[row]);
@@ -161,9 +198,26 @@ plssvm_status read_labels(monitor *monitor, label_reading *reading, plssvm_datas
     dataset->rows.rows = table->cells.rows;
     if (table->label == NO_LABEL)
         return PLSSVM_OK;
-    label_job job = {reading, table, table->label, &table->columns[table->label].words,
-                     .pool = {.monitor = monitor}};
-    const plssvm_status status = read_column(&job, dataset);
+    label_job job = {reading, table, .pool = {.monitor = monitor}};
+    const plssvm_status status = read_columns(&job, dataset);
     pool_free(&job.pool);
+    return status;
+}
+
+plssvm_status read_groups(monitor *monitor, locale_t c_locale, plssvm_dataset *dataset) {
+    const cell_table *table = dataset->cells;
+    const int64_t column = table->layout->groups;
+    dataset->groups = memory_resize(monitor, NULL, dataset->rows.rows, sizeof(int64_t));
+    name_table names = {0};
+    plssvm_status status = dataset->groups ? PLSSVM_OK : PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; status == PLSSVM_OK && i < dataset->rows.rows; i++) {
+        char buffer[NUMBER_SIZE + 1];
+        const double cell = cell_at(table, listed_row(rows_of_table(dataset), i), column);
+        const char *name = spelled_cell(table, column, cell, c_locale, buffer);
+        dataset->groups[i] = -1 - i;
+        if (*name)
+            status = names_intern(monitor, &names, name, strlen(name), &dataset->groups[i]);
+    }
+    names_free(&names);
     return status;
 }

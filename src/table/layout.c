@@ -13,7 +13,8 @@ plssvm_status layout_create(monitor *monitor, data_format format, const char *fi
     *layout = malloc(sizeof **layout);
     if (!*layout)
         return OUT_OF_MEMORY(monitor, sizeof **layout);
-    **layout = (table_layout){format, .named = true, .chosen_label = LABEL_NOT_CHOSEN, .users = 1};
+    **layout = (table_layout){format, .named = true, .chosen_label = LABEL_NOT_CHOSEN, .groups = -1,
+                              .users = 1};
     snprintf((*layout)->file, sizeof(*layout)->file, "%s", file);
     return PLSSVM_OK;
 }
@@ -113,23 +114,39 @@ static plssvm_status take_column(monitor *monitor, const table_layout *layout, c
     return *column >= 0 ? PLSSVM_OK : refuse_column(monitor, layout, first);
 }
 
-plssvm_status layout_choose(monitor *monitor, table_layout *layout, const char *label,
-                            const char *ignored) {
-    if (label) {
-        const text word = text_of(label);
-        layout->chosen_label = find_column(layout, word);
-        if (layout->chosen_label == NO_LABEL && strcmp(label, "none") != 0)
-            return refuse_column(monitor, layout, word);
-        layout->has_row_names &= layout->chosen_label != 0;
-    }
-    while (ignored && *ignored) {
+static plssvm_status choose_labels(monitor *monitor, table_layout *layout, const char *list) {
+    layout->chosen_label = NO_LABEL;
+    if (strcmp(list, "none") == 0 && find_column(layout, text_of(list)) < 0)
+        return PLSSVM_OK;
+    int64_t count = 0;
+    do {
         int64_t column;
-        TRY(take_column(monitor, layout, &ignored, &column));
-        if (column == layout->chosen_label)
-            return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "'%s' is the label, and cannot be ignored",
-                        name_quote(layout->names.names[column]).letters);
+        TRY(take_column(monitor, layout, &list, &column));
+        layout->columns[column].chosen = true;
+        layout->chosen_label = count++ == 0 ? column : smaller(layout->chosen_label, column);
+    } while (*list);
+    layout->has_row_names &= layout->chosen_label != 0;
+    return count <= MAX_TARGETS ? PLSSVM_OK
+                                : FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                                       "there are more than the limit of %d labels", MAX_TARGETS);
+}
+
+plssvm_status layout_choose(monitor *monitor, table_layout *layout,
+                            const plssvm_reader_options *options) {
+    if (options->label)
+        TRY(choose_labels(monitor, layout, options->label));
+    for (const char *list = options->ignored; list && *list;) {
+        int64_t column;
+        TRY(take_column(monitor, layout, &list, &column));
         layout->columns[column].ignored = true;
     }
+    if (options->groups && (layout->groups = find_column(layout, text_of(options->groups))) < 0)
+        return refuse_column(monitor, layout, text_of(options->groups));
+    for (int64_t column = 0; column < layout_width(layout); column++)
+        if (layout->columns[column].chosen && is_passed_over(layout, column))
+            return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                        "'%s' is a label, so it cannot be ignored, or name the groups",
+                        name_quote(layout->names.names[column]).letters);
     return PLSSVM_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct layout_column {
     name_table values; /* of a nominal attribute */
     char *date_format; /* for strptime() */
     bool ignored;      /* by the caller, so its cells are not kept */
+    bool chosen;       /* by the caller, as a label */
 } layout_column;
 
 enum { NO_LABEL = -1, LABEL_NOT_CHOSEN = -2 };
@@ -30,7 +31,8 @@ typedef struct table_layout {
     name_table names;
     layout_column *columns;
     int64_t capacity;
-    int64_t chosen_label; /* the caller's: a column, NO_LABEL or LABEL_NOT_CHOSEN */
+    int64_t chosen_label; /* the caller's first, NO_LABEL or LABEL_NOT_CHOSEN */
+    int64_t groups;       /* the column that names each row's group, or -1 */
     int64_t users;        /* accessed atomically */
     char file[MESSAGE_SIZE / 2];
 } table_layout;
@@ -47,16 +49,21 @@ static inline int64_t layout_width(const table_layout *layout) {
 /* Appends a column. An empty name becomes its number, and a second "x" becomes "x (2)". */
 plssvm_status layout_add(monitor *monitor, table_layout *layout, const char *name, size_t length);
 
-/* Records the caller's label and ignored columns. Either may be NULL. */
-plssvm_status layout_choose(monitor *monitor, table_layout *layout, const char *label,
-                            const char *ignored);
+/* Records the columns that the options name. */
+plssvm_status layout_choose(monitor *monitor, table_layout *layout,
+                            const plssvm_reader_options *options);
 
-/* Whether a column is to be passed over without a look at its cells. */
+/* Whether a column holds neither features nor labels, whatever its cells are. */
 static inline bool is_passed_over(const table_layout *layout, int64_t column) {
-    return layout->columns[column].ignored || (column == 0 && layout->has_row_names);
+    return layout->columns[column].ignored || (column == 0 && layout->has_row_names) ||
+           column == layout->groups;
 }
 
-/* The label's column, or NO_LABEL, for training on this table. */
+static inline bool is_stored(const table_layout *layout, int64_t column) {
+    return !is_passed_over(layout, column) || column == layout->groups;
+}
+
+/* The first label's column, or NO_LABEL, for training on this table. */
 int64_t layout_training_label(const table_layout *layout);
 
 /* Ends a message with the first few names. */

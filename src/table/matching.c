@@ -7,7 +7,7 @@
 
 /* Whether a column may hold features, or the label that the caller did not choose. */
 static bool is_open(const table_layout *layout, int64_t column) {
-    return !is_passed_over(layout, column) && column != layout->chosen_label;
+    return !is_passed_over(layout, column) && !layout->columns[column].chosen;
 }
 
 static int64_t open_columns(const table_layout *layout) {
@@ -15,6 +15,27 @@ static int64_t open_columns(const table_layout *layout) {
     for (int64_t column = 0; column < layout_width(layout); column++)
         count += is_open(layout, column);
     return count;
+}
+
+static void add_label(column_match *match, int64_t column) {
+    match->label = match->labels == 0 ? column : match->label;
+    match->targets[column] = (schema_column){ROLE_LABEL, .first_feature = ++match->labels};
+}
+
+static plssvm_status start_match(pool *pool, const table_layout *layout, column_match *match) {
+    *match = (column_match){TAKE(pool, schema_column, layout_width(layout)), .label = NO_LABEL};
+    TRY(pool->status);
+    for (int64_t column = 0; column < layout_width(layout); column++)
+        if (layout->columns[column].chosen)
+            add_label(match, column);
+    return PLSSVM_OK;
+}
+
+plssvm_status match_training_labels(pool *pool, const table_layout *layout, column_match *match) {
+    TRY(start_match(pool, layout, match));
+    if (match->labels == 0 && layout_training_label(layout) != NO_LABEL)
+        add_label(match, layout_training_label(layout));
+    return PLSSVM_OK;
 }
 
 /* Rows that are to be predicted may well lack the label that training would take. */
@@ -32,9 +53,10 @@ static int64_t label_without_schema(const table_layout *layout, const plssvm_sch
 
 static plssvm_status match_numbers(monitor *monitor, const table_layout *layout,
                                    const plssvm_schema *schema, column_match *match) {
-    match->label = label_without_schema(layout, schema);
+    if (match->labels == 0 && label_without_schema(layout, schema) != NO_LABEL)
+        add_label(match, label_without_schema(layout, schema));
     for (int64_t column = 0; column < layout_width(layout); column++) {
-        if (is_passed_over(layout, column) || column == match->label)
+        if (is_passed_over(layout, column) || match->targets[column].role == ROLE_LABEL)
             continue;
         if (layout->columns[column].type >= TYPE_NOMINAL)
             return FAIL(monitor, PLSSVM_ERROR_DATA,
@@ -55,7 +77,7 @@ static void take(const table_layout *layout, int64_t column, const schema_column
     if (gives_features(wanted))
         match->targets[column] = *wanted;
     if (wanted->role == ROLE_LABEL && layout->chosen_label == LABEL_NOT_CHOSEN)
-        match->label = column;
+        add_label(match, column);
 }
 
 static plssvm_status match_by_name(monitor *monitor, const table_layout *layout,
@@ -73,6 +95,11 @@ static plssvm_status match_by_name(monitor *monitor, const table_layout *layout,
             append_names(monitor, &layout->names);
             return PLSSVM_ERROR_DATA;
         }
+    }
+    if (layout->chosen_label == LABEL_NOT_CHOSEN &&
+        match->labels < schema_count(schema, ROLE_LABEL)) {
+        match->label = NO_LABEL; /* some of several are of no use */
+        match->labels = 0;
     }
     return PLSSVM_OK;
 }
@@ -107,9 +134,7 @@ static plssvm_status match_by_order(monitor *monitor, const table_layout *layout
 
 plssvm_status match_columns(pool *pool, const table_layout *layout, const plssvm_schema *schema,
                             column_match *match) {
-    *match = (column_match){TAKE(pool, schema_column, layout_width(layout)),
-                            larger(layout->chosen_label, NO_LABEL), 0};
-    TRY(pool->status);
+    TRY(start_match(pool, layout, match));
     if (schema_width(schema) == 0)
         return match_numbers(pool->monitor, layout, schema, match);
     match->features = schema->features;

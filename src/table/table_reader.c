@@ -22,10 +22,9 @@ plssvm_status table_reader_start(plssvm_context *context, text_source *source, d
     TRY(format == FORMAT_ARFF ? arff_read_header(source, layout)
                               : csv_read_head(source, options, context->c_locale, layout));
     TRY(csv_start(monitor, layout->separator, &reader->parser));
-    TRY(layout_choose(monitor, layout, options->label, options->ignored));
-    reader->match.label = layout_training_label(layout);
+    TRY(layout_choose(monitor, layout, options));
     reader->pool.monitor = monitor;
-    return reader->infers ? PLSSVM_OK
+    return reader->infers ? match_training_labels(&reader->pool, layout, &reader->match)
                           : match_columns(&reader->pool, layout, reader->schema, &reader->match);
 }
 
@@ -33,8 +32,15 @@ static plssvm_status read_piece(plssvm_context *context, text_source *source, ro
                                 table_reader *reader, cell_table *table) {
     table->marks = reader->marks;
     table->label = reader->match.label;
-    if (table->label != NO_LABEL)
-        table->columns[table->label].verbatim = reader->labels.kind != PLSSVM_LABELS_QUANTITIES;
+    table->targets = reader->match.labels;
+    for (int64_t column = 0; column < layout_width(reader->layout); column++) {
+        const schema_column *target = &reader->match.targets[column];
+        table->columns[column].target =
+            target->role == ROLE_LABEL && table->targets > 0 ? target->first_feature : 0;
+        table->columns[column].verbatim =
+            column == reader->layout->groups || (column == table->label && table->targets == 1 &&
+                                                 reader->labels.kind != PLSSVM_LABELS_QUANTITIES);
+    }
     TRY(reader->infers ? read_all_cells(context, source, &reader->parser, table)
                        : read_cells(source, &reader->parser, context->c_locale, quota, table));
     reader->marks = table->marks;
@@ -45,10 +51,7 @@ static plssvm_status read_piece(plssvm_context *context, text_source *source, ro
 static plssvm_status follow_own_schema(plssvm_context *context, table_reader *reader,
                                        plssvm_dataset *dataset) {
     TRY(infer_schema(&context->monitor, context->c_locale, dataset));
-    reader->pool.monitor = &context->monitor;
     column_match *match = &reader->match;
-    match->targets = TAKE(&reader->pool, schema_column, layout_width(reader->layout));
-    TRY(reader->pool.status);
     for (int64_t column = 0; column < layout_width(reader->layout); column++)
         if (gives_features(&dataset->schema->columns[column]))
             match->targets[column] = dataset->schema->columns[column];
@@ -80,6 +83,8 @@ plssvm_status table_reader_next(plssvm_context *context, text_source *source, ro
     reader->handed_out += dataset->cells->cells.rows;
     reader->labels.c_locale = context->c_locale;
     TRY(read_labels(monitor, &reader->labels, dataset));
+    if (reader->layout->groups >= 0)
+        TRY(read_groups(monitor, context->c_locale, dataset));
     if (reader->infers)
         TRY(follow_own_schema(context, reader, dataset));
     dataset->features = dataset->shortest = reader->match.features;

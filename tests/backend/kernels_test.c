@@ -175,7 +175,7 @@ TEST(one_warning_names_the_remedy_for_data_that_would_make_a_useless_model) {
             continue;
         }
         assert_contains(test->warnings, cases[i].words);
-        assert_contains(test->warnings, "svm-scale");
+        assert_contains(test->warnings, "--scale");
         assert_string_equal(strchr(test->warnings, '\n'), "\n");
     }
 }

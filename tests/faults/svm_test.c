@@ -247,6 +247,53 @@ TEST(tuning_survives_each_failed_allocation) {
                    setting_of(test, make_table(test, 1025, 2, 0, 1), PLSSVM_KERNEL_LINEAR));
 }
 
+static plssvm_status tune_thoroughly(plssvm_context *context, const void *input, double *results) {
+    const setting *setting = input;
+    plssvm_tune_options search = plssvm_tune_defaults();
+    search.thorough = 1;
+    plssvm_tuning *tuning;
+    TRY(plssvm_tune_with(context, setting->data, &setting->options, &search, &tuning));
+    results[0] = tuning->error;
+    results[1] = tuning->importances->scale;
+    plssvm_tuning_free(tuning);
+    return PLSSVM_OK;
+}
+
+TEST(a_thorough_search_survives_each_failed_allocation) {
+    test->options.threads = 1;
+    setting setting = setting_of(test, make_table(test, 8, 2, 0, 1), PLSSVM_KERNEL_MATERN32);
+    setting.options.gamma = 0;
+    assert_ok(plssvm_dataset_set_groups(test->context, setting.data,
+                                        (int64_t[]){0, 1, 0, 1, 0, 1, 0, 1}));
+    starve_setting(test, "a thorough search", tune_thoroughly, setting);
+}
+
+static plssvm_status find_residuals(plssvm_context *context, const void *input, double *results) {
+    const setting *setting = input;
+    return plssvm_residuals(context, setting->data, &setting->options, results);
+}
+
+static plssvm_status find_intervals(plssvm_context *context, const void *input, double *results) {
+    const setting *setting = input;
+    plssvm_error_bars *bars;
+    TRY(plssvm_error_bars_create(context, setting->model, NULL, &bars));
+    const plssvm_status status =
+        plssvm_error_bars_intervals(context, bars, setting->data, 0.5, results);
+    plssvm_error_bars_free(bars);
+    return status;
+}
+
+TEST(several_targets_and_their_error_bars_survive_each_failed_allocation) {
+    test->options.threads = 1;
+    const table rows = make_table(test, ROWS, FEATURES, 0, 1);
+    setting setting = setting_of(test, rows, PLSSVM_KERNEL_RBF);
+    assert_ok(plssvm_dataset_set_targets(test->context, setting.data, FEATURES, rows.values));
+    setting.options.probabilities = 1;
+    starve(test, "several targets", train, &setting);
+    starve(test, "residuals", find_residuals, &setting);
+    starve_setting(test, "intervals", find_intervals, trained(test, setting));
+}
+
 static plssvm_status judge(plssvm_context *context, const void *input, double *results) {
     const setting *setting = input;
     plssvm_metrics *metrics;

@@ -1,6 +1,6 @@
 /* Copies of a row are held out together, and natural repeats apart. */
 #include "backend/training.h"
-#include "selection/copies.h"
+#include "selection/groups.h"
 
 #include <math.h>
 
@@ -22,7 +22,7 @@ static int64_t count_groups(fixture *test, const table *table) {
     const plssvm_train_options options = options_for(table, PLSSVM_KERNEL_RBF, 1, 1);
     train_params params;
     assert_ok(params_create(test->context, dataset, &options, &params));
-    assert_ok(group_copies(&params));
+    assert_ok(find_groups(&params));
     int64_t groups = 0;
     for (int64_t row = 0; row < table->rows; row++)
         groups += params.row_groups[row] == row;

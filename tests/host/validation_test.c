@@ -1,8 +1,8 @@
 /* Cross-validation and probabilities. */
 #include "data/model.h"
 #include "oracle.h"
-#include "selection/copies.h"
 #include "selection/folds.h"
+#include "selection/groups.h"
 #include "selection/sigmoid_fit.h"
 
 #include <math.h>
@@ -78,7 +78,7 @@ TEST(each_fold_gets_its_share_of_each_class) {
     train_params params;
     int visits[100] = {0};
     assert_ok(params_create(test->context, dataset, NULL, &params));
-    assert_ok(group_copies(&params));
+    assert_ok(find_groups(&params));
     assert_ok(for_each_fold(&params, 5, false, count_classes, visits));
     for (int row = 0; row < 100; row++)
         assert_int_equal(visits[row], 1);

@@ -22,13 +22,13 @@ TEST(the_flags_that_svm_tune_prints_give_its_model_and_its_estimate) {
                         formatted(test, "%s\n", flags));
 }
 
-TEST(svm_tune_says_when_a_factor_or_a_sample_stood_in) {
+TEST(svm_tune_says_when_a_factor_stood_in_and_confirms_what_a_sample_gave) {
     const table table = make_table(test, 1500, 2, 0, 1);
     write_table(&table, "data");
     const char *out = run_ok(test, "svm-tune -s 3 -g 1 data");
     assert_contains(out, "rank");
     assert_near(number_after(out, "error = "), 0.01 / 3, 0.0005); /* the noise's variance */
-    assert_contains(run_ok(test, "svm-tune -s 3 -g 1 -m 8 data"), "sample");
+    assert_contains(run_ok(test, "svm-tune -s 3 -g 1 -m 8 data"), "Confirmed by");
 }
 
 TEST(svm_tune_refuses_before_it_searches_and_leaves_no_file) {

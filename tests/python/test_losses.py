@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from plssvm_c import LSSVC, LSSVR, tune
 from scipy import optimize, special
 from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC, LinearSVR
 
@@ -74,6 +75,8 @@ def test_parameters_that_contradict_the_loss_are_refused(blobs, estimator, words
         estimator.fit(*blobs)
 
 
-def test_tuning_refuses_a_loss_that_it_does_not_estimate(blobs):
-    with pytest.raises(ValueError, match="only for the squared loss"):
-        tune(LSSVC(loss="squared_hinge"), *blobs)
+def test_a_search_for_the_squared_hinge_is_made_of_its_trainings(blobs):
+    found = tune(LSSVC(loss="squared_hinge"), *blobs)
+    held_out = cross_val_score(found.estimator, *blobs, cv=10).mean()
+    assert found.folds == 10
+    assert 1 - found.error == pytest.approx(held_out, abs=0.05)
