@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from compare import Bench, bench_from_arguments, markdown_row, print_table, timed
+from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.datasets import load_svmlight_files
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -21,6 +22,7 @@ from tuning import first_number
 
 SETS = "heart pima svmguide1 abalone dna letter shuttle diamonds ijcnn1 a9a reuters-moneyfx"
 REGRESSIONS = {"abalone", "diamonds"}
+Rows = Any  # an array, or a sparse matrix
 GRID_ROWS = 2000
 TREE_FEATURES = 2000  # the trees need dense rows, so they get the most frequent features
 
@@ -32,7 +34,7 @@ def tuned(bench: Bench, files: list[Path], *flags: str) -> tuple[float, float]:
     return seconds, first_number(printed)
 
 
-def searched(regression: bool, rows: Any, labels: Any) -> Pipeline:
+def searched(regression: bool, rows: Rows, labels: NDArray[np.float64]) -> Pipeline:
     """Gamma is a multiple of scikit-learn's "scale"."""
     sample = np.random.default_rng(0).permutation(len(labels))[:GRID_ROWS]
     is_sparse = not isinstance(rows, np.ndarray)

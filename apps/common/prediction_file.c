@@ -117,7 +117,7 @@ static void print_chosen_classes(FILE *stream, const prediction *job, int64_t ro
         while (index < info->classes && info->labels[index] != job->predictions[row])
             index++;
         print_class(stream, &layout, index);
-        for (int64_t i = 0; i < layout.width; i++)
+        for (int64_t i = 0; layout.values && i < layout.width; i++)
             fprintf(stream, csv ? ",%g" : " %g", layout.values[row * layout.width + i]);
         fputc('\n', stream);
     }

@@ -112,11 +112,12 @@ static int choose_linear_ticks(axis *axis, double ticks[MOST_TICKS]) {
         first = floor(axis->low / step);
         steps = fmax(ceil(axis->high / step) - first, 1);
     } while (steps >= MOST_TICKS);
-    for (int i = 0; i <= steps; i++)
+    const int count = (int)steps + 1;
+    for (int i = 0; i < count; i++)
         ticks[i] = (first + i) * step;
     axis->low = first * step;
     axis->high = (first + steps) * step;
-    return (int)steps + 1;
+    return count;
 }
 
 /* Lists round values that span the axis, and widens it to them. Returns how many. */

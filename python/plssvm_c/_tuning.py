@@ -110,7 +110,7 @@ def tune(
     prefix, last, rows = _last_step(best, X, y)
     problem = last._problem(rows, y, sample_weight).holding_out(groups, ordered)
     handle = last._run(problem, "tuning", "tune_with", ctypes.byref(search))
-    found = ctypes.cast(handle, ctypes.POINTER(TuningInfo)).contents
+    found = ctypes.cast(handle._as_parameter_, ctypes.POINTER(TuningInfo)).contents
     params = _chosen(found, last)
     shape = found.gamma_count, found.cost_count
     try:
