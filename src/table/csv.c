@@ -58,6 +58,37 @@ static void end_record(int terminator, void *shared) {
     ((record *)shared)->ended = true;
 }
 
+/* Whether a quote that is not doubled is the last thing in its cell. */
+static bool closes_cell(const char *quote, char separator) {
+    const char *next = quote + 1;
+    while (*next != separator && (*next == ' ' || *next == '\t'))
+        next++;
+    return *next == separator || is_line_end(*next);
+}
+
+plssvm_status csv_check_quotes(const text_source *source, const char *line, int64_t number,
+                               char separator, bool *quoted) {
+    bool continued = *quoted; /* the cell began on an earlier line */
+    bool at_start = !continued;
+    bool stray = false;
+    for (; *line && !is_line_end(*line) && !(stray && continued); line++)
+        if (!*quoted) {
+            *quoted = at_start && *line == '"';
+            at_start = *line == separator || (at_start && (*line == ' ' || *line == '\t'));
+        } else if (*line == '"' && line[1] == '"') {
+            line++;
+        } else if (*line == '"') {
+            *quoted = stray = !closes_cell(line, separator);
+            continued &= *quoted;
+        }
+    return stray
+               ? FAIL(source->monitor, PLSSVM_ERROR_DATA,
+                      "%s: line %" PRId64 ": a cell that begins with a quote has a stray one, and "
+                      "runs on into other lines; quote the whole cell, and double the quotes in it",
+                      source->name, number)
+               : PLSSVM_OK;
+}
+
 static plssvm_status split_lines(text_source *source, struct csv_parser *parser, record *row) {
     const int64_t first_line = source->line;
     for (int64_t bytes = 0;;) {
@@ -69,6 +100,9 @@ static plssvm_status split_lines(text_source *source, struct csv_parser *parser,
         if (csv_parse(parser, begin, whole, take_field, end_record, row) != whole)
             return OUT_OF_MEMORY(source->monitor, csv_get_buffer_size(parser));
         TRY(monitor_status(source->monitor));
+        if (!row->ended || bytes > 0)
+            TRY(csv_check_quotes(source, begin, first_line, row->table->layout->separator,
+                                 &(bool){bytes > 0}));
         /* libcsv ends no record at a blank line. */
         if (row->ended || (bytes == 0 && !memchr(begin, '"', length)))
             return PLSSVM_OK;

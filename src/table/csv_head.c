@@ -195,6 +195,16 @@ static plssvm_status name_columns(const head *job, table_layout *layout) {
     return PLSSVM_OK;
 }
 
+static plssvm_status skip_lines(const head *job, int64_t count) {
+    text_source *source = job->source;
+    for (bool quoted = false; count > 0; count--) {
+        TRY(csv_check_quotes(source, source->window.begin, source->line, job->sample.separator,
+                             &quoted));
+        text_source_skip(source);
+    }
+    return PLSSVM_OK;
+}
+
 static plssvm_status read_head(head *job, table_layout *layout) {
     text_source *source = job->source;
     const csv_sample *sample = &job->sample;
@@ -226,8 +236,7 @@ static plssvm_status read_head(head *job, table_layout *layout) {
     layout->separator = sample->separator;
     layout->named = header == PLSSVM_HEADER_PRESENT;
     find_width(job, layout->named);
-    for (int64_t line = 0; line < (layout->named ? first->lines : first->lines_before); line++)
-        text_source_skip(source);
+    TRY(skip_lines(job, layout->named ? first->lines : first->lines_before));
     return name_columns(job, layout);
 }
 

@@ -220,3 +220,37 @@ TEST(the_first_files_with_a_preparation_still_open) {
     assert_contains(run_ok(test, "svm-scale -r " FIXTURES "birds.range " FIXTURES "birds.csv"),
                     "wren 1:1 3:1 5:0.0307263 \ngreat_tit ");
 }
+
+/* The rows of a table as features, on one line. */
+static const char *features_of(fixture *test, const char *table) {
+    write_text("table", table);
+    return run_ok(test, "svm-train -q -s 3 --scale none table model && "
+                        "sed '1,/^SV/d; /^#/d' model | cut -d ' ' -f 2- | tr '\\n' '|'");
+}
+
+static void assert_refused(fixture *test, const char *table, const char *message) {
+    write_text("table", table);
+    assert_command_fails(test, "svm-train table model", message);
+}
+
+/* Trains a plane that goes through the table's rows. */
+static void fit_plane(fixture *test, const char *table) {
+    write_text("table", table);
+    run_ok(test, "svm-train -q -s 3 -t 0 -c 1e9 -e 1e-12 table model");
+}
+
+static const char *predicted(fixture *test, const char *table) {
+    write_text("new", table);
+    return run_ok(test, "svm-predict -q new model out && awk '{ printf \"%.2f \", $1 }' out");
+}
+
+TEST(a_stray_quote_does_not_swallow_the_next_rows) {
+    assert_refused(test, "x,c,y\n0,p,b\n1,\"Big\" one,a\n2,p,b\n3,\"p\",a\n4,p,b\n",
+                   "line 3: a cell that begins with a quote has a stray one");
+    assert_refused(test, "x,c,y\n0,p,b\n1,\"Big,a\n2,p,b\n3,\"p\",a\n4,p,b\n",
+                   "line 3: a cell that begins with a quote has a stray one");
+    assert_refused(test, "x,\"c\" d,y\n1,p,a\n2,\"p\",b\n3,p,a\n4,p,b\n", "line 1: a cell");
+    assert_string_equal(features_of(test, "c,d,y\n5\" disk,\"a \"\"b\"\"\nc\" ,1\n"
+                                          "\"a \"b\" c\",\"a \"\"b\"\"\nc\",2\n"),
+                        "1:1 3:1 |2:1 3:1 |");
+}
