@@ -15,11 +15,22 @@ typedef enum column_role {
     ROLES
 } column_role;
 
+/* How a column of numbers was written in training. It settles cells such as 1,234 and 01/02/2024
+ * where a new file does not. */
+typedef enum notation_flag {
+    NOTATION_POINT = 1, /* the decimal mark */
+    NOTATION_COMMA = 2,
+    NOTATION_SEMICOLONS = 4, /* between the cells */
+    NOTATION_DAY_FIRST = 8,
+    NOTATION_MONTH_FIRST = 16,
+} notation_flag;
+
 typedef struct schema_column {
     column_role role;
     double fill;           /* the number for an empty cell; NaN if that is an error */
     name_table categories; /* "" is that of empty cells */
     int64_t first_feature; /* its index */
+    unsigned notation;     /* any of its flags */
 } schema_column;
 
 /* Once it is complete it never changes, so data sets and models share it. A schema without columns

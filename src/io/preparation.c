@@ -7,6 +7,10 @@
 static const char *const ROLE_NAMES[ROLES] = {"ignored", "label", "number", "categories",
                                               "contrasts"};
 
+/* In the order of the flags' bits. */
+static const char *const NOTATION_NAMES[] = {"point", "comma", "semicolons", "day_first",
+                                             "month_first"};
+
 void put_schema(token_writer *writer, const plssvm_schema *schema) {
     put_count_line(writer, "features", schema->features);
     put_count_line(writer, "columns", schema_width(schema));
@@ -16,6 +20,9 @@ void put_schema(token_writer *writer, const plssvm_schema *schema) {
         const name_table *categories = &column->categories;
         put_name(writer, schema->names.names[index], ' ');
         put_token(writer, ROLE_NAMES[column->role], gives_features(column) ? ' ' : '\n');
+        for (int bit = 0; column->role == ROLE_NUMBER && bit < LENGTH(NOTATION_NAMES); bit++)
+            if (column->notation & 1U << bit)
+                put_token(writer, NOTATION_NAMES[bit], ' ');
         if (gives_features(column))
             put_number(writer,
                        column->role == ROLE_NUMBER ? column->fill : (double)categories->count,
@@ -36,6 +43,11 @@ static plssvm_status take_column(token_reader *reader, plssvm_schema *schema) {
         if (++column->role == ROLES)
             return token_refuse(reader, "a column's role");
     TRY(token_advance(reader));
+    for (int bit = 0; column->role == ROLE_NUMBER && bit < LENGTH(NOTATION_NAMES); bit++)
+        if (text_equals(reader->token, NOTATION_NAMES[bit])) {
+            column->notation |= 1U << bit;
+            TRY(token_advance(reader));
+        }
     if (column->role <= ROLE_NUMBER)
         return column->role == ROLE_NUMBER ? take_number(reader, &column->fill) : PLSSVM_OK;
     int64_t count = 0;

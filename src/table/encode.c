@@ -48,8 +48,9 @@ static plssvm_status prepare_column(encoder *job, int64_t column) {
     const double absent = absent_cell(table, column);
     column_code *code = &job->codes[column];
     if (job->targets[column].role == ROLE_NUMBER) {
-        TRY(check_points(job->pool.monitor, table, column));
-        TRY(evaluate_words(&job->pool, table, column, job->c_locale, &code->values));
+        unsigned notation = job->targets[column].notation;
+        TRY(check_points(job->pool.monitor, table, column, notation));
+        TRY(evaluate_words_as(&job->pool, table, column, job->c_locale, &notation, &code->values));
         code->implied = isnan(absent);
     } else {
         const int64_t words = table->columns[column].words.count;

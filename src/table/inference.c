@@ -159,6 +159,7 @@ static plssvm_status choose_role(inference *job, int64_t column) {
             TRY(require_numbers(job->pool.monitor, table, column, facts->values, job->rows, true,
                                 job->c_locale));
         chosen->role = ROLE_NUMBER;
+        chosen->notation |= notation_of_marks(table, column, survey->has_fractions);
         chosen->fill = (double)(survey->sum / survey->numbers);
     }
     return PLSSVM_OK;
@@ -259,8 +260,8 @@ static plssvm_status infer(inference *job, plssvm_dataset *dataset) {
     for (int64_t column = 0; column < width; column++) {
         const char *name = layout->names.names[column];
         TRY(schema_add(monitor, schema, name, strlen(name)));
-        TRY(evaluate_words(&job->pool, job->table, column, job->c_locale,
-                           &job->facts[column].values));
+        TRY(evaluate_words_as(&job->pool, job->table, column, job->c_locale,
+                              &schema->columns[column].notation, &job->facts[column].values));
     }
     TRY(visit_cells(job, survey_cell));
     for (int64_t column = 0; column < width; column++)

@@ -100,7 +100,7 @@ static plssvm_status read_numbers(const label_job *job, plssvm_dataset *dataset)
                      "line %" PRId64 ", column '%s': '%.15g'", table->lines[row],
                      name_quote(table->layout->names.names[job->column]).letters, label);
     }
-    return check_points(job->pool.monitor, table, job->column);
+    return check_points(job->pool.monitor, table, job->column, 0);
 }
 
 static plssvm_status drop_unlabelled(monitor *monitor, int64_t labelled, plssvm_dataset *dataset) {

@@ -32,8 +32,9 @@ static inline number_form plain_form(text cell) {
     const char *point = memchr(first, '.', (size_t)(cell.end - first));
     if (!point)
         return FORM_WHOLE;
-    const bool doubtful =
-        cell.end - point == 4 && point > first && point - first <= 3 && *first != '0';
+    const bool doubtful = cell.end - point == 4 && (point[1] | 0x20) != 'e' &&
+                          (point[2] | 0x20) != 'e' && point > first && point - first <= 3 &&
+                          *first != '0';
     return doubtful ? FORM_POINT_OR_THOUSANDS : FORM_POINT;
 }
 

@@ -1,24 +1,44 @@
 #include "table/words.h"
 
-/* A column's own numbers say what its decimal mark is, or else the file's. */
-static decimal_marks marks_for(const cell_table *table, int64_t column) {
-    const decimal_marks own = table->columns[column].marks;
-    return own.point || own.comma ? own : table->marks;
+/* Spreadsheets separate cells by semicolons where their decimal mark is a comma. */
+static bool has_semicolons(const cell_table *table) {
+    return table->layout->separator == ';';
 }
 
-/* Of a number such as 1,234 that was read with a decimal comma. Spreadsheets separate cells by
- * semicolons where their decimal mark is a comma. */
-static double settle_comma(const cell_table *table, int64_t column, const char *word,
-                           double value) {
-    const decimal_marks marks = marks_for(table, column);
-    const bool semicolons = table->layout->separator == ';';
+/* A column's own numbers say what its decimal mark is, or else the file's and those of training.
+ * Points in training say nothing of a file that has changed to semicolons. */
+static decimal_marks marks_for(const cell_table *table, int64_t column, unsigned trained) {
+    decimal_marks marks = table->columns[column].marks;
+    if (marks.point || marks.comma)
+        return marks;
+    marks = table->marks;
+    if (trained & NOTATION_POINT && !marks.comma)
+        marks.point |= !has_semicolons(table) || trained & NOTATION_SEMICOLONS;
+    marks.comma |= (trained & NOTATION_COMMA) != 0;
+    return marks;
+}
+
+unsigned notation_of_marks(const cell_table *table, int64_t column, bool has_fractions) {
+    decimal_marks marks = marks_for(table, column, 0);
+    if (!marks.point && !marks.comma && has_fractions)
+        marks = (decimal_marks){!has_semicolons(table), has_semicolons(table)};
+    return (marks.point ? NOTATION_POINT : 0) | (marks.comma ? NOTATION_COMMA : 0) |
+           (has_semicolons(table) ? NOTATION_SEMICOLONS : 0);
+}
+
+/* Of a number such as 1,234 that was read with a decimal comma. */
+static double settle_comma(const cell_table *table, int64_t column, unsigned trained,
+                           const char *word, double value) {
+    const decimal_marks marks = marks_for(table, column, trained);
+    const bool semicolons = has_semicolons(table);
     if (!marks.point && (marks.comma || semicolons))
         return value;
     return marks.point && !marks.comma && !semicolons && !strchr(word, '%') ? round(1000 * value)
                                                                             : FAULTY_VALUE;
 }
 
-/* Dates whose order is in doubt stay faulty until the column's other dates tell it. */
+/* Dates whose order is in doubt stay faulty until the column's other dates tell it, or else
+ * those of training. */
 typedef struct date_order {
     bool day_first;
     bool month_first;
@@ -26,11 +46,11 @@ typedef struct date_order {
 } date_order;
 
 static double evaluate(const cell_table *table, int64_t column, const char *word, locale_t c_locale,
-                       date_order *order) {
+                       unsigned trained, date_order *order) {
     double value;
     const number_form form = spell_number(text_of(word), c_locale, &value);
     if (form == FORM_COMMA_OR_THOUSANDS)
-        return settle_comma(table, column, word, value);
+        return settle_comma(table, column, trained, word, value);
     if (form != FORM_TEXT)
         return form == FORM_INFINITE ? FAULTY_VALUE : value;
     if (spells_no_number(text_of(word)))
@@ -43,13 +63,16 @@ static double evaluate(const cell_table *table, int64_t column, const char *word
     if (isnan(date.day_first) || isnan(date.month_first) || date.day_first == date.month_first)
         return fmax(date.day_first, date.month_first);
     order->in_doubt = true;
-    if (order->day_first == order->month_first)
+    const bool told = order->day_first || order->month_first;
+    const bool day_first = told ? order->day_first : trained & NOTATION_DAY_FIRST;
+    const bool month_first = told ? order->month_first : trained & NOTATION_MONTH_FIRST;
+    if (day_first == month_first)
         return FAULTY_VALUE;
-    return order->day_first ? date.day_first : date.month_first;
+    return day_first ? date.day_first : date.month_first;
 }
 
-plssvm_status evaluate_words(pool *pool, const cell_table *table, int64_t column, locale_t c_locale,
-                             const double **result) {
+plssvm_status evaluate_words_as(pool *pool, const cell_table *table, int64_t column,
+                                locale_t c_locale, unsigned *notation, const double **result) {
     enum { WORDS_PER_CHECK = 1 << 14 };
     static const double ONLY_MISSING[] = {NAN};
     const name_table *words = &table->columns[column].words;
@@ -62,10 +85,12 @@ plssvm_status evaluate_words(pool *pool, const cell_table *table, int64_t column
     date_order order = {0};
     for (int pass = 0; pass < 1 + order.in_doubt; pass++)
         for (int64_t word = 0; word < words->count; word++) {
-            values[word] = evaluate(table, column, words->names[word], c_locale, &order);
+            values[word] = evaluate(table, column, words->names[word], c_locale, *notation, &order);
             if ((word + 1) % WORDS_PER_CHECK == 0)
                 TRY(monitor_check(pool->monitor));
         }
+    *notation |=
+        (order.day_first ? NOTATION_DAY_FIRST : 0) | (order.month_first ? NOTATION_MONTH_FIRST : 0);
     *result = values;
     return PLSSVM_OK;
 }
@@ -101,10 +126,11 @@ plssvm_status require_numbers(monitor *monitor, const cell_table *table, int64_t
     return PLSSVM_OK;
 }
 
-plssvm_status check_points(monitor *monitor, const cell_table *table, int64_t column) {
+plssvm_status check_points(monitor *monitor, const cell_table *table, int64_t column,
+                           unsigned trained) {
     const place doubtful = table->columns[column].doubtful_point;
-    const decimal_marks marks = marks_for(table, column);
-    return doubtful.line > 0 && marks.comma && !marks.point
+    const decimal_marks marks = marks_for(table, column, trained);
+    return doubtful.line > 0 && !marks.point && (marks.comma || has_semicolons(table))
                ? refuse_cell(monitor, table, column, doubtful, AMBIGUOUS("point"))
                : PLSSVM_OK;
 }

@@ -10,9 +10,18 @@
 #define TEXT_VALUE INFINITY
 #define FAULTY_VALUE (-INFINITY) /* a number or a date that is ambiguous, or not finite */
 
-/* One value for each of a column's words, from MISSING_WORD on. They live in the pool. */
-plssvm_status evaluate_words(pool *pool, const cell_table *table, int64_t column, locale_t c_locale,
-                             const double **values);
+/* One value for each of a column's words, from MISSING_WORD on. They live in the pool. `*notation`
+ * is that of training, or 0, and gains the order of the column's dates. */
+plssvm_status evaluate_words_as(pool *pool, const cell_table *table, int64_t column,
+                                locale_t c_locale, unsigned *notation, const double **values);
+
+static inline plssvm_status evaluate_words(pool *pool, const cell_table *table, int64_t column,
+                                           locale_t c_locale, const double **values) {
+    return evaluate_words_as(pool, table, column, c_locale, &(unsigned){0}, values);
+}
+
+/* The flags of a column's notation, apart from those for dates. */
+unsigned notation_of_marks(const cell_table *table, int64_t column, bool has_fractions);
 
 static inline double cell_value(const double *values, double cell) {
     return isnan(cell) ? values[word_of(cell)] : cell;
@@ -23,8 +32,10 @@ plssvm_status require_numbers(monitor *monitor, const cell_table *table, int64_t
                               const double *values, row_list rows, bool may_lack,
                               locale_t c_locale);
 
-/* Fails if a column of numbers has a point that may separate thousands. */
-plssvm_status check_points(monitor *monitor, const cell_table *table, int64_t column);
+/* Fails if a column of numbers has a point that may separate thousands. `trained` is its
+ * notation in training, or 0. */
+plssvm_status check_points(monitor *monitor, const cell_table *table, int64_t column,
+                           unsigned trained);
 
 /* A cell's name as a category, which may be kept in `buffer`. A number has one spelling, so 1.0 is
  * the category 1. A missing cell's is empty. */

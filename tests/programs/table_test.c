@@ -254,3 +254,32 @@ TEST(a_stray_quote_does_not_swallow_the_next_rows) {
                                           "\"a \"b\" c\",\"a \"\"b\"\"\nc\",2\n"),
                         "1:1 3:1 |2:1 3:1 |");
 }
+
+TEST(a_model_keeps_the_decimal_mark_and_the_order_of_dates) {
+    fit_plane(test, "x\tz\ty\n0,5\t0\t0,5\n2\t0\t2\n1\t1\t1\n");
+    assert_contains(read_text(test, "model"), "# x number comma 1.1");
+    assert_string_equal(predicted(test, "x\tz\n6,500\t0\n"), "6.50 ");
+    assert_string_equal(predicted(test, "x\tz\n6.500\t0.5\n"), "6.50 ");
+    write_text("new", "x\tz\n6.500\t0\n");
+    assert_command_fails(test, "svm-predict new model out", "'6.500': the number is ambiguous");
+
+    fit_plane(test, "x,z,y\n0.5,0,0.5\n2000,0,2000\n1,1,1\n");
+    assert_string_equal(predicted(test, "x,z\n\"1,500\",0\n"), "1500.00 ");
+    write_text("new", "x;z\n6.500;0\n");
+    assert_command_fails(test, "svm-predict new model out", "'6.500': the number is ambiguous");
+    fit_plane(test, "x;z;y\n0.5;0;0.5\n2;0;2\n1;1;1\n");
+    assert_string_equal(predicted(test, "x;z\n6.500;0\n"), "6.50 ");
+
+    fit_plane(test, "d,y\n13/01/2024,13\n20/01/2024,20\n");
+    assert_string_equal(predicted(test, "d\n02/01/2024\n"), "2.00 ");
+    assert_string_equal(predicted(test, "d\n02/01/2024\n01/14/2024\n"), "32.00 14.00 ");
+    fit_plane(test, "d,y\n01/13/2024,13\n01/20/2024,20\n");
+    assert_string_equal(predicted(test, "d\n02/01/2024\n"), "32.00 ");
+}
+
+TEST(a_point_before_three_digits_is_ambiguous_between_semicolons) {
+    assert_refused(test, "x;y\n980;a\n1.020;b\n",
+                   "line 3, column 'x': '1.020': the number is ambiguous");
+    assert_string_equal(features_of(test, "x;y\n1.020;1\n2.5;2\n"), "1:1.02 |1:2.5 |");
+    assert_string_equal(features_of(test, "x;y\n1.2e3;1\n2;2\n"), "1:1200 |1:2 |");
+}
