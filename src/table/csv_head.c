@@ -11,7 +11,8 @@ typedef struct head {
     csv_sample sample;
     int64_t first; /* the record after the titles */
     int64_t width;
-    int64_t shift; /* 1 if the header has no cell above the row names, as R writes it */
+    bool short_header; /* it has one cell less than the rows */
+    int64_t shift;     /* 1 if that is the cell above the row names, as R writes it */
 } head;
 
 typedef enum cell_kind { KIND_MISSING, KIND_NUMBER, KIND_TEXT } cell_kind;
@@ -76,6 +77,22 @@ static int64_t occurrences(const head *job, int64_t column, const char *word) {
     for (int64_t record = job->first + 1; record < job->sample.count; record++)
         count += strcmp(sampled_field(&job->sample, record, column), word) == 0;
     return count;
+}
+
+/* Whether the first cells below the header all differ, and are quoted, text or counts. */
+static bool could_be_row_names(const head *job) {
+    const csv_sample *sample = &job->sample;
+    /* Under one name, 1,5 may be a number. */
+    const bool counts = sample->separator != ',' || sample->records[job->first].fields > 1;
+    for (int64_t record = job->first + 1; record < sample->count; record++) {
+        const char *cell = sampled_field(sample, record, 0);
+        const bool is_count = counts && strspn(cell, "0123456789") == strlen(cell);
+        const bool is_word = spell_number(text_of(cell), job->c_locale, &(double){0}) == FORM_TEXT;
+        if (spells_missing(text_of(cell)) || occurrences(job, 0, cell) > 1 ||
+            !(sample->records[record].begins_quoted || is_count || is_word))
+            return false;
+    }
+    return job->first + 1 < sample->count;
 }
 
 static void weigh_word(const head *job, int64_t column, const char *word, evidence *found) {
@@ -174,12 +191,27 @@ static void find_width(head *job, bool has_header) {
     for (int64_t record = job->first; record < sample->count; record++)
         if (sample->records[record].fields == sample->usual_fields)
             extent = larger(extent, sample->records[record].extent);
-    job->shift = has_header && first->fields == extent - 1;
+    job->short_header = has_header && first->fields == extent - 1;
+    job->shift = job->short_header && could_be_row_names(job);
     job->width = has_header             ? first->extent + job->shift
                  : job->options->schema ? sample->usual_fields
                                         : extent;
     if (has_header && first->fields >= extent)
         job->width = extent;
+}
+
+/* If the rows have one more cell than the header, and it is always empty, either each ends in a
+ * separator, or each begins with its name. */
+static plssvm_status refuse_doubtful_width(const head *job) {
+    const sampled_record *first = &job->sample.records[job->first];
+    if (job->short_header || job->sample.usual_fields != first->fields + 1 ||
+        !could_be_row_names(job))
+        return PLSSVM_OK;
+    return FAIL(job->source->monitor, PLSSVM_ERROR_DATA,
+                "%s: line %" PRId64 " is ambiguous: the rows below have one more cell, so either "
+                "they begin with row names and their last column is empty, or they end in a "
+                "separator; add a separator at the header's start, or at its end",
+                job->source->name, job->source->line + first->lines - 1);
 }
 
 static plssvm_status name_columns(const head *job, table_layout *layout) {
@@ -224,10 +256,11 @@ static plssvm_status read_head(head *job, table_layout *layout) {
     find_width(job, true);
     plssvm_header header = job->options->header;
     if (header == PLSSVM_HEADER_AUTO)
-        header = has_known_names(job, job->first) ||
-                         (job->shift && count_kind(job, job->first, KIND_TEXT) == first->fields)
-                     ? PLSSVM_HEADER_PRESENT
-                     : weigh_evidence(job);
+        header =
+            has_known_names(job, job->first) ||
+                    (job->short_header && count_kind(job, job->first, KIND_TEXT) == first->fields)
+                ? PLSSVM_HEADER_PRESENT
+                : weigh_evidence(job);
     if (header == PLSSVM_HEADER_AUTO)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                     "%s: line %" PRId64 " is ambiguous: it may be a header with numbers for names, "
@@ -236,6 +269,8 @@ static plssvm_status read_head(head *job, table_layout *layout) {
     layout->separator = sample->separator;
     layout->named = header == PLSSVM_HEADER_PRESENT;
     find_width(job, layout->named);
+    if (layout->named)
+        TRY(refuse_doubtful_width(job));
     TRY(skip_lines(job, layout->named ? first->lines : first->lines_before));
     return name_columns(job, layout);
 }

@@ -124,7 +124,8 @@ static plssvm_status split(monitor *monitor, text lines, csv_sample *sample) {
          !monitor_status(monitor);
          line = end) {
         end = next_line(line, lines.end);
-        job.lines++;
+        if (job.lines++ == job.record.lines_before)
+            job.record.begins_quoted = *line == '"';
         if (csv_parse(&parser, line, (size_t)(end - line), take_field, end_record, &job) !=
             (size_t)(end - line))
             (void)OUT_OF_MEMORY(monitor, csv_get_buffer_size(&parser));

@@ -12,6 +12,7 @@ typedef struct sampled_record {
     int64_t extent; /* the fields up to the last that is filled */
     int64_t lines_before;
     int64_t lines; /* up to its end */
+    bool begins_quoted;
 } sampled_record;
 
 enum { SAMPLED_RECORDS = 200 };

@@ -283,3 +283,13 @@ TEST(a_point_before_three_digits_is_ambiguous_between_semicolons) {
     assert_string_equal(features_of(test, "x;y\n1.020;1\n2.5;2\n"), "1:1.02 |1:2.5 |");
     assert_string_equal(features_of(test, "x;y\n1.2e3;1\n2;2\n"), "1:1200 |1:2 |");
 }
+
+TEST(a_spare_cell_in_each_row_is_its_name_only_if_it_could_be) {
+    assert_refused(test, "x,z\n1.5,-1,0\n2.5,3,1\n", "line 2 has 3 cells, and the table has 2");
+    assert_refused(test, "x,z\n1,-1,0\n1,3,1\n", "line 2 has 3 cells, and the table has 2");
+    assert_refused(test, "x\n1,5\n2,5\n", "line 2 has 2 cells, and the table has 1");
+    assert_refused(test, "x,z,y\n\"1\",5,6,\n\"2\",7,8,\n", "line 1 is ambiguous: the rows below");
+    assert_string_equal(features_of(test, "x,y\n9,5,1\n4,7,2\n"), "1:5 |1:7 |");
+    assert_string_equal(features_of(test, "x,y\n\"1\",5,1\n\"1.1\",7,2\n"), "1:5 |1:7 |");
+    assert_string_equal(features_of(test, "x,y\n0.5,1,\n7,2,\n"), "1:0.5 |1:7 |");
+}
