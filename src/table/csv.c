@@ -130,6 +130,9 @@ plssvm_status csv_read_record(text_source *source, struct csv_parser *parser, lo
                     source->name, line, cells, cells == 1 ? "" : "s", width,
                     cells > width ? "; a cell that holds the separator needs quotes" : "");
     }
-    table->cells.rows += row.extent > 0;
+    const bool keeps_empty = table->layout->keeps_empty_rows;
+    if (keeps_empty && width == 1 && row.fields == 0) /* a blank line is then an empty cell */
+        take_field((char[]){""}, 0, &row);
+    table->cells.rows += row.extent > 0 || (keeps_empty && row.fields >= width);
     return PLSSVM_OK;
 }

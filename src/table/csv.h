@@ -18,7 +18,8 @@ text csv_field(void *bytes, size_t length);
 plssvm_status csv_check_quotes(const text_source *source, const char *line, int64_t number,
                                char separator, bool *quoted);
 
-/* Adds the source's next record, unless all its cells are empty. It may take several lines. */
+/* Adds the source's next record, which may take several lines. One whose cells are all empty is
+ * skipped, unless the layout keeps those. */
 plssvm_status csv_read_record(text_source *source, struct csv_parser *parser, locale_t c_locale,
                               cell_table *table);
 

@@ -48,6 +48,22 @@ static bool header_follows(const head *job, int64_t record) {
     return false;
 }
 
+/* Whether a record is as wide as the rows, and holds a category that the schema knows. */
+static bool has_known_category(const head *job, int64_t record) {
+    const plssvm_schema *schema = job->options->schema;
+    if (job->sample.records[record].fields != job->sample.usual_fields)
+        return false;
+    for (int64_t index = 0; index < schema_width(schema); index++) {
+        const name_table *known = &schema->columns[index].categories;
+        for (int64_t column = 0; known->count > 0 && column < job->sample.usual_fields; column++) {
+            const char *cell = sampled_field(&job->sample, record, column);
+            if (*cell && names_find(known, cell, strlen(cell)) >= 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* A spreadsheet gives a title as many separators as the rows have. R's header may have one less. */
 static bool is_title(const head *job, int64_t record) {
     const sampled_record *at = &job->sample.records[record];
@@ -58,7 +74,8 @@ static bool is_title(const head *job, int64_t record) {
         return true;
     const bool begins_filled = *sampled_field(&job->sample, record, 0) != '\0';
     const bool mostly_empty = 2 * at->filled <= usual && (begins_filled || usual > 2);
-    return (at->fields != usual || mostly_empty) && header_follows(job, record);
+    return (at->fields != usual || mostly_empty) && header_follows(job, record) &&
+           !has_known_category(job, record);
 }
 
 /* How the first record's cells compare with those below them. */
@@ -142,7 +159,7 @@ static plssvm_header weigh_evidence(const head *job) {
         return found.numbers_ascend || found.words_over_numbers >= found.numbers
                    ? PLSSVM_HEADER_PRESENT
                    : PLSSVM_HEADER_AUTO;
-    if (found.recurring_words > 0)
+    if (found.recurring_words > 0 || (found.numbers == 0 && has_known_category(job, job->first)))
         return PLSSVM_HEADER_ABSENT;
     if (found.counting == found.numbers &&
         found.counting >= (found.fractions_below ? COUNT_OVER_FRACTIONS : COUNT_OVER_ANY))
@@ -271,7 +288,9 @@ static plssvm_status read_head(head *job, table_layout *layout) {
     find_width(job, layout->named);
     if (layout->named)
         TRY(refuse_doubtful_width(job));
-    TRY(skip_lines(job, layout->named ? first->lines : first->lines_before));
+    layout->keeps_empty_rows = job->options->schema != NULL;
+    if (layout->named || job->first > 0 || !layout->keeps_empty_rows)
+        TRY(skip_lines(job, layout->named ? first->lines : first->lines_before));
     return name_columns(job, layout);
 }
 

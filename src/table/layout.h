@@ -24,9 +24,10 @@ enum { NO_LABEL = -1, LABEL_NOT_CHOSEN = -2 };
 /* It does not change once the rows begin, so all the pieces of a file share it. */
 typedef struct table_layout {
     data_format format;
-    char separator;     /* of CSV */
-    bool named;         /* otherwise the names are the columns' numbers */
-    bool has_row_names; /* the first column holds what R or pandas call the rows */
+    char separator;        /* of CSV */
+    bool keeps_empty_rows; /* so that predictions stay in line with the rows */
+    bool named;            /* otherwise the names are the columns' numbers */
+    bool has_row_names;    /* the first column holds what R or pandas call the rows */
     name_table names;
     layout_column *columns;
     int64_t capacity;

@@ -293,3 +293,15 @@ TEST(a_spare_cell_in_each_row_is_its_name_only_if_it_could_be) {
     assert_string_equal(features_of(test, "x,y\n\"1\",5,1\n\"1.1\",7,2\n"), "1:5 |1:7 |");
     assert_string_equal(features_of(test, "x,y\n0.5,1,\n7,2,\n"), "1:0.5 |1:7 |");
 }
+
+TEST(every_row_of_a_new_table_gets_a_prediction) {
+    fit_plane(test, "a,p,1\nb,p,2\na,q,11\nb,q,12\n");
+    assert_string_equal(predicted(test, "a,p\nb,q\nb,q\n"), "1.00 12.00 12.00 ");
+    assert_string_equal(predicted(test, "a,\nb,q\nb,q\n"), "6.00 12.00 12.00 ");
+    assert_string_equal(predicted(test, "c,d\nb,q\nb,q\n"), "12.00 12.00 ");
+    fit_plane(test, "x,z,y\n1,0,1\n5,0,5\n3,1,3\n");
+    assert_string_equal(predicted(test, "x,z\n1,0\n,\n\n5,0\n"), "1.00 3.00 5.00 ");
+    assert_string_equal(predicted(test, ",\n1,0\n"), "3.00 1.00 ");
+    fit_plane(test, "x,y\n1,1\n5,5\n");
+    assert_string_equal(predicted(test, "x\r\n1\r\n\r\n\"\"\r\n5\r\n"), "1.00 3.00 3.00 5.00 ");
+}
