@@ -164,6 +164,9 @@ static plssvm_header weigh_evidence(const head *job) {
     if (found.counting == found.numbers &&
         found.counting >= (found.fractions_below ? COUNT_OVER_FRACTIONS : COUNT_OVER_ANY))
         return PLSSVM_HEADER_PRESENT;
+    if (found.counting == found.numbers && found.counting >= COUNT_OVER_FRACTIONS &&
+        !*sampled_field(&job->sample, job->first, 0) && could_be_row_names(job))
+        return PLSSVM_HEADER_PRESENT; /* pandas leaves the cell above its index empty */
     if (found.numbers > 0)
         return found.unique_words > 0 && found.numbers_ascend && !schema ? PLSSVM_HEADER_AUTO
                                                                          : PLSSVM_HEADER_ABSENT;

@@ -305,3 +305,8 @@ TEST(every_row_of_a_new_table_gets_a_prediction) {
     fit_plane(test, "x,y\n1,1\n5,5\n");
     assert_string_equal(predicted(test, "x\r\n1\r\n\r\n\"\"\r\n5\r\n"), "1.00 3.00 3.00 5.00 ");
 }
+
+TEST(the_numbers_that_pandas_gives_to_columns_are_a_header_above_its_index) {
+    assert_string_equal(features_of(test, ",0,1,2\n0,5,6,1\n1,7,8,2\n"), "1:5 2:6 |1:7 2:8 |");
+    assert_string_equal(features_of(test, ",0,1\n4,6,1\n4,8,2\n"), "1:4 |1:4 2:6 |1:4 2:8 |");
+}
