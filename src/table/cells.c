@@ -83,7 +83,8 @@ plssvm_status cells_add_text(monitor *monitor, cell_table *table, int64_t index,
     else
         form = spell_number(cell, c_locale, &value);
     note_form(table, column, form, cell);
-    if (form >= FORM_WHOLE && form != FORM_COMMA_OR_THOUSANDS && !column->verbatim) {
+    if (form >= FORM_WHOLE && form != FORM_COMMA_OR_THOUSANDS && !column->verbatim &&
+        !has_spare_zero(cell)) {
         if (value != 0)
             cells_add(table, index, value);
         return PLSSVM_OK;

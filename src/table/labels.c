@@ -38,6 +38,25 @@ static bool has_leading_zero(const name_table *words) {
     return false;
 }
 
+/* Whether a few classes would be lost or changed as numbers: None, $100, 100% or a date. */
+static bool are_names_like_numbers(const label_job *job, const column_survey *survey) {
+    enum { ROWS_PER_CLASS = 10 };
+    const int64_t classes = job->words->count;
+    if (survey->texts > 0 || classes > MAX_CLASSES ||
+        classes > larger(FEW_NUMBERS, survey->numbers / ROWS_PER_CLASS))
+        return false;
+    for (int64_t word = 0; word < classes; word++) {
+        const text name = text_of(job->words->names[word]);
+        double number;
+        if (isnan(job->values[word])
+                ? !survey->has_fractions && text_equals_in_any_case(name, "none")
+                : number_read(name.begin, name.end, job->reading->c_locale, &number) ==
+                      NOT_A_NUMBER)
+            return true;
+    }
+    return false;
+}
+
 static bool are_text(const label_job *job) {
     const cell_table *table = job->table;
     const plssvm_label_kind kind = job->reading->kind;
@@ -51,6 +70,7 @@ static bool are_text(const label_job *job) {
     if (kind == PLSSVM_LABELS_QUANTITIES)
         return survey.numbers == 0 && survey.texts > 0;
     return is_text_column(table, job->column, job->values, &survey) ||
+           are_names_like_numbers(job, &survey) ||
            (survey.texts == 0 && !survey.has_fractions && job->words->count <= MAX_CLASSES &&
             has_leading_zero(job->words));
 }

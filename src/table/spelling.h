@@ -38,6 +38,15 @@ static inline number_form plain_form(text cell) {
     return doubtful ? FORM_POINT_OR_THOUSANDS : FORM_POINT;
 }
 
+/* Whether a short number has a fraction with a spare zero. As a category, 1.10 is not 1.1. */
+static inline bool has_spare_zero(text cell) {
+    enum { LONGEST = 5 }; /* so that a column of measurements has few such words */
+    if (text_length(cell) > LONGEST || text_is_empty(cell) || cell.end[-1] != '0')
+        return false;
+    const char *point = memchr(cell.begin, '.', text_length(cell));
+    return point && point + 1 + strspn(point + 1, "0") < cell.end;
+}
+
 /* A date is its days since the start of 1970, or NaN. 01/02/2024 has one for each order. */
 typedef struct date_readings {
     double day_first;

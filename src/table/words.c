@@ -142,7 +142,7 @@ const char *category_name(const cell_table *table, int64_t column, double cell, 
             return "";
         const char *word = table->columns[column].words.names[word_of(cell)];
         const number_form form = spell_number(text_of(word), c_locale, &cell);
-        if (form < FORM_WHOLE || form == FORM_COMMA_OR_THOUSANDS ||
+        if (form < FORM_WHOLE || form == FORM_COMMA_OR_THOUSANDS || has_spare_zero(text_of(word)) ||
             (table->layout->format == FORMAT_ARFF && strspn(word, "-.0123456789") < strlen(word)))
             return word;
     }

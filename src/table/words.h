@@ -38,7 +38,7 @@ plssvm_status check_points(monitor *monitor, const cell_table *table, int64_t co
                            unsigned trained);
 
 /* A cell's name as a category, which may be kept in `buffer`. A number has one spelling, so 1.0 is
- * the category 1. A missing cell's is empty. */
+ * the category 1, but 1.10 stays as it is. A missing cell's is empty. */
 const char *category_name(const cell_table *table, int64_t column, double cell, locale_t c_locale,
                           char buffer[NUMBER_SIZE + 1]);
 

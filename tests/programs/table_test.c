@@ -310,3 +310,22 @@ TEST(the_numbers_that_pandas_gives_to_columns_are_a_header_above_its_index) {
     assert_string_equal(features_of(test, ",0,1,2\n0,5,6,1\n1,7,8,2\n"), "1:5 2:6 |1:7 2:8 |");
     assert_string_equal(features_of(test, ",0,1\n4,6,1\n4,8,2\n"), "1:4 |1:4 2:6 |1:4 2:8 |");
 }
+
+TEST(classes_that_look_like_numbers_come_back_as_typed) {
+    static const char *const classes[] = {"None\n1\n2\n", "$100\n$200\n$50\n", "100%\n50%\n0%\n",
+                                          "2024-01-13\n2024-02-01\n01/02/2024\n"};
+    for (int i = 0; i < LENGTH(classes); i++) {
+        write_text("classes", classes[i]);
+        assert_string_equal(run_ok(test,
+                                   "(echo x,y; awk '{ print NR \",\" $0 }' classes) >table && "
+                                   "svm-train -q -g 9 table model && svm-predict -q table model -"),
+                            classes[i]);
+    }
+    assert_string_equal(features_of(test, "x,y\n1,$100\n2,None\n3,$200\n"), "1:1 |1:3 |");
+}
+
+TEST(the_categories_1_1_and_1_10_stay_apart) {
+    fit_plane(test, "v,y\n1.1,1\n1.10,2\nbeta,3\nbeta,3\nbeta,3\n1.1,1\n");
+    assert_string_equal(predicted(test, "v\n1.10\n1.1\nbeta\n"), "2.00 1.00 3.00 ");
+    assert_string_equal(features_of(test, "x,y\n1.10,1\n1.1,2\n"), "1:1.1 |1:1.1 |");
+}
