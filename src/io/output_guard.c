@@ -8,6 +8,7 @@
 #include "table/csv_sample.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum { WINDOW_BYTES = 1 << 16 };
 
@@ -30,7 +31,8 @@ static bool begins_row(text first, locale_t c_locale) {
 /* Whether lines begin as a file of ours does that may hold commas. */
 static bool is_result(text lines) {
     static const char *const beginnings[] = {"{",
-                                             "<",
+                                             "<!DOCTYPE html>",
+                                             "<svg ",
                                              "svm_type ",
                                              "plssvm_network ",
                                              "labels ",
@@ -44,10 +46,71 @@ static bool is_result(text lines) {
            strncmp(lines.begin, "prediction\n", strlen("prediction\n")) == 0;
 }
 
+static text line_at(char *begin) {
+    return (text){begin, begin + strcspn(begin, "\r\n")};
+}
+
+static bool recurs(text line, text lines) {
+    for (char *other = lines.begin; other < lines.end; other = next_line(other, lines.end))
+        if (other != line.begin && strncmp(other, line.begin, text_length(line)) == 0 &&
+            is_line_end(other[text_length(line)]))
+            return true;
+    return false;
+}
+
+/* Predictions of classes such as `Smith, John` look like a table. But most of their lines recur,
+ * even the first, and their commas are those of prose, or are not in every line. */
+static bool is_list_of_classes(text lines) {
+    enum { LOOKED_AT = 200 };
+    int count = 0;
+    int recurring = 0;
+    int with_commas = 0;
+    bool prose = true;
+    for (char *begin = lines.begin; begin < lines.end && count < LOOKED_AT;
+         begin = next_line(begin, lines.end)) {
+        const text line = line_at(begin);
+        if (text_is_empty(line) || begin + strcspn(begin, "\t;|\r\n") < line.end)
+            return false;
+        count++;
+        recurring += recurs(line, lines);
+        with_commas += memchr(begin, ',', text_length(line)) != NULL;
+        for (const char *cursor = begin; cursor < line.end; cursor++)
+            prose &= *cursor != ',' || (cursor[1] == ' ' && !is_digit(cursor[2]));
+    }
+    return 2 * recurring > count && recurs(line_at(lines.begin), lines) &&
+           (prose || with_commas < count);
+}
+
+/* Whether a name stands above lines that each hold a number, or none. */
+static bool is_column_of_numbers(text lines, locale_t c_locale) {
+    int numbers = 0;
+    for (char *begin = lines.begin; begin < lines.end; begin = next_line(begin, lines.end)) {
+        const text line = line_at(begin);
+        const bool is_number = spell_number(line, c_locale, &(double){0}) != FORM_TEXT;
+        if (begin == lines.begin ? is_number || recurs(line, lines)
+                                 : !is_number && !spells_missing(line))
+            return false;
+        numbers += is_number;
+    }
+    return numbers > 0;
+}
+
+/* Predictions in a file named .csv have our header, so other lines there are data. */
+static bool is_table(const text_source *source, locale_t c_locale) {
+    const text lines = source->window;
+    const char *ending = strrchr(source->name, '.');
+    if (text_is_empty(lines) || is_result(lines))
+        return false;
+    if (ending && strcasecmp(ending, ".csv") == 0)
+        return next_line(lines.begin, lines.end) < lines.end;
+    return looks_like_table(lines, false, c_locale) ? !is_list_of_classes(lines)
+                                                    : is_column_of_numbers(lines, c_locale);
+}
+
 /* A model's vectors look like rows, so the search ends with its header. */
 static plssvm_status find_data(text_source *source, locale_t c_locale, bool *found) {
     TRY(text_source_fill(source));
-    *found = !is_result(source->window) && looks_like_table(source->window, false, c_locale);
+    *found = is_table(source, c_locale);
     if (*found)
         return PLSSVM_OK;
     bool has_model_type = false;

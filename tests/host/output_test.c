@@ -183,6 +183,10 @@ TEST(a_data_file_is_spared_in_any_spelling) {
         "1,2 1:nan\n",
         "% iris\n\n@RELATION iris\n",
         "@attribute a real\n@data\n1\n",
+        "<5,y\n1,a\n2,b\n",
+        "mass\n1.5\nNA\n2\n",
+        "a,p\na,p\nb,q\nb,q\n",
+        "name, city\nAnn, Rome\nAnn, Rome\n",
         late_entry,
     };
     for (int i = 0; i < LENGTH(spellings); i++) {
@@ -193,6 +197,9 @@ TEST(a_data_file_is_spared_in_any_spelling) {
         assert_fails(plssvm_output_spare_data(test->context, "packed"), PLSSVM_ERROR_DATA,
                      "packed is a data file");
     }
+    write_text("colours.csv", "colour\nred\nblue\n");
+    assert_fails(plssvm_output_spare_data(test->context, "colours.csv"), PLSSVM_ERROR_DATA,
+                 "is a data file");
     write_text("packed", "BZh91AY&SY");
     assert_fails(plssvm_output_spare_data(test->context, "packed"), PLSSVM_ERROR_DATA,
                  "packed cannot be read as text, and may be a data file");
@@ -210,6 +217,10 @@ TEST(results_are_not_taken_for_data) {
         "{\n \"name\": \"run at 12:30 today\"\n}\n",
         "name,report,backend,device,workload,kernel\nrun 12:30,a,openmp,CPU,form,rbf\n",
         "prediction\n\"a, b\"\n",
+        "Smith, John\nDoe, Jane\nSmith, John\n",
+        "a,b\nc\na,b\n",
+        "None\n1\nNone\n",
+        "<=50K\n>50K\n",
     };
     for (int i = 0; i < LENGTH(results); i++) {
         write_text("plain", results[i]);
