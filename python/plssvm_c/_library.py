@@ -152,6 +152,8 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "reader_open_bytes", c_int32, [pointer, c_char_p, c_size_t, pointer, pointer]
     yield "model_schema", pointer, [pointer]
     yield "schema_columns", c_int64, [pointer]
+    yield "schema_name", c_char_p, [pointer, c_int64]
+    yield "schema_features", c_int64, [pointer, c_int64]
     yield "reader_next", c_int32, 3 * [pointer]
     yield "reader_met_index_zero", c_bool, [pointer]
     yield "reader_free", None, [pointer]

@@ -11,30 +11,65 @@ from ._context import Context, Handle, defaults
 from ._library import HEADER_ABSENT, HEADER_PRESENT, ReaderOptions, library
 
 
+def _spell(cell: object) -> object:
+    """A cell as the library cannot misread it, whichever decimal mark training had."""
+    if isinstance(cell, (bool, np.bool_)):
+        return int(cell)  # which also matches the categories TRUE and FALSE
+    if not isinstance(cell, (float, np.floating)):
+        return cell
+    text = str(cell).removesuffix(".0")
+    return text + "e0" if text[-4:-3] == "." else text  # 6.125 might be 6125
+
+
+def _columns(schema: int) -> dict[str, bool]:
+    """The names of a model's columns, and whether each gives features."""
+    return {
+        library.plssvm_schema_name(schema, column).decode(errors="surrogateescape"): (
+            library.plssvm_schema_features(schema, column) > 0
+        )
+        for column in range(library.plssvm_schema_columns(schema))
+    }
+
+
 class Table:
     """Columns are matched by name if they have names, and otherwise by their order."""
 
     def __init__(self, X: ArrayLike) -> None:
-        cells = np.asarray(X, dtype=object)
-        if cells.ndim != 2:
-            raise ValueError(f"X must have rows and columns, and its shape is {cells.shape}")
-        self.shape = cells.shape
-        names = list(getattr(X, "columns", []))
-        self._named = bool(names) and all(isinstance(name, str) for name in names)
-        text = io.StringIO()
-        writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-        if self._named:
-            writer.writerow(["", *names])
-        # Each row begins with its number, since one with only empty cells would be skipped.
-        writer.writerows([number, *row] for number, row in enumerate(cells))
-        self._bytes = text.getvalue().encode(errors="surrogateescape")
+        self._cells = np.asarray(X, dtype=object)
+        self.shape = self._cells.shape
+        if len(self.shape) != 2:
+            raise ValueError(f"X must have rows and columns, and its shape is {self.shape}")
+        self._names = list(getattr(X, "columns", []))
+
+    def _match(self, columns: dict[str, bool]) -> tuple[list[str], list[bool]]:
+        """The header, if there is to be one, and for each column whether the model may use it."""
+        names = [str(name) for name in self._names]
+        needed = {name for name, used in columns.items() if used}
+        numbered = list(columns) == [str(number + 1) for number in range(len(columns))]
+        # Numbers are names only if the model knows some of them.
+        if needed.isdisjoint(names) and not all(isinstance(name, str) for name in self._names):
+            names = []
+        if names and not numbered and needed.issubset(names):
+            return names, [name in needed for name in names]
+        if not names and self.shape[1] == len(columns):
+            return names, list(columns.values())
+        return names, [True] * self.shape[1]
 
     def read(self, context: Context, model: Handle) -> Handle:
         options = defaults(ReaderOptions, "reader")
         options.schema = library.plssvm_model_schema(model)
-        options.header = HEADER_PRESENT if self._named else HEADER_ABSENT
-        options.ignored = None if self._named else b"1"
-        options.label = b"none" if self._named else None
-        arguments = self._bytes, len(self._bytes), ctypes.byref(options)
-        reader = context.make("reader", "reader_open_bytes", *arguments)
+        names, used = self._match(_columns(options.schema))
+        text = io.StringIO()
+        writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+        if names:
+            writer.writerow(["", *names])
+        # Each row begins with its number, so that it has a separator and a filled cell. Columns
+        # that are not used stay empty, since their numbers would speak for a decimal mark.
+        cells = np.where(used, self._cells, None)
+        writer.writerows([number, *map(_spell, row)] for number, row in enumerate(cells))
+        data = text.getvalue().encode(errors="surrogateescape")
+        options.header = HEADER_PRESENT if names else HEADER_ABSENT
+        options.ignored = None if names else b"1"
+        options.label = b"none" if names else None
+        reader = context.make("reader", "reader_open_bytes", data, len(data), ctypes.byref(options))
         return context.make("dataset", "reader_next", reader)

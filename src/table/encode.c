@@ -32,11 +32,31 @@ typedef struct encoder {
     pool pool;
 } encoder;
 
+/* R and spreadsheets write TRUE where pandas writes True. Returns the category, or -1. */
+static int64_t find_truth_value(const name_table *categories, const char *name) {
+    static const char *const spellings[2][3] = {{"FALSE", "False", "false"},
+                                                {"TRUE", "True", "true"}};
+    for (int truth = 0; truth < LENGTH(spellings); truth++) {
+        if (strcmp(name, truth ? "1" : "0") != 0 &&
+            !text_equals_in_any_case(text_of(name), spellings[truth][2]))
+            continue;
+        for (int i = 0; i < LENGTH(spellings[truth]); i++) {
+            const char *spelling = spellings[truth][i];
+            const int64_t category = names_find(categories, spelling, strlen(spelling));
+            if (category >= 0)
+                return category;
+        }
+    }
+    return -1;
+}
+
 static int32_t feature_of_category(const encoder *job, int64_t column, double cell) {
     const schema_column *target = &job->targets[column];
     char buffer[NUMBER_SIZE + 1];
     const char *name = category_name(job->table, column, cell, job->c_locale, buffer);
-    const int64_t category = names_find(&target->categories, name, strlen(name));
+    int64_t category = names_find(&target->categories, name, strlen(name));
+    if (category < 0)
+        category = find_truth_value(&target->categories, name);
     const int64_t skipped = target->role == ROLE_CONTRAST;
     return category < 0         ? UNKNOWN
            : category < skipped ? NO_FEATURE

@@ -1,6 +1,7 @@
 """Tables and stored scalings, against scikit-learn's own preparation."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -97,3 +98,43 @@ def test_each_fold_fits_its_own_scaling(program):
 def test_the_chi_squared_kernel_takes_values_below_the_training_range():
     fitted = LSSVC(kernel="chi2", scale="range").fit([[-1.0], [0], [5], [6]], [0, 0, 1, 1])
     assert_array_equal(fitted.predict([[-50], [7]]), [0, 1])
+
+
+@pytest.fixture
+def plane(program):
+    def fit(table):
+        Path("table").write_text(table)
+        program("svm-train", "-s", "3", "-t", "0", "-c", "1e9", "-e", "1e-12", "table", "model")
+        return LSSVR.load("model")
+
+    return fit
+
+
+def test_truth_values_match_categories_and_numbers(plane):
+    words = plane("x,y\nTRUE,5\nFALSE,1\nTRUE,5\n")
+    assert_allclose(words.predict(pd.read_csv("table")), [5, 1, 5], atol=1e-4)
+    assert_allclose(words.predict([["True"], ["False"]]), [5, 1], atol=1e-4)
+    numbers = plane("x,y\n1,5\n0,1\n")
+    assert_allclose(numbers.predict(np.array([[True], [False]])), [5, 1], atol=1e-4)
+
+
+def test_whole_numbers_name_columns_if_the_model_knows_them(plane):
+    model = plane(",0,1,2\n0,0,0,0\n1,1,0,1\n2,0,1,10\n")
+    assert_allclose(model.predict(pd.DataFrame({1: [3], 0: [2]})), [32], atol=1e-4)
+    model = plane("a,b,y\n0,0,0\n1,0,1\n0,1,10\n")
+    assert_allclose(model.predict(pd.DataFrame([[2, 3]])), [32], atol=1e-4)
+
+
+def test_a_frames_numbers_do_not_depend_on_a_decimal_mark(plane):
+    model = plane("x;y\n0,5;0,5\n2;2\n")
+    assert_allclose(model.predict([[6.125]]), [6.125], atol=1e-4)
+    assert_allclose(model.predict(pd.DataFrame({"x": ["1,250"], "z": [0.5]})), [1.25], atol=1e-4)
+    model = plane("x,y\n0.5,0.5\n2,2\n")
+    assert_allclose(model.predict(pd.DataFrame({"x": [6.125], "z": ["0,5"]})), [6.125], atol=1e-4)
+
+
+def test_a_frame_with_times_of_day_is_a_table(plane):
+    model = plane("t,y\n1/13/2024 0:00,13\n1/20/2024 0:00,20\n")
+    assert_allclose(model.predict([["1/2/2024 12:00"]]), [2.5], atol=1e-4)
+    model = plane("t,y\nat 10:30 or 11:30 sharp,1\nlate,2\nlate,2\n")
+    assert_allclose(model.predict([["at 10:30 or 11:30 sharp"]] * 2), [1, 1], atol=1e-4)
