@@ -51,11 +51,15 @@ static plssvm_status check_options(monitor *monitor, const plssvm_reader_options
 }
 
 /* Steps past a title and comments, unless the file is CSV. */
-static plssvm_status find_format(text_source *source, const plssvm_schema *schema,
+static plssvm_status find_format(text_source *source, const plssvm_reader_options *options,
                                  locale_t c_locale, data_format *format) {
     TRY(text_source_fill(source));
     *format = FORMAT_CSV;
-    if (looks_like_table(source->window, schema_feature_columns(schema) == 1, c_locale))
+    const table_hints hints = {
+        .expected = (options->label && strcmp(options->label, "none") != 0) || options->ignored ||
+                    options->header != PLSSVM_HEADER_AUTO || schema_width(options->schema) > 0,
+        .one_column = schema_feature_columns(options->schema) == 1};
+    if (looks_like_table(source->window, hints, c_locale))
         return PLSSVM_OK;
     TRY(skip_title(source, c_locale, 2));
     bool is_arff;
@@ -88,7 +92,7 @@ static plssvm_status start(plssvm_context *context, const char *path, text bytes
                                       bytes.end - bytes.begin, source));
     source->file.prompt = options.prompt;
     data_format format;
-    TRY(find_format(source, options.schema, context->c_locale, &format));
+    TRY(find_format(source, &options, context->c_locale, &format));
     if (format != FORMAT_LIBSVM)
         return table_reader_start(context, source, format, &options, &reader->cells);
     if (options.label || options.ignored)

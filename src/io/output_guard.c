@@ -103,8 +103,9 @@ static bool is_table(const text_source *source, locale_t c_locale) {
         return false;
     if (ending && strcasecmp(ending, ".csv") == 0)
         return next_line(lines.begin, lines.end) < lines.end;
-    return looks_like_table(lines, false, c_locale) ? !is_list_of_classes(lines)
-                                                    : is_column_of_numbers(lines, c_locale);
+    return looks_like_table(lines, (table_hints){0}, c_locale)
+               ? !is_list_of_classes(lines)
+               : is_column_of_numbers(lines, c_locale);
 }
 
 /* A model's vectors look like rows, so the search ends with its header. */

@@ -20,12 +20,20 @@ static bool is_entry(text token, locale_t c_locale) {
             !memchr(value.begin, ',', text_length(value)));
 }
 
+static bool is_date(text token, locale_t c_locale) {
+    char cell[sizeof "31-Dec-2024"] = "";
+    if (text_length(token) >= sizeof cell)
+        return false;
+    memcpy(cell, token.begin, text_length(token));
+    const date_readings date = spell_date(cell, c_locale);
+    return !isnan(date.day_first) || !isnan(date.month_first);
+}
+
 /* Whether most of its first tokens are entries, apart from a label that is no date. */
 static bool is_libsvm_row(text first, locale_t c_locale) {
     enum { LOOKED_AT = 8 };
     int entries = is_entry(first, c_locale);
-    if (!entries && !text_holds_letter(first) &&
-        memchr(first.begin + 1, '-', text_length(first) - 1))
+    if (!entries && is_date(first, c_locale))
         return false;
     int tokens = entries;
     for (text token = token_next(skip_query_id(first.end));
@@ -42,11 +50,36 @@ static bool has_cells(const char *line, text first) {
     return separator < first.end || !text_is_empty(token_next(first.end));
 }
 
-bool looks_like_table(text lines, bool one_column, locale_t c_locale) {
+/* Whether each colon of a line is in a time of day, such as 8:30. Sets `*padded` if there is one
+ * such as 08:30 or 8:05, since an entry's numbers do not begin with a zero. */
+static bool has_only_times(const char *line, bool *padded) {
+    for (const char *colon = line; *(colon += strcspn(colon, ":\r\n")) == ':'; colon++) {
+        const char *hour = colon;
+        while (hour > line && is_digit(hour[-1]))
+            hour--;
+        if (colon == hour || colon - hour > 2 || strspn(colon + 1, "0123456789") != 2 ||
+            colon[1] > '5' || colon[3] == '.')
+            return false;
+        *padded |= (colon - hour == 2 && *hour == '0') || colon[1] == '0';
+    }
+    return true;
+}
+
+/* Whether a line that could be LIBSVM's could be a table's too. */
+static bool could_be_cells(const char *line, table_hints hints, bool *padded) {
+    const bool separated = !is_line_end(line[strcspn(line, "\t;,|\r\n")]);
+    return (separated || hints.one_column) &&
+           ((hints.expected && *line == '"') || has_only_times(line, padded));
+}
+
+bool looks_like_table(text lines, table_hints hints, locale_t c_locale) {
     enum { LOOKED_AT = 20 };
+    const bool one_column = hints.one_column;
     int cells = 0;
     int numbers = 0; /* a line such as 1,5 may be a label with a decimal comma */
     int rows = 0;
+    int doubtful = 0; /* of those rows */
+    bool padded = false;
     for (char *line = lines.begin; line < lines.end && cells + numbers + rows < LOOKED_AT;
          line = next_line(line, lines.end)) {
         const text first = token_next(line);
@@ -54,15 +87,19 @@ bool looks_like_table(text lines, bool one_column, locale_t c_locale) {
             return false;
         if (text_is_empty(first) || *first.begin == '%')
             continue;
-        if (is_libsvm_row(first, c_locale))
+        if (is_libsvm_row(first, c_locale)) {
             rows++;
-        else if (memchr(first.begin, ',', text_length(first)) &&
-                 text_is_empty(token_next(first.end)) &&
-                 number_read(first.begin, first.end, c_locale, &(double){0}) != NOT_A_NUMBER)
+            doubtful += could_be_cells(line, hints, &padded);
+        } else if (memchr(first.begin, ',', text_length(first)) &&
+                   text_is_empty(token_next(first.end)) &&
+                   number_read(first.begin, first.end, c_locale, &(double){0}) != NOT_A_NUMBER) {
             numbers++;
-        else
+        } else {
             cells += one_column || has_cells(line, first);
+        }
     }
+    if (rows > 0 && doubtful == rows && (hints.expected || padded || (cells > 0 && !one_column)))
+        return true;
     return rows == 0 ? cells + numbers > 0 : cells > rows && !one_column;
 }
 

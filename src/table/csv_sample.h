@@ -32,9 +32,14 @@ typedef struct csv_sample {
     int64_t capacities[2];
 } csv_sample;
 
-/* Whether these lines are those of a table, and not of a LIBSVM or ARFF file. Only a table that is
- * known to have `one_column` needs no separator. */
-bool looks_like_table(text lines, bool one_column, locale_t c_locale);
+/* What the caller knows before the file is read. */
+typedef struct table_hints {
+    bool expected;   /* an option or a model speaks of columns */
+    bool one_column; /* only then does a table need no separator */
+} table_hints;
+
+/* Whether these lines are those of a table, and not of a LIBSVM or ARFF file. */
+bool looks_like_table(text lines, table_hints hints, locale_t c_locale);
 
 /* Fills a sample that starts from {0}. Free it after a failure too. */
 plssvm_status csv_sample_take(monitor *monitor, text lines, csv_sample *sample);

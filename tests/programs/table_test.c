@@ -329,3 +329,21 @@ TEST(the_categories_1_1_and_1_10_stay_apart) {
     assert_string_equal(predicted(test, "v\n1.10\n1.1\nbeta\n"), "2.00 1.00 3.00 ");
     assert_string_equal(features_of(test, "x,y\n1.10,1\n1.1,2\n"), "1:1.1 |1:1.1 |");
 }
+
+TEST(times_of_day_are_not_taken_for_the_entries_of_libsvm) {
+    assert_string_equal(features_of(test, "1.5,08:30,1\n2.5,09:30,2\n"), "1:1.5 2:1 |1:2.5 3:1 |");
+    assert_string_equal(features_of(test, "1/1/1970 12:00,1\n1/13/1970 18:00,2\n"),
+                        "1:0.5 |1:12.75 |");
+    write_text("headed", "y;time\n1;10:30\n2;11:45\n");
+    write_text("bare", "1;10:30\n2;11:45\n");
+    assert_contains(run(test, "svm-train headed model").err, "the label is 'time'");
+    assert_string_equal(
+        run_ok(test, "svm-train -q --label 1 bare model && svm-predict -q bare model -"), "1\n2\n");
+    assert_contains(run_ok(test, "svm-train -q bare -"),
+                    " 10:30 \n"); /* nothing speaks for a table */
+}
+
+TEST(a_label_with_a_dash_does_not_make_a_table_of_libsvm_rows_with_tabs) {
+    write_text("rows", "1-2\t1:0.5\t2:1\n3-4\t1:2\t2:3\n");
+    assert_contains(run_ok(test, "svm-train -q --use_strings_as_labels rows -"), " 1:0.5 2:1 \n");
+}
