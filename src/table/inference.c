@@ -81,12 +81,32 @@ static bool is_called_identifier(const char *name) {
     return strchr(" _-.", before) || (whole.end[-2] == 'I' && before >= 'a' && before <= 'z');
 }
 
-/* Numbers alone cannot tell: 1, 2, 3, ... may be the days of a series. */
-static bool holds_identifying_numbers(const inference *job, int64_t column) {
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Whether a column is named like an identifier, and nearly all its whole numbers differ. Numbers
+ * alone cannot tell: 1, 2, 3, ... may be the days of a series. A failure stays in the monitor. */
+static bool holds_identifying_numbers(inference *job, int64_t column) {
+    enum { ROWS_PER_REPEAT = 10 };
     const table_layout *layout = job->table->layout;
-    const column_survey *survey = &job->facts[column].survey;
-    return layout->format == FORMAT_CSV && is_called_identifier(layout->names.names[column]) &&
-           !survey->has_fractions && survey->high - survey->low + 1 >= (double)survey->numbers;
+    const column_facts *facts = &job->facts[column];
+    if (layout->format != FORMAT_CSV || !is_called_identifier(layout->names.names[column]) ||
+        facts->survey.has_fractions)
+        return false;
+    double *numbers = TAKE(&job->pool, double, job->rows.count);
+    int64_t count = 0;
+    for (int64_t i = 0; numbers && i < job->rows.count; i++) {
+        numbers[count] =
+            cell_value(facts->values, cell_at(job->table, listed_row(job->rows, i), column));
+        count += !isnan(numbers[count]);
+    }
+    if (!numbers || sort_items(job->pool.monitor, numbers, count, sizeof *numbers, compare_numbers))
+        return false;
+    int64_t repeats = 0;
+    for (int64_t i = 1; i < count; i++)
+        repeats += numbers[i] == numbers[i - 1];
+    return ROWS_PER_REPEAT * repeats <= count;
 }
 
 /* A category that hardly recurs teaches nothing about new rows. */
@@ -103,9 +123,23 @@ static bool hardly_recurs(const inference *job, int64_t column) {
                : kinds >= filled && filled == job->rows.count && filled >= FEWEST_TO_TELL;
 }
 
-/* Where a word's leading number ends, if it has one. */
+/* Where a word's leading number ends, unless it has none, or is a code such as 007A or 12-AB. */
 static const char *unit_of(const char *word) {
-    return is_digit(word[*word == '-']) ? word + 1 + strspn(word + 1, "0123456789.,") : NULL;
+    if (!is_digit(word[*word == '-']) || (word[0] == '0' && is_digit(word[1])))
+        return NULL;
+    const char *unit = word + 1 + strspn(word + 1, "0123456789.,");
+    return *unit == '-' || *unit == '_' ? NULL : unit;
+}
+
+/* Whether a column holds numbers, and no words but limits such as <0.01. */
+static bool holds_limits(const inference *job, int64_t column) {
+    const name_table *words = &job->table->columns[column].words;
+    const column_facts *facts = &job->facts[column];
+    for (int64_t word = 0; word < words->count; word++)
+        if (facts->values[word] == TEXT_VALUE && !strchr("<>", *words->names[word]) &&
+            strncmp(words->names[word], "\xe2\x89", 2) != 0) /* such as less than or equal */
+            return false;
+    return facts->survey.numbers > 0;
 }
 
 /* Measurements such as 12.5 mm would look like identifiers, and be lost. */
@@ -151,6 +185,9 @@ static plssvm_status choose_role(inference *job, int64_t column) {
         if (!hardly_recurs(job, column))
             return start_categories(job, column);
         TRY(refuse_units(job, column));
+        if (holds_limits(job, column))
+            TRY(require_numbers(job->pool.monitor, table, column, facts->values, job->rows, true,
+                                job->c_locale));
         facts->left_out = "identifiers or free text";
     } else if (survey->texts == 0 && holds_identifying_numbers(job, column)) {
         facts->left_out = "identifiers";
@@ -266,6 +303,7 @@ static plssvm_status infer(inference *job, plssvm_dataset *dataset) {
     TRY(visit_cells(job, survey_cell));
     for (int64_t column = 0; column < width; column++)
         TRY(choose_role(job, column));
+    TRY(monitor_status(monitor));
     if (schema_category_columns(schema) > 0)
         TRY(visit_cells(job, collect_category));
     for (int64_t column = 0; column < width; column++)

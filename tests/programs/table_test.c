@@ -347,3 +347,14 @@ TEST(a_label_with_a_dash_does_not_make_a_table_of_libsvm_rows_with_tabs) {
     write_text("rows", "1-2\t1:0.5\t2:1\n3-4\t1:2\t2:3\n");
     assert_contains(run_ok(test, "svm-train -q --use_strings_as_labels rows -"), " 1:0.5 2:1 \n");
 }
+
+TEST(identifiers_are_told_from_measurements) {
+    assert_string_equal(
+        features_of(test, "k,x,y\n0000-AB,1,1\n1001-AB,2,2\n1002-AB,3,1\n1003-AB,4,2\n"),
+        "1:1 |1:2 |1:3 |1:4 |");
+    assert_string_equal(features_of(test, "NO,store_id,y\n10,7,1\n50,900,2\n90,7,1\n10,3,2\n"),
+                        "1:10 2:7 |1:50 2:900 |1:90 2:7 |1:10 2:3 |");
+    run_ok(test, "awk 'BEGIN { print \"x,z,y\"; for (i = 1; i <= 40; i++) "
+                 "print (i % 4 ? \"\" : \"<\") i / 100 \",\" i \",\" i % 2 }' >table");
+    assert_command_fails(test, "svm-train table model", "line 5, column 'x': '<0.04'");
+}
