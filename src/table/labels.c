@@ -68,11 +68,24 @@ static bool are_text(const label_job *job) {
     for (int64_t row = 0; row < table->cells.rows; row++)
         survey_add(&survey, cell_value(job->values, cell_at(table, row, job->column)), 1);
     if (kind == PLSSVM_LABELS_QUANTITIES)
-        return survey.numbers == 0 && survey.texts > 0;
+        return survey.numbers == 0 && survey.texts > 0 && !job->reading->only_scored;
     return is_text_column(table, job->column, job->values, &survey) ||
            are_names_like_numbers(job, &survey) ||
            (survey.texts == 0 && !survey.has_fractions && job->words->count <= MAX_CLASSES &&
             has_leading_zero(job->words));
+}
+
+/* Fails at a label that is no number, unless the labels are only scored. Then it warns, once. */
+static plssvm_status excuse(const label_job *job, plssvm_status status) {
+    monitor *monitor = job->pool.monitor;
+    if (status != PLSSVM_ERROR_DATA || !job->reading->only_scored)
+        return status;
+    if (!job->reading->warned)
+        monitor_warn(monitor, "%s; rows with such labels are predicted, but not scored",
+                     monitor->message);
+    job->reading->warned = true;
+    monitor_recover(monitor);
+    return PLSSVM_OK;
 }
 
 static plssvm_status number_class(const label_job *job, const char *name, double *label) {
@@ -110,17 +123,21 @@ static plssvm_status read_text(const label_job *job, plssvm_dataset *dataset) {
 
 static plssvm_status read_numbers(const label_job *job, plssvm_dataset *dataset) {
     const cell_table *table = job->table;
-    TRY(require_numbers(job->pool.monitor, table, job->column, job->values,
-                        (row_list){NULL, table->cells.rows}, true, job->reading->c_locale));
+    TRY(excuse(job,
+               require_numbers(job->pool.monitor, table, job->column, job->values,
+                               (row_list){NULL, table->cells.rows}, true, job->reading->c_locale)));
+    const plssvm_status points = check_points(job->pool.monitor, table, job->column, 0);
+    TRY(excuse(job, points));
     for (int64_t row = 0; row < table->cells.rows; row++) {
-        const double label = cell_value(job->values, cell_at(table, row, job->column));
+        const double value = cell_value(job->values, cell_at(table, row, job->column));
+        const double label = isfinite(value) && points == PLSSVM_OK ? value : NAN;
         dataset->labels[row] = label;
         if (!dataset->odd_label[0] && !isnan(label) && !is_class_label(label))
             snprintf(dataset->odd_label, sizeof dataset->odd_label,
                      "line %" PRId64 ", column '%s': '%.15g'", table->lines[row],
                      name_quote(table->layout->names.names[job->column]).letters, label);
     }
-    return check_points(job->pool.monitor, table, job->column, 0);
+    return PLSSVM_OK;
 }
 
 static plssvm_status drop_unlabelled(monitor *monitor, int64_t labelled, plssvm_dataset *dataset) {

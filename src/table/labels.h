@@ -7,7 +7,9 @@
 /* What the pieces of one file share. Free `names`. */
 typedef struct label_reading {
     plssvm_label_kind kind;
-    bool drops_rows; /* a row without a label is left out, and does not get the weight 0 */
+    bool drops_rows;  /* a row without a label is left out, and does not get the weight 0 */
+    bool only_scored; /* the labels are not learned, so one that is no number counts as missing */
+    bool warned;      /* of that */
     name_table names;
     locale_t c_locale;
 } label_reading;

@@ -16,7 +16,8 @@ plssvm_status table_reader_start(plssvm_context *context, text_source *source, d
         !options->schema && !options->piece_rows && !options->piece_nonzeros && !options->prompt;
     reader->for_training = reader->infers && options->for_training;
     reader->schema = schema_retain(options->schema);
-    reader->labels = (label_reading){options->labels, .drops_rows = reader->infers};
+    reader->labels = (label_reading){options->labels, .drops_rows = reader->infers,
+                                     .only_scored = options->schema != NULL};
     TRY(layout_create(monitor, format, source->name, &reader->layout));
     table_layout *layout = reader->layout;
     TRY(format == FORMAT_ARFF ? arff_read_header(source, layout)

@@ -358,3 +358,12 @@ TEST(identifiers_are_told_from_measurements) {
                  "print (i % 4 ? \"\" : \"<\") i / 100 \",\" i \",\" i % 2 }' >table");
     assert_command_fails(test, "svm-train table model", "line 5, column 'x': '<0.04'");
 }
+
+TEST(a_stray_word_among_the_labels_does_not_stop_prediction) {
+    fit_plane(test, "x,y\n1,1\n5,5\n");
+    assert_string_equal(predicted(test, "x,y\n2,tbd\n"), "2.00 ");
+    assert_string_equal(predicted(test, "x,y\n2,2\n3,tbd\n4,6\n"), "2.00 3.00 4.00 ");
+    const outcome result = run(test, "svm-predict new model out");
+    assert_contains(result.out, "Mean squared error = 2 ");
+    assert_contains(result.err, "line 3, column 'y': 'tbd'");
+}
