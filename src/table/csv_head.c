@@ -83,11 +83,20 @@ typedef struct evidence {
     int64_t words_over_numbers;
     int64_t unique_words; /* above words that all recur */
     int64_t recurring_words;
+    int64_t copies; /* of the whole record, if it has no numbers */
     int64_t numbers;
     bool numbers_ascend;
     bool fractions_below;
     int64_t counting; /* its first cells that are 0, 1, 2, ..., as pandas names columns */
 } evidence;
+
+static bool equals_first(const head *job, int64_t record) {
+    for (int64_t column = 0; column < job->width; column++)
+        if (strcmp(sampled_field(&job->sample, record, column),
+                   sampled_field(&job->sample, job->first, column)) != 0)
+            return false;
+    return true;
+}
 
 static int64_t occurrences(const head *job, int64_t column, const char *word) {
     int64_t count = 0;
@@ -121,7 +130,12 @@ static void weigh_word(const head *job, int64_t column, const char *word, eviden
         kinds[kind]++;
         all_recur = all_recur && (kind != KIND_TEXT || occurrences(job, column, cell) > 1);
     }
-    if (occurrences(job, column, word) > 0)
+    /* Files that were joined repeat their header, and that is then all the text among numbers. */
+    const int64_t repeats = occurrences(job, column, word);
+    const bool only_in_copies = repeats == found->copies && repeats == kinds[KIND_TEXT];
+    if (only_in_copies && kinds[KIND_NUMBER] > 0)
+        found->words_over_numbers++;
+    else if (repeats > 0)
         found->recurring_words++;
     else if (kinds[KIND_NUMBER] > kinds[KIND_TEXT])
         found->words_over_numbers++;
@@ -132,6 +146,9 @@ static void weigh_word(const head *job, int64_t column, const char *word, eviden
 static evidence gather_evidence(const head *job) {
     const csv_sample *sample = &job->sample;
     evidence found = {.numbers_ascend = true};
+    if (count_kind(job, job->first, KIND_NUMBER) == 0)
+        for (int64_t record = job->first + 1; record < sample->count; record++)
+            found.copies += equals_first(job, record);
     double previous = -INFINITY;
     for (int64_t column = 0; column < job->width; column++) {
         const char *cell = sampled_field(sample, job->first, column);
@@ -177,10 +194,21 @@ static plssvm_header weigh_evidence(const head *job) {
                : PLSSVM_HEADER_PRESENT;
 }
 
-/* NumPy puts "# " before a header. */
+static bool is_asked_for(const head *job, const char *name) {
+    const plssvm_reader_options *options = job->options;
+    return (options->label && strcmp(options->label, name) == 0) ||
+           (options->schema && options->schema->named &&
+            names_find(&options->schema->names, name, strlen(name)) >= 0);
+}
+
+/* NumPy puts "# " before a header, without quotes. But "# of rooms" is a name. */
 static const char *name_at(const head *job, int64_t record, int64_t column) {
     const char *name = sampled_field(&job->sample, record, column);
-    return column == 0 && strncmp(name, "# ", 2) == 0 ? name + 2 : name;
+    if (strncmp(name, "# ", 2) != 0 || is_asked_for(job, name))
+        return name;
+    const bool from_numpy = column == 0 && !job->sample.records[record].begins_quoted &&
+                            strncmp(name, "# of ", strlen("# of ")) != 0;
+    return from_numpy || is_asked_for(job, name + 2) ? name + 2 : name;
 }
 
 /* Whether a record has the label's name, or most of the names that the schema needs. */
@@ -232,6 +260,17 @@ static plssvm_status refuse_doubtful_width(const head *job) {
                 "they begin with row names and their last column is empty, or they end in a "
                 "separator; add a separator at the header's start, or at its end",
                 job->source->name, job->source->line + first->lines - 1);
+}
+
+static plssvm_status refuse_second_header(const head *job) {
+    if (job->width < 2 || count_kind(job, job->first, KIND_TEXT) == 0)
+        return PLSSVM_OK;
+    for (int64_t record = job->first + 1; record < job->sample.count; record++)
+        if (equals_first(job, record))
+            return FAIL(job->source->monitor, PLSSVM_ERROR_DATA,
+                        "%s: line %" PRId64 " repeats the header; remove it", job->source->name,
+                        job->source->line + job->sample.records[record].lines - 1);
+    return PLSSVM_OK;
 }
 
 static plssvm_status name_columns(const head *job, table_layout *layout) {
@@ -289,8 +328,10 @@ static plssvm_status read_head(head *job, table_layout *layout) {
     layout->separator = sample->separator;
     layout->named = header == PLSSVM_HEADER_PRESENT;
     find_width(job, layout->named);
-    if (layout->named)
+    if (layout->named) {
         TRY(refuse_doubtful_width(job));
+        TRY(refuse_second_header(job));
+    }
     layout->keeps_empty_rows = job->options->schema != NULL;
     if (layout->named || job->first > 0 || !layout->keeps_empty_rows)
         TRY(skip_lines(job, layout->named ? first->lines : first->lines_before));

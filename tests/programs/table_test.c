@@ -367,3 +367,16 @@ TEST(a_stray_word_among_the_labels_does_not_stop_prediction) {
     assert_contains(result.out, "Mean squared error = 2 ");
     assert_contains(result.err, "line 3, column 'y': 'tbd'");
 }
+
+TEST(a_name_keeps_its_hash_sign_unless_numpy_wrote_that) {
+    fit_plane(test, "# of rooms,z,y\n1,0,1\n5,0,5\n1,1,1\n");
+    assert_string_equal(predicted(test, "z,# of rooms\n0,3\n"), "3.00 ");
+    fit_plane(test, "z,# rooms,y\n0,1,1\n0,5,5\n1,1,1\n");
+    assert_string_equal(predicted(test, "# rooms,z\n3,0\n"), "3.00 ");
+    fit_plane(test, "# x,z,y\n1,0,1\n5,0,5\n1,1,1\n");
+    assert_string_equal(predicted(test, "z,x\n0,3\n"), "3.00 ");
+}
+
+TEST(a_second_header_is_named_by_its_line) {
+    assert_refused(test, "x,y\n1,a\n2,b\nx,y\n3,a\n", "line 4 repeats the header");
+}
