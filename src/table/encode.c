@@ -20,7 +20,7 @@ typedef struct column_code {
 typedef struct encoder {
     const cell_table *table;
     row_list rows;
-    const schema_column *targets;
+    schema_column *targets; /* they pass the order of dates on to the next piece */
     locale_t c_locale;
     bool *warned;
     column_code *codes;
@@ -68,9 +68,9 @@ static plssvm_status prepare_column(encoder *job, int64_t column) {
     const double absent = absent_cell(table, column);
     column_code *code = &job->codes[column];
     if (job->targets[column].role == ROLE_NUMBER) {
-        unsigned notation = job->targets[column].notation;
-        TRY(check_points(job->pool.monitor, table, column, notation));
-        TRY(evaluate_words_as(&job->pool, table, column, job->c_locale, &notation, &code->values));
+        unsigned *notation = &job->targets[column].notation;
+        TRY(check_points(job->pool.monitor, table, column, *notation));
+        TRY(evaluate_words_as(&job->pool, table, column, job->c_locale, notation, &code->values));
         code->implied = isnan(absent);
     } else {
         const int64_t words = table->columns[column].words.count;

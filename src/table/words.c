@@ -89,6 +89,8 @@ plssvm_status evaluate_words_as(pool *pool, const cell_table *table, int64_t col
             if ((word + 1) % WORDS_PER_CHECK == 0)
                 TRY(monitor_check(pool->monitor));
         }
+    if (order.day_first || order.month_first)
+        *notation &= ~(unsigned)(NOTATION_DAY_FIRST | NOTATION_MONTH_FIRST);
     *notation |=
         (order.day_first ? NOTATION_DAY_FIRST : 0) | (order.month_first ? NOTATION_MONTH_FIRST : 0);
     *result = values;

@@ -11,7 +11,7 @@
 #define FAULTY_VALUE (-INFINITY) /* a number or a date that is ambiguous, or not finite */
 
 /* One value for each of a column's words, from MISSING_WORD on. They live in the pool. `*notation`
- * is that of training, or 0, and gains the order of the column's dates. */
+ * is that of training, or 0, and takes on any order that the column's dates show. */
 plssvm_status evaluate_words_as(pool *pool, const cell_table *table, int64_t column,
                                 locale_t c_locale, unsigned *notation, const double **values);
 

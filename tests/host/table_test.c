@@ -47,6 +47,26 @@ TEST(a_table_that_was_read_on_its_own_is_predicted_by_the_models_columns) {
     plssvm_model_free(model);
 }
 
+TEST(the_order_of_dates_that_one_piece_shows_holds_for_the_next) {
+    plssvm_model *model = fit_plane(test, "d,y\n13/01/2024,13\n20/01/2024,20\n");
+    write_text("new", "d\n01/14/2024\n02/01/2024\n");
+    plssvm_reader_options options = plssvm_reader_defaults();
+    options.schema = plssvm_model_schema(model);
+    options.piece_rows = 1;
+    plssvm_reader *reader;
+    assert_ok(plssvm_reader_open(test->context, "new", &options, &reader));
+    for (int row = 0; row < 2; row++) {
+        plssvm_dataset *piece;
+        double predicted;
+        assert_ok(plssvm_reader_next(test->context, reader, &piece));
+        assert_ok(plssvm_predict(test->context, model, piece, NULL, &predicted));
+        assert_near(predicted, row == 0 ? 14 : 32, 1e-4);
+        plssvm_dataset_free(piece);
+    }
+    plssvm_reader_free(reader);
+    plssvm_model_free(model);
+}
+
 TEST(a_predictor_scales_the_features_of_an_array) {
     plssvm_model *model = fit_plane(test, "x,c,y\n1,a,2\n2,b,14\n3,a,6\n6,b,22\n");
     const plssvm_schema *schema = plssvm_model_schema(model);
