@@ -74,7 +74,7 @@ static bool read_with_comma(text cell, double *value) {
 plssvm_status cells_add_text(monitor *monitor, cell_table *table, int64_t index, text cell,
                              locale_t c_locale) {
     cell_column *column = &table->columns[index];
-    double value;
+    double value = 0;
     number_form form;
     if (number_read_plain(cell.begin, &value) == cell.end)
         form = column->marks.point ? FORM_WHOLE : plain_form(cell);

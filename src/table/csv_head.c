@@ -133,12 +133,11 @@ static void weigh_word(const head *job, int64_t column, const char *word, eviden
     /* Files that were joined repeat their header, and that is then all the text among numbers. */
     const int64_t repeats = occurrences(job, column, word);
     const bool only_in_copies = repeats == found->copies && repeats == kinds[KIND_TEXT];
-    if (only_in_copies && kinds[KIND_NUMBER] > 0)
+    if ((only_in_copies && kinds[KIND_NUMBER] > 0) ||
+        (repeats == 0 && kinds[KIND_NUMBER] > kinds[KIND_TEXT]))
         found->words_over_numbers++;
     else if (repeats > 0)
         found->recurring_words++;
-    else if (kinds[KIND_NUMBER] > kinds[KIND_TEXT])
-        found->words_over_numbers++;
     else
         found->unique_words += all_recur && kinds[KIND_TEXT] > 0;
 }

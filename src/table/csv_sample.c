@@ -198,4 +198,6 @@ plssvm_status csv_sample_take(monitor *monitor, text lines, csv_sample *best) {
 void csv_sample_free(csv_sample *sample) {
     free(sample->text);
     free(sample->offsets);
+    sample->text = NULL;
+    sample->offsets = NULL;
 }

@@ -41,7 +41,8 @@ static inline number_form plain_form(text cell) {
 /* Whether a short number has a fraction with a spare zero. As a category, 1.10 is not 1.1. */
 static inline bool has_spare_zero(text cell) {
     enum { LONGEST = 5 }; /* so that a column of measurements has few such words */
-    if (text_length(cell) > LONGEST || text_is_empty(cell) || cell.end[-1] != '0')
+    const size_t length = text_length(cell);
+    if (length == 0 || length > LONGEST || cell.begin[length - 1] != '0')
         return false;
     const char *point = memchr(cell.begin, '.', text_length(cell));
     return point && point + 1 + strspn(point + 1, "0") < cell.end;
