@@ -177,27 +177,25 @@ static double fitness(const csv_sample *sample) {
     return sample->usual_fields > 1 ? (double)sample->usual_count / (double)sample->count : 0;
 }
 
-plssvm_status csv_sample_take(monitor *monitor, text lines, csv_sample *best) {
-    for (const char *separator = SEPARATORS; *separator && fitness(best) < 1; separator++) {
-        if (*separator != ',' && !memchr(lines.begin, *separator, text_length(lines)))
+plssvm_status csv_sample_take(monitor *monitor, text lines, csv_sample *sample) {
+    double best = 0;
+    sample->separator = ',';
+    for (const char *separator = SEPARATORS; *separator && best < 1; separator++) {
+        if (!memchr(lines.begin, *separator, text_length(lines)))
             continue;
-        csv_sample sample = {.separator = *separator};
-        const plssvm_status status = split(monitor, lines, &sample);
-        if (status == PLSSVM_OK &&
-            (fitness(&sample) > fitness(best) || (*separator == ',' && fitness(best) == 0))) {
-            csv_sample_free(best);
-            *best = sample;
-        } else {
-            csv_sample_free(&sample);
+        csv_sample trial = {.separator = *separator};
+        const plssvm_status status = split(monitor, lines, &trial);
+        if (fitness(&trial) > best) {
+            best = fitness(&trial);
+            sample->separator = *separator;
         }
+        csv_sample_free(&trial);
         TRY(status);
     }
-    return PLSSVM_OK;
+    return split(monitor, lines, sample);
 }
 
 void csv_sample_free(csv_sample *sample) {
     free(sample->text);
     free(sample->offsets);
-    sample->text = NULL;
-    sample->offsets = NULL;
 }
