@@ -65,7 +65,7 @@ class Table:
             writer.writerow(["", *names])
         # Each row begins with its number, so that it has a separator and a filled cell. Columns
         # that are not used stay empty, since their numbers would speak for a decimal mark.
-        cells = np.where(used, self._cells, None)
+        cells = np.where(used, self._cells, "")
         writer.writerows([number, *map(_spell, row)] for number, row in enumerate(cells))
         data = text.getvalue().encode(errors="surrogateescape")
         options.header = HEADER_PRESENT if names else HEADER_ABSENT
