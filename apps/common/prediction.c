@@ -137,8 +137,11 @@ static bool print_results(const prediction *job, FILE *stream) {
         print_classes(stream, info, summary);
     else if (summary->rows > 0 && job->shows_metrics)
         print_targets(stream, info, job->schema, summary);
-    if (summary->rows == 0 && job->shows_metrics)
-        complain(program, "warning: --metrics has nothing to show, since the rows have no labels");
+    if (summary->rows == 0 && (job->shows_metrics || job->other_output))
+        complain(program, "warning: %s has nothing to show, since %s",
+                 job->shows_metrics ? "--metrics" : "--html",
+                 target_count(info) > 1 ? "no row has all of its labels"
+                                        : "the rows have no labels");
     const int64_t checked = plssvm_context_verification(program->context)->rows;
     if (checked > 0 && !program->quiet)
         fprintf(stderr, "%" PRId64 " rows checked on the CPU\n", checked);

@@ -186,8 +186,9 @@ static void draw_target(FILE *out, const prediction *job, const prediction_sampl
         plot_point(&plot, row[TRUTH], row[PREDICTED], colour_of(missed), true, note);
     }
     svg_end(out);
-    fprintf(out, "<p class=\"note\">RMSE %.4g, MAE %.4g, R&#178; %.4f.",
-            sqrt(errors->mean_squared_error), errors->mean_absolute_error, errors->determination);
+    fprintf(out, "<p class=\"note\">RMSE %.4g, MAE %.4g", sqrt(errors->mean_squared_error),
+            errors->mean_absolute_error);
+    fprintf(out, isnan(errors->determination) ? "." : ", R&#178; %.4f.", errors->determination);
     if (job->half_widths)
         fprintf(out, " The %g%% intervals hold %.1f%% of the true values; orange ones miss.",
                 100 * job->level, 100 * (double)covered / (double)sample->count);

@@ -95,6 +95,7 @@ static bool open_rows(scale_job *job, const char *path) {
     if (job->ranges) {
         reading.piece_rows = reading.piece_nonzeros = 1 << 20;
         reading.schema = plssvm_ranges_schema(job->ranges);
+        reading.for_training = reading.schema != NULL;
     }
     const bool read =
         succeeded(program, plssvm_reader_open(program->context, path, &reading, &job->reader)) &&

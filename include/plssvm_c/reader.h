@@ -42,7 +42,8 @@ typedef struct plssvm_reader_options {
     const plssvm_schema *schema;
     plssvm_header header; /* whether the first row of a CSV file holds the columns' names */
     /* If this is 1, a whole table does not keep its cells, and takes half the memory. Only the
-     * models that are trained on it can then predict it. */
+     * models that are trained on it can then predict it. With a schema, rows whose cells are all
+     * empty are then skipped. */
     int32_t for_training;
     const char *groups; /* the column that says which rows are held out together; or NULL */
 } plssvm_reader_options;

@@ -106,7 +106,8 @@ class LSSVR(RegressorMixin, Estimator):
         options = problem.options
         weights = np.ones(problem.rows.shape[0]) if problem.weights is None else problem.weights
         is_plain = options.loss == LOSSES["squared"] and not options.landmarks
-        self._costs = options.cost * weights[weights > 0] if is_plain else None
+        keeps_rows = is_plain and self.kernel != "linear"
+        self._costs = options.cost * weights[weights > 0] if keeps_rows else None
         return self
 
     def _set_loss(self, options: TrainOptions) -> None:

@@ -9,6 +9,11 @@
 /* So many errors fix the coverage of a 90% interval to within half a point. */
 enum { MOST_ERRORS = 5000 };
 
+/* The final process has more rows than a fold's, and so smaller variances. At a high cost the true
+ * errors do not shrink with them. So the noise is at least this many times the folds' mean
+ * variance. */
+static const double LEAST_NOISE = 4;
+
 static plssvm_status draw_for(const conformal *job, const train_params *params,
                               error_model *model) {
     for (int64_t row = 0; row < job->rows.rows; row++)
@@ -76,8 +81,11 @@ plssvm_status conformal_finish(conformal *job, const held_out_scores *held) {
     monitor *monitor = job->pool.monitor;
     error_model *bars = &job->model->error_model;
     bars->noise = 1;
-    if (job->deviates)
+    if (job->deviates) {
         TRY(draw_for(job, job->params, bars));
+        bars->noise = fmax(bars->noise, LEAST_NOISE * sum(job->count, job->variances) /
+                                            (double)larger(job->count, 1));
+    }
     bars->error_count = job->count;
     bars->errors = memory_resize(monitor, NULL, job->count * held->width, sizeof(double));
     bars->amplitudes = memory_resize(monitor, NULL, held->width, sizeof(double));

@@ -68,9 +68,9 @@ static void keep_shares(const train_params *whole, const placed_row *rows, doubl
     }
 }
 
-/* A group lies in the block of its first row. */
+/* The rows of a group follow each other, and stay in one block. */
 static void cut_into_blocks(const train_params *params, int64_t blocks, placed_row *rows) {
-    const int64_t groups = groups_taking_part(params);
+    const int64_t groups = larger(groups_taking_part(params), 1);
     for (int64_t row = 0, before = 0; row < params->dataset->rows.rows; row++) {
         const int64_t first = params->row_groups[row];
         rows[row] =

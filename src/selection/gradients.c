@@ -14,6 +14,7 @@ static const double MOST_OPERATIONS = 3e8;
 typedef struct gradient_job {
     const plssvm_model *model;
     const column_list *columns;
+    const double *spreads; /* by score; or NULL */
     feature_space space;
     int64_t probes;
     double *squares;   /* by piece, and then by column */
@@ -63,6 +64,8 @@ static void add_probe(const gradient_job *job, int64_t probe, double *gradients,
         }
     }
     add_row(job, x, 1, sums, (span){0, width}, gradients);
+    for (int64_t i = 0; job->spreads && i < job->columns->count * width; i++)
+        gradients[i] /= job->spreads[i % width];
     for (int64_t column = 0; column < job->columns->count; column++)
         squares[column] += dot(width, gradients + column * width, gradients + column * width);
 }
@@ -80,7 +83,8 @@ static plssvm_status add_piece(void *shared, int64_t piece, int thread) {
 }
 
 plssvm_status mean_squared_gradients(plssvm_context *context, const plssvm_model *model,
-                                     const column_list *columns, double *squares) {
+                                     const column_list *columns, const double *spreads,
+                                     double *squares) {
     enum { SLOPE_OPERATIONS = 20 };
     const int threads = (int)smaller(context->options.threads, PIECES);
     const double each =
@@ -90,6 +94,7 @@ plssvm_status mean_squared_gradients(plssvm_context *context, const plssvm_model
     gradient_job job = {
         model,
         columns,
+        model->info.scheme == PLSSVM_SCHEME_TARGETS ? spreads : NULL,
         space_of_kernel(KERNEL_PARAMS(&model->info)),
         smaller(model->vectors.rows,
                 (int64_t)fmax(FEWEST_PROBES, fmin(MOST_OPERATIONS / each, MOST_PROBES))),

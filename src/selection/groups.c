@@ -6,6 +6,8 @@
 #include "selection/copies.h"
 #include "svm/scaling.h"
 
+#include <inttypes.h>
+
 typedef struct member {
     int64_t group;
     int64_t row;
@@ -36,6 +38,23 @@ static plssvm_status take_given(const train_params *params) {
     return status;
 }
 
+/* Groups that overlap in time cannot be held out whole without training on later rows. */
+static plssvm_status check_order(const train_params *params) {
+    for (int64_t row = 0, latest = 0; params->options.ordered && row < params->dataset->rows.rows;
+         row++) {
+        if (params->weights[row] == 0)
+            continue;
+        if (params->row_groups[row] < latest)
+            return FAIL(&params->context->monitor, PLSSVM_ERROR_DATA,
+                        "%s: the rows are ordered, but row %" PRId64
+                        " returns to an earlier group; "
+                        "group them by their time, or give only the order or the groups",
+                        params->dataset->name, plssvm_dataset_table_row(params->dataset, row) + 1);
+        latest = params->row_groups[row];
+    }
+    return PLSSVM_OK;
+}
+
 plssvm_status find_groups(train_params *params) {
     const plssvm_train_options *options = &params->options;
     const int64_t rows = params->dataset->rows.rows;
@@ -46,8 +65,10 @@ plssvm_status find_groups(train_params *params) {
         params->row_groups[row] = row;
     if (options->grouping == PLSSVM_GROUPING_NONE)
         return PLSSVM_OK;
-    if (params->dataset->groups)
-        return take_given(params);
+    if (params->dataset->groups) {
+        TRY(take_given(params));
+        return check_order(params);
+    }
     if (options->ordered) /* new rows may repeat earlier ones just as these do */
         return PLSSVM_OK;
     TRY(group_copies(params));

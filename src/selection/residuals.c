@@ -8,6 +8,9 @@
 
 enum { FOLDS = 10 };
 
+/* The residual of a margin of -1, which a model of the other classes alone would give. */
+static const double LOST_CLASS = 2;
+
 /* The rows of one system, and for each the first column of its held-out scores that it gives. */
 typedef struct system_rows {
     int64_t *list;
@@ -146,7 +149,9 @@ plssvm_status plssvm_residuals(plssvm_context *context, const plssvm_dataset *da
     TRY_OR_CLEAN(score_rows(&params, &held, &pool));
     for (int64_t i = 0; i < dataset->rows.rows * targets; i++) {
         const int64_t row = i / targets;
-        residuals[i] = !held.scored[row] ? NAN
+        /* No fold can predict a class that it lacks. */
+        const bool lost = held.class_of_row[row] >= 0 && !params.options.ordered;
+        residuals[i] = !held.scored[row] ? (lost ? LOST_CLASS : NAN)
                        : held.classes.count > 0
                            ? residual_of_class(&held, row)
                            : held_out_residual(&held, row, i % targets) *

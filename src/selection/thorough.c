@@ -73,7 +73,7 @@ static plssvm_status learn_scales(thorough *job, setting from, const fold_scales
         plssvm_status status = validator_train(validator, from, index, &fold);
         if (status == PLSSVM_OK)
             status = mean_squared_gradients(validator->params.context, fold.model, &job->columns,
-                                            job->squares);
+                                            validator->judge->spreads, job->squares);
         fold_free(&fold);
         TRY(status);
         for (int64_t column = 0; from.scales && column < count; column++)

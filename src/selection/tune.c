@@ -250,7 +250,8 @@ static const char *fault_of(const plssvm_train_options *options, const plssvm_tu
         !suits_thorough_search(options->kernel))
         return "a thorough search is for the RBF and the Matern kernels";
     if (wishes->thorough && (options->gamma > 0 || options->feature_scale_count > 0))
-        return "a thorough search chooses gamma and the features' scales, so neither may be given";
+        return "a thorough search chooses gamma and the features' scales, so neither may be given; "
+               "start from settings that have none";
     return NULL;
 }
 

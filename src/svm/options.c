@@ -208,7 +208,7 @@ static plssvm_status take_targets(train_params *params) {
     options->task = PLSSVM_TASK_REGRESSION;
     const char *fault =
         params->multilabel && (options->probabilities || options->class_weight_count > 0)
-            ? "several labels for each row take no probabilities and no class weights"
+            ? "several labels for each row take no probabilities (-b 1) and no class weights (-w)"
         : options->loss == PLSSVM_LOSS_HUBER && options->huber_threshold == 0
             ? "several targets share one threshold of the huber loss, which must be given"
             : NULL;

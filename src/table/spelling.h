@@ -32,9 +32,20 @@ static inline number_form plain_form(text cell) {
     const char *point = memchr(first, '.', (size_t)(cell.end - first));
     if (!point)
         return FORM_WHOLE;
-    const bool doubtful =
-        cell.end - point == 4 && point > first && point - first <= 3 && *first != '0';
+    const bool doubtful = cell.end - point == 4 && (point[1] | 0x20) != 'e' &&
+                          (point[2] | 0x20) != 'e' && point > first && point - first <= 3 &&
+                          *first != '0';
     return doubtful ? FORM_POINT_OR_THOUSANDS : FORM_POINT;
+}
+
+/* Whether a short number has a fraction with a spare zero. As a category, 1.10 is not 1.1. */
+static inline bool has_spare_zero(text cell) {
+    enum { LONGEST = 5 }; /* so that a column of measurements has few such words */
+    const size_t length = text_length(cell);
+    if (length == 0 || length > LONGEST || cell.begin[length - 1] != '0')
+        return false;
+    const char *point = memchr(cell.begin, '.', text_length(cell));
+    return point && point + 1 + strspn(point + 1, "0") < cell.end;
 }
 
 /* A date is its days since the start of 1970, or NaN. 01/02/2024 has one for each order. */

@@ -220,3 +220,163 @@ TEST(the_first_files_with_a_preparation_still_open) {
     assert_contains(run_ok(test, "svm-scale -r " FIXTURES "birds.range " FIXTURES "birds.csv"),
                     "wren 1:1 3:1 5:0.0307263 \ngreat_tit ");
 }
+
+/* The rows of a table as features, on one line. */
+static const char *features_of(fixture *test, const char *table) {
+    write_text("table", table);
+    return run_ok(test, "svm-train -q -s 3 --scale none table model && "
+                        "sed '1,/^SV/d; /^#/d' model | cut -d ' ' -f 2- | tr '\\n' '|'");
+}
+
+static void assert_refused(fixture *test, const char *table, const char *message) {
+    write_text("table", table);
+    assert_command_fails(test, "svm-train table model", message);
+}
+
+/* Trains a plane that goes through the table's rows. */
+static void fit_plane(fixture *test, const char *table) {
+    write_text("table", table);
+    run_ok(test, "svm-train -q -s 3 -t 0 -c 1e9 -e 1e-12 table model");
+}
+
+static const char *predicted(fixture *test, const char *table) {
+    write_text("new", table);
+    return run_ok(test, "svm-predict -q new model out && awk '{ printf \"%.2f \", $1 }' out");
+}
+
+TEST(a_stray_quote_does_not_swallow_the_next_rows) {
+    assert_refused(test, "x,c,y\n0,p,b\n1,\"Big\" one,a\n2,p,b\n3,\"p\",a\n4,p,b\n",
+                   "line 3: a cell that begins with a quote has a stray one");
+    assert_refused(test, "x,c,y\n0,p,b\n1,\"Big,a\n2,p,b\n3,\"p\",a\n4,p,b\n",
+                   "line 3: a cell that begins with a quote has a stray one");
+    assert_refused(test, "x,\"c\" d,y\n1,p,a\n2,\"p\",b\n3,p,a\n4,p,b\n", "line 1: a cell");
+    assert_string_equal(features_of(test, "c,d,y\n5\" disk,\"a \"\"b\"\"\nc\" ,1\n"
+                                          "\"a \"b\" c\",\"a \"\"b\"\"\nc\",2\n"),
+                        "1:1 3:1 |2:1 3:1 |");
+}
+
+TEST(a_model_keeps_the_decimal_mark_and_the_order_of_dates) {
+    fit_plane(test, "x\tz\ty\n0,5\t0\t0,5\n2\t0\t2\n1\t1\t1\n");
+    assert_contains(read_text(test, "model"), "# x number comma 1.1");
+    assert_string_equal(predicted(test, "x\tz\n6,500\t0\n"), "6.50 ");
+    assert_string_equal(predicted(test, "x\tz\n6.500\t0.5\n"), "6.50 ");
+    write_text("new", "x\tz\n6.500\t0\n");
+    assert_command_fails(test, "svm-predict new model out", "'6.500': the number is ambiguous");
+
+    fit_plane(test, "x,z,y\n0.5,0,0.5\n2000,0,2000\n1,1,1\n");
+    assert_string_equal(predicted(test, "x,z\n\"1,500\",0\n"), "1500.00 ");
+    write_text("new", "x;z\n6.500;0\n");
+    assert_command_fails(test, "svm-predict new model out", "'6.500': the number is ambiguous");
+    fit_plane(test, "x;z;y\n0.5;0;0.5\n2;0;2\n1;1;1\n");
+    assert_string_equal(predicted(test, "x;z\n6.500;0\n"), "6.50 ");
+
+    fit_plane(test, "d,y\n13/01/2024,13\n20/01/2024,20\n");
+    assert_string_equal(predicted(test, "d\n02/01/2024\n"), "2.00 ");
+    assert_string_equal(predicted(test, "d\n02/01/2024\n01/14/2024\n"), "32.00 14.00 ");
+    fit_plane(test, "d,y\n01/13/2024,13\n01/20/2024,20\n");
+    assert_string_equal(predicted(test, "d\n02/01/2024\n"), "32.00 ");
+}
+
+TEST(a_point_before_three_digits_is_ambiguous_between_semicolons) {
+    assert_refused(test, "x;y\n980;a\n1.020;b\n",
+                   "line 3, column 'x': '1.020': the number is ambiguous");
+    assert_string_equal(features_of(test, "x;y\n1.020;1\n2.5;2\n"), "1:1.02 |1:2.5 |");
+    assert_string_equal(features_of(test, "x;y\n1.2e3;1\n2;2\n"), "1:1200 |1:2 |");
+}
+
+TEST(a_spare_cell_in_each_row_is_its_name_only_if_it_could_be) {
+    assert_refused(test, "x,z\n1.5,-1,0\n2.5,3,1\n", "line 2 has 3 cells, and the table has 2");
+    assert_refused(test, "x,z\n1,-1,0\n1,3,1\n", "line 2 has 3 cells, and the table has 2");
+    assert_refused(test, "x\n1,5\n2,5\n", "line 2 has 2 cells, and the table has 1");
+    assert_refused(test, "x,z,y\n\"1\",5,6,\n\"2\",7,8,\n", "line 1 is ambiguous: the rows below");
+    assert_string_equal(features_of(test, "x,y\n9,5,1\n4,7,2\n"), "1:5 |1:7 |");
+    assert_string_equal(features_of(test, "x,y\n\"1\",5,1\n\"1.1\",7,2\n"), "1:5 |1:7 |");
+    assert_string_equal(features_of(test, "x,y\n0.5,1,\n7,2,\n"), "1:0.5 |1:7 |");
+}
+
+TEST(every_row_of_a_new_table_gets_a_prediction) {
+    fit_plane(test, "a,p,1\nb,p,2\na,q,11\nb,q,12\n");
+    assert_string_equal(predicted(test, "a,p\nb,q\nb,q\n"), "1.00 12.00 12.00 ");
+    assert_string_equal(predicted(test, "a,\nb,q\nb,q\n"), "6.00 12.00 12.00 ");
+    assert_string_equal(predicted(test, "c,d\nb,q\nb,q\n"), "12.00 12.00 ");
+    fit_plane(test, "x,z,y\n1,0,1\n5,0,5\n3,1,3\n");
+    assert_string_equal(predicted(test, "x,z\n1,0\n,\n\n5,0\n"), "1.00 3.00 5.00 ");
+    assert_string_equal(predicted(test, ",\n1,0\n"), "3.00 1.00 ");
+    fit_plane(test, "x,y\n1,1\n5,5\n");
+    assert_string_equal(predicted(test, "x\r\n1\r\n\r\n\"\"\r\n5\r\n"), "1.00 3.00 3.00 5.00 ");
+}
+
+TEST(the_numbers_that_pandas_gives_to_columns_are_a_header_above_its_index) {
+    assert_string_equal(features_of(test, ",0,1,2\n0,5,6,1\n1,7,8,2\n"), "1:5 2:6 |1:7 2:8 |");
+    assert_string_equal(features_of(test, ",0,1\n4,6,1\n4,8,2\n"), "1:4 |1:4 2:6 |1:4 2:8 |");
+}
+
+TEST(classes_that_look_like_numbers_come_back_as_typed) {
+    static const char *const classes[] = {"None\n1\n2\n", "$100\n$200\n$50\n", "100%\n50%\n0%\n",
+                                          "2024-01-13\n2024-02-01\n01/02/2024\n"};
+    for (int i = 0; i < LENGTH(classes); i++) {
+        write_text("classes", classes[i]);
+        assert_string_equal(run_ok(test,
+                                   "(echo x,y; awk '{ print NR \",\" $0 }' classes) >table && "
+                                   "svm-train -q -g 9 table model && svm-predict -q table model -"),
+                            classes[i]);
+    }
+    assert_string_equal(features_of(test, "x,y\n1,$100\n2,None\n3,$200\n"), "1:1 |1:3 |");
+}
+
+TEST(the_categories_1_1_and_1_10_stay_apart) {
+    fit_plane(test, "v,y\n1.1,1\n1.10,2\nbeta,3\nbeta,3\nbeta,3\n1.1,1\n");
+    assert_string_equal(predicted(test, "v\n1.10\n1.1\nbeta\n"), "2.00 1.00 3.00 ");
+    assert_string_equal(features_of(test, "x,y\n1.10,1\n1.1,2\n"), "1:1.1 |1:1.1 |");
+}
+
+TEST(times_of_day_are_not_taken_for_the_entries_of_libsvm) {
+    assert_string_equal(features_of(test, "1.5,08:30,1\n2.5,09:30,2\n"), "1:1.5 2:1 |1:2.5 3:1 |");
+    assert_string_equal(features_of(test, "1/1/1970 12:00,1\n1/13/1970 18:00,2\n"),
+                        "1:0.5 |1:12.75 |");
+    write_text("headed", "y;time\n1;10:30\n2;11:45\n");
+    write_text("bare", "1;10:30\n2;11:45\n");
+    assert_contains(run(test, "svm-train headed model").err, "the label is 'time'");
+    assert_string_equal(
+        run_ok(test, "svm-train -q --label 1 bare model && svm-predict -q bare model -"), "1\n2\n");
+    assert_contains(run_ok(test, "svm-train -q bare -"),
+                    " 10:30 \n"); /* nothing speaks for a table */
+}
+
+TEST(a_label_with_a_dash_does_not_make_a_table_of_libsvm_rows_with_tabs) {
+    write_text("rows", "1-2\t1:0.5\t2:1\n3-4\t1:2\t2:3\n");
+    assert_contains(run_ok(test, "svm-train -q --use_strings_as_labels rows -"), " 1:0.5 2:1 \n");
+}
+
+TEST(identifiers_are_told_from_measurements) {
+    assert_string_equal(
+        features_of(test, "k,x,y\n0000-AB,1,1\n1001-AB,2,2\n1002-AB,3,1\n1003-AB,4,2\n"),
+        "1:1 |1:2 |1:3 |1:4 |");
+    assert_string_equal(features_of(test, "NO,store_id,y\n10,7,1\n50,900,2\n90,7,1\n10,3,2\n"),
+                        "1:10 2:7 |1:50 2:900 |1:90 2:7 |1:10 2:3 |");
+    run_ok(test, "awk 'BEGIN { print \"x,z,y\"; for (i = 1; i <= 40; i++) "
+                 "print (i % 4 ? \"\" : \"<\") i / 100 \",\" i \",\" i % 2 }' >table");
+    assert_command_fails(test, "svm-train table model", "line 5, column 'x': '<0.04'");
+}
+
+TEST(a_stray_word_among_the_labels_does_not_stop_prediction) {
+    fit_plane(test, "x,y\n1,1\n5,5\n");
+    assert_string_equal(predicted(test, "x,y\n2,tbd\n"), "2.00 ");
+    assert_string_equal(predicted(test, "x,y\n2,2\n3,tbd\n4,6\n"), "2.00 3.00 4.00 ");
+    const outcome result = run(test, "svm-predict new model out");
+    assert_contains(result.out, "Mean squared error = 2 ");
+    assert_contains(result.err, "line 3, column 'y': 'tbd'");
+}
+
+TEST(a_name_keeps_its_hash_sign_unless_numpy_wrote_that) {
+    fit_plane(test, "# of rooms,z,y\n1,0,1\n5,0,5\n1,1,1\n");
+    assert_string_equal(predicted(test, "z,# of rooms\n0,3\n"), "3.00 ");
+    fit_plane(test, "z,# rooms,y\n0,1,1\n0,5,5\n1,1,1\n");
+    assert_string_equal(predicted(test, "# rooms,z\n3,0\n"), "3.00 ");
+    fit_plane(test, "# x,z,y\n1,0,1\n5,0,5\n1,1,1\n");
+    assert_string_equal(predicted(test, "z,x\n0,3\n"), "3.00 ");
+}
+
+TEST(a_second_header_is_named_by_its_line) {
+    assert_refused(test, "x,y\n1,a\n2,b\nx,y\n3,a\n", "line 4 repeats the header");
+}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from plssvm_c import LSSVC, LSSVR, residuals
+from plssvm_c import LSSVC, LSSVR, LibraryWarning, residuals
 from sklearn import metrics
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
@@ -80,6 +80,16 @@ def test_intervals_hold_their_share_and_widen_away_from_the_rows(flags):
     assert upper[1] - lower[1] > 1.5 * (upper[0] - lower[0])
 
 
+def test_intervals_hold_their_share_at_a_cost_that_is_far_too_high():
+    shares = []
+    for seed in range(1, 21):
+        (rows, targets), (new, truth) = waves(200, seed), waves(500)
+        model = LSSVR(C=1e4, gamma=1, landmarks=20, probability=True).fit(rows, targets[:, 0])
+        lower, upper = model.predict_interval(new)
+        shares.append(np.mean((lower <= truth[:, 0]) & (truth[:, 0] <= upper)))
+    assert np.mean(shares) == pytest.approx(0.9, abs=0.03)
+
+
 def test_intervals_need_their_training():
     rows, targets = waves(30)
     with pytest.raises(ValueError, match="probability=True"):
@@ -109,6 +119,9 @@ def test_a_wrong_label_has_the_largest_residual():
     found = residuals(LSSVC(), rows, labels)
     assert np.argmax(found) == wrong
     assert found[wrong] > 1
+    labels[wrong] = 7  # a class of its own, which no fold can predict
+    with pytest.warns(LibraryWarning, match="folds"):
+        assert np.argmax(np.nan_to_num(residuals(LSSVC(landmarks=30), rows, labels))) == wrong
 
 
 def test_svm_predict_writes_each_targets_interval_errors_and_chart(program):
@@ -116,7 +129,8 @@ def test_svm_predict_writes_each_targets_interval_errors_and_chart(program):
     truth = write_table("new.csv", *waves(2000, 1))
     program("svm-train", "-s", "3", "-c", "10", "-b", "1", "--label", "a,b <i>,c", "train.csv", "m")
     flags = "--interval 0.9 --deviation --metrics --html page new.csv m out.csv"
-    printed = program("svm-predict", *flags.split())
+    program("svm-predict", *flags.split())
+    printed = program("svm-predict", *flags.split())  # it replaces its own outputs
     out, page = pd.read_csv("out.csv"), Path("page").read_text()
     for name, line in zip(truth.columns[2:], printed.splitlines()[-3:], strict=True):
         pair = truth[name], out[f"prediction {name}"]

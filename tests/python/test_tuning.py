@@ -79,6 +79,20 @@ def test_ordered_rows_are_predicted_from_earlier_ones_alone(random):
     assert tune(LSSVR(), times, walk, ordered=True).error > 8
 
 
+def test_groups_that_overlap_in_time_cannot_be_ordered(random):
+    rows = random.normal(size=(60, 2))
+    with pytest.raises(ValueError, match="row 4 returns to an earlier group"):
+        tune(LSSVR(), rows, rows[:, 0], groups=np.arange(60) % 3, ordered=True)
+    assert tune(LSSVR(), rows, np.sin(rows[:, 0]), groups=np.arange(60) // 3, ordered=True).folds
+
+
+def test_the_units_of_several_targets_do_not_matter(random):
+    rows = random.normal(size=(200, 6))
+    targets = np.sin(2 * rows[:, :2]) + 0.1 * random.normal(size=(200, 2))
+    found = tune(LSSVR(), rows, targets * [1, 1000], thorough=True)
+    assert_allclose(found.importances[:2], 0.5, atol=0.15)
+
+
 def test_a_search_for_hubers_loss_ignores_outliers(random):
     rows = random.uniform(-3, 3, (400, 1))
     targets = np.sin(rows[:, 0]) + 0.05 * random.normal(size=400)
