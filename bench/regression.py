@@ -1,6 +1,6 @@
 """Times a fit of many targets beside scikit-learn's KernelRidge, and counts intervals' coverage.
 
-The fits alternate, and their times are medians. The intervals are those of svm-tune's model.
+The fits alternate, and their times are medians.
 """
 
 import statistics
@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
-from compare import Bench, bench_from_arguments, markdown_row, print_table, timed
+from compare import CASES, Bench, bench_from_arguments, markdown_row, print_table, timed
 from plssvm_c import LSSVR
 from sklearn.datasets import load_svmlight_file
 from sklearn.kernel_ridge import KernelRidge
@@ -34,10 +34,10 @@ def target_rows() -> Iterator[str]:
 
 def coverage_rows(bench: Bench) -> Iterator[str]:
     model, output = bench.work / "intervals.model", bench.work / "intervals"
-    for name in "abalone", "diamonds":
+    for name, flags in ("abalone", "-s 3 -g 0.25 -c 8"), ("diamonds", CASES["diamonds"].flags):
         if not (files := bench.files(name)):
             continue
-        timed(bench.programs / "svm-tune", "-q", "-s", "3", "-b", "1", files[0], model)
+        timed(bench.programs / "svm-train", "-q", "-b", "1", *flags.split(), files[0], model)
         truth = load_svmlight_file(files[1])[1]
         shares = []
         for level in LEVELS:

@@ -76,18 +76,26 @@ plssvm_status cholesky_factor(monitor *monitor, int threads, int64_t size, doubl
     return PLSSVM_OK;
 }
 
-void cholesky_solve(int64_t size, const double *factor, double *vector) {
-    for (int64_t j = 0; j < size; j++) {
-        const double *column = factor + j * size;
-        const double solved = vector[j] /= column[j];
+void cholesky_solve_several(int64_t size, const double *factor, int count, double *const *vectors) {
+    for (int64_t j = 0; j < size; j++)
+        for (int k = 0; k < count; k++) {
+            const double *column = factor + j * size;
+            double *vector = vectors[k];
+            const double solved = vector[j] /= column[j];
 #pragma omp simd
-        for (int64_t i = j + 1; i < size; i++)
-            vector[i] -= solved * column[i];
-    }
-    for (int64_t j = size - 1; j >= 0; j--) {
-        const double *column = factor + j * size;
-        vector[j] = (vector[j] - dot(size - j - 1, column + j + 1, vector + j + 1)) / column[j];
-    }
+            for (int64_t i = j + 1; i < size; i++)
+                vector[i] -= solved * column[i];
+        }
+    for (int64_t j = size - 1; j >= 0; j--)
+        for (int k = 0; k < count; k++) {
+            const double *column = factor + j * size;
+            double *vector = vectors[k];
+            vector[j] = (vector[j] - dot(size - j - 1, column + j + 1, vector + j + 1)) / column[j];
+        }
+}
+
+void cholesky_solve(int64_t size, const double *factor, double *vector) {
+    cholesky_solve_several(size, factor, 1, &vector);
 }
 
 void subtract_symmetric_product(int64_t size, const double *square, const double *x, double *out) {

@@ -13,6 +13,9 @@ plssvm_status cholesky_factor(monitor *monitor, int threads, int64_t size, doubl
 /* Replaces `vector` by (L L')^-1 times it. */
 void cholesky_solve(int64_t size, const double *factor, double *vector);
 
+/* The same for several vectors, in one pass over the factor. */
+void cholesky_solve_several(int64_t size, const double *factor, int count, double *const *vectors);
+
 /* out -= A x */
 void subtract_symmetric_product(int64_t size, const double *square, const double *x, double *out);
 

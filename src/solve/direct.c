@@ -61,11 +61,24 @@ double direct_work(const kernel_matrix *kernel, const solver_settings *settings,
     return (double)size * (double)size * per_entry;
 }
 
-static plssvm_status solve_side(void *shared, int64_t index) {
-    const factorization *factors = shared;
-    const batch *batch = factors->batch;
-    TRY(factorization_solve(factors, &batch->sides[index]));
-    return monitor_poll(batch->kernel->monitor, (double)(index + 1) / (double)batch->layout.count);
+typedef struct sides_job {
+    const factorization *factors;
+    span sides;
+    const bool *open;
+} sides_job;
+
+/* The first open side of each bundle solves it, and the others have nothing to do. */
+static plssvm_status solve_bundle(void *shared, int64_t index) {
+    const sides_job *job = shared;
+    const batch *batch = job->factors->batch;
+    if (count_true(index - job->sides.first, job->open + job->sides.first) % BUNDLE_SIDES != 0)
+        return PLSSVM_OK;
+    side_bundle bundle = {0};
+    for (; index < job->sides.first + job->sides.count && bundle.count < BUNDLE_SIDES; index++)
+        if (job->open[index])
+            bundle.sides[bundle.count++] = &batch->sides[index];
+    TRY(factorization_solve(job->factors, bundle));
+    return monitor_poll(batch->kernel->monitor, (double)index / (double)batch->layout.count);
 }
 
 typedef struct direct_job {
@@ -79,7 +92,8 @@ static plssvm_status solve_system(void *shared, int64_t index) {
     factorization factors;
     plssvm_status status = factorization_create(job->batch, system, &factors);
     if (status == PLSSVM_OK)
-        status = batch_for_each(job->batch, system->sides, job->open, solve_side, &factors);
+        status = batch_for_each(job->batch, system->sides, job->open, solve_bundle,
+                                &(sides_job){&factors, system->sides, job->open});
     pool_free(&factors.pool);
     return status;
 }

@@ -37,14 +37,16 @@ static plssvm_status mirror(const factorization *factors, bool upwards) {
                         &(mirroring){factors, upwards});
 }
 
-/* vector = H^-1 vector. Centring has also scaled H by the roots of the costs. */
-static void apply_inverse(const factorization *factors, double *vector) {
+/* vector = H^-1 vector, for each. Centring has also scaled H by the roots of the costs. */
+static void apply_inverse(const factorization *factors, int count, double *const *vectors) {
     const bool scaled = !kernel_is_definite(&factors->batch->kernel->space);
     for (int64_t i = 0; scaled && i < factors->size; i++)
-        vector[i] *= sqrt(factors->costs[i]);
-    cholesky_solve(factors->size, factors->square, vector);
+        for (int k = 0; k < count; k++)
+            vectors[k][i] *= sqrt(factors->costs[i]);
+    cholesky_solve_several(factors->size, factors->square, count, vectors);
     for (int64_t i = 0; scaled && i < factors->size; i++)
-        vector[i] *= sqrt(factors->costs[i]);
+        for (int k = 0; k < count; k++)
+            vectors[k][i] *= sqrt(factors->costs[i]);
 }
 
 static plssvm_status factorize(factorization *factors) {
@@ -60,7 +62,7 @@ static plssvm_status factorize(factorization *factors) {
     TRY(cholesky_factor(kernel->monitor, kernel->device->threads, size, factors->square,
                         &factors->sound));
     if (factors->sound)
-        apply_inverse(factors, factors->for_ones);
+        apply_inverse(factors, 1, &factors->for_ones);
     return PLSSVM_OK;
 }
 
@@ -108,44 +110,61 @@ plssvm_status factorization_create(const batch *batch, const batch_system *syste
 }
 
 /* With H a = r and H c = 1, the correction is a - b c, for the b that makes it sum to zero. */
-static void correct(const factorization *factors, solution *candidate) {
-    const int64_t size = factors->size;
-    double *step = candidate->residual;
-    apply_inverse(factors, step);
-    project_to_zero_sum(size, factors->for_ones, step);
-    add_scaled(size, 1, step, candidate->alpha);
+static void correct(const factorization *factors, const side_bundle *bundle) {
+    double *steps[BUNDLE_SIDES];
+    for (int k = 0; k < bundle->count; k++)
+        steps[k] = bundle->sides[k]->candidate.residual;
+    apply_inverse(factors, bundle->count, steps);
+    for (int k = 0; k < bundle->count; k++) {
+        solution *candidate = &bundle->sides[k]->candidate;
+        project_to_zero_sum(factors->size, factors->for_ones, candidate->residual);
+        add_scaled(factors->size, 1, candidate->residual, candidate->alpha);
+    }
 }
 
-/* From the copy of K above the diagonal. Returns the error. */
-static double find_residual(const factorization *factors, right_side *side) {
-    const int64_t size = factors->size;
-    solution *candidate = &side->candidate;
-    for (int64_t j = 0; j < size; j++) {
-        const double *above = factors->square + j * size;
-        const double alpha = candidate->alpha[j];
-        candidate->residual[j] = side->targets[j] - dot(j, above, candidate->alpha) -
-                                 factors->diagonal[j] * alpha -
-                                 ridge_term(side, candidate->alpha, j);
-        add_scaled(j, -alpha, above, candidate->residual);
-    }
-    candidate->bias = remove_mean(side->size, side->costs, candidate->residual);
-    return candidate->error = relative_residual(side, candidate->residual);
+/* From the copy of K above the diagonal, and before their means are removed. */
+static void find_residuals(const factorization *factors, const side_bundle *bundle) {
+    for (int64_t j = 0; j < factors->size; j++)
+        for (int k = 0; k < bundle->count; k++) {
+            const right_side *side = bundle->sides[k];
+            const solution *candidate = &side->candidate;
+            const double *above = factors->square + j * factors->size;
+            const double alpha = candidate->alpha[j];
+            candidate->residual[j] = side->targets[j] - dot(j, above, candidate->alpha) -
+                                     factors->diagonal[j] * alpha -
+                                     ridge_term(side, candidate->alpha, j);
+            add_scaled(j, -alpha, above, candidate->residual);
+        }
 }
 
 /* Solves again for the residual while that helps. The goal leaves a margin for the final check,
  * which sums in another order. */
-static plssvm_status solve_and_refine(const factorization *factors, right_side *side) {
+static plssvm_status solve_and_refine(const factorization *factors, side_bundle bundle) {
     const double goal = factors->batch->settings.tolerance / 2;
     const double least_gain = 1.5;
-    solution *candidate = &side->candidate;
-    copy_vector(factors->size, side->targets, candidate->residual);
-    for (double before = 1;; before = candidate->error, side->refinements++) {
-        correct(factors, candidate);
-        const double error = find_residual(factors, side);
-        TRY(monitor_check(factors->pool.monitor));
-        if (error <= goal || !(before > least_gain * error))
-            return PLSSVM_OK;
+    for (int k = 0; k < bundle.count; k++) {
+        copy_vector(factors->size, bundle.sides[k]->targets, bundle.sides[k]->candidate.residual);
+        bundle.sides[k]->candidate.error = 1;
     }
+    while (bundle.count > 0) {
+        correct(factors, &bundle);
+        find_residuals(factors, &bundle);
+        side_bundle unfinished = {0};
+        for (int k = 0; k < bundle.count; k++) {
+            right_side *side = bundle.sides[k];
+            solution *candidate = &side->candidate;
+            const double before = candidate->error;
+            candidate->bias = remove_mean(side->size, side->costs, candidate->residual);
+            candidate->error = relative_residual(side, candidate->residual);
+            if (candidate->error > goal && before > least_gain * candidate->error) {
+                side->refinements++;
+                unfinished.sides[unfinished.count++] = side;
+            }
+        }
+        bundle = unfinished;
+        TRY(monitor_check(factors->pool.monitor));
+    }
+    return PLSSVM_OK;
 }
 
 static void solve_flipped(const factorization *factors, right_side *side) {
@@ -184,7 +203,7 @@ static plssvm_status solve_active_rows(const factorization *factors, right_side 
     for (int64_t i = 0, at = 0; i < side->size; i++)
         if (side->costs[i] > 0)
             active.targets[at++] = side->targets[i];
-    const plssvm_status status = solve_and_refine(factors, &active);
+    const plssvm_status status = solve_and_refine(factors, (side_bundle){1, {&active}});
     for (int64_t i = 0, at = 0; i < side->size; i++)
         if (side->costs[i] > 0)
             side->candidate.alpha[i] = active.candidate.alpha[at++];
@@ -192,16 +211,23 @@ static plssvm_status solve_active_rows(const factorization *factors, right_side 
     return status;
 }
 
-plssvm_status factorization_solve(const factorization *factors, right_side *side) {
-    side->iterations++;
-    side->stop = factors->indefinite ? STOPPED_INDEFINITE
-                 : factors->values   ? STOPPED_FLIPPED
-                                     : STOPPED_FACTORIZED;
-    if (!factors->sound)
-        return PLSSVM_OK;
-    memset(side->candidate.alpha, 0, (size_t)side->size * sizeof(double));
-    if (!factors->values)
-        return (factors->size < side->size ? solve_active_rows : solve_and_refine)(factors, side);
-    solve_flipped(factors, side);
-    return PLSSVM_OK;
+plssvm_status factorization_solve(const factorization *factors, side_bundle bundle) {
+    side_bundle whole = {0}; /* those whose rows are all active */
+    for (int k = 0; k < bundle.count; k++) {
+        right_side *side = bundle.sides[k];
+        side->iterations++;
+        side->stop = factors->indefinite ? STOPPED_INDEFINITE
+                     : factors->values   ? STOPPED_FLIPPED
+                                         : STOPPED_FACTORIZED;
+        if (!factors->sound)
+            continue;
+        memset(side->candidate.alpha, 0, (size_t)side->size * sizeof(double));
+        if (factors->values)
+            solve_flipped(factors, side);
+        else if (factors->size < side->size)
+            TRY(solve_active_rows(factors, side));
+        else
+            whole.sides[whole.count++] = side;
+    }
+    return solve_and_refine(factors, whole);
 }

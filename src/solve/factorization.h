@@ -28,7 +28,15 @@ typedef struct factorization {
 plssvm_status factorization_create(const batch *batch, const batch_system *system,
                                    factorization *factors);
 
-/* Sets the candidate of one of the system's sides. Several threads may do so at once. */
-plssvm_status factorization_solve(const factorization *factors, right_side *side);
+/* Sides that share each pass over the matrix, which is larger than the cache. */
+enum { BUNDLE_SIDES = 5 };
+
+typedef struct side_bundle {
+    int count;
+    right_side *sides[BUNDLE_SIDES];
+} side_bundle;
+
+/* Sets the candidates of some of the system's sides. Several threads may do so at once. */
+plssvm_status factorization_solve(const factorization *factors, side_bundle bundle);
 
 #endif

@@ -112,9 +112,9 @@ def test_a_regression_goes_both_ways(program, source):
 
 
 @pytest.mark.parametrize("label", ["a b", "a:b", "#a", "01", "1.5", "a\nb", "5%", str(2**40)])
-def test_a_label_comes_back_from_a_file_as_it_was(label):
-    LSSVC().fit([[0], [1]], ["fine", label]).save("model")
-    assert LSSVC.load("model").predict([[0], [1]]).tolist() == ["fine", label]
+def test_a_label_comes_back_from_a_file_as_it_was(label, tmp_path):
+    LSSVC().fit([[0], [1]], ["fine", label]).save(tmp_path / "model")
+    assert LSSVC.load(tmp_path / "model").predict([[0], [1]]).tolist() == ["fine", label]
 
 
 @pytest.mark.parametrize("label", ["", "a\0b"])
