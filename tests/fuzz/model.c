@@ -31,12 +31,13 @@ static void require_distribution(int64_t classes, const double *probabilities) {
 static answers predict(plssvm_context *context, const plssvm_model *model) {
     const plssvm_model_info *info = plssvm_model_describe(model);
     const bool estimates = info->probabilities && info->classes > 0;
+    const bool has_labels = info->scheme != PLSSVM_SCHEME_TARGETS;
     answers own = {.scores = allocate(SAMPLE_ROWS * info->scores, sizeof(double)),
                    .probabilities = allocate(SAMPLE_ROWS * info->classes, sizeof(double))};
     plssvm_dataset *rows = sample_rows(context);
-    own.computed =
-        was_computed(context, plssvm_predict_all(context, model, rows, NULL, own.predictions,
-                                                 own.scores, estimates ? own.probabilities : NULL));
+    own.computed = was_computed(
+        context, plssvm_predict_all(context, model, rows, NULL, has_labels ? own.predictions : NULL,
+                                    own.scores, estimates ? own.probabilities : NULL));
     plssvm_dataset_free(rows);
     for (int64_t row = 0; own.computed && row < SAMPLE_ROWS; row++) {
         REQUIRE(are_finite(info->scores, own.scores + row * info->scores));
