@@ -12,7 +12,7 @@ typedef struct prediction_sample {
     int64_t width;
     int64_t count;
     int64_t seen;
-    int64_t stride; /* every so manyth of the rows seen is kept */
+    int64_t stride; /* one row in this many is kept */
     double *rows;
 } prediction_sample;
 

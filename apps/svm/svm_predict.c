@@ -10,7 +10,6 @@
 typedef struct svm_prediction {
     prediction job;
     plssvm_error_bars *bars;
-    const char *page_path;
     prediction_sample *sample;
 } svm_prediction;
 
@@ -26,7 +25,7 @@ static bool set_deviation(const argument *argument, void *settings) {
 }
 
 static bool set_html(const argument *argument, void *settings) {
-    ((svm_prediction *)settings)->page_path = output_path(argument->value);
+    ((prediction *)settings)->other_output = output_path(argument->value);
     return true;
 }
 
@@ -81,17 +80,15 @@ static bool write_page(const prediction *job, const plssvm_metrics_summary *summ
     memory_text text;
     if (memory_text_open(&text))
         print_prediction_page(text.stream, job, summary, svm->sample);
-    return write_printed(job->program, svm->page_path, &text);
+    return write_printed(job->program, job->other_output, &text);
 }
 
-static bool prepare_page(svm_prediction *svm) {
-    prediction *job = &svm->job;
-    if (!svm->page_path)
+static bool prepare_page(prediction *job) {
+    if (!job->other_output)
         return true;
     job->observe = sample_piece;
     job->finish = write_page;
-    job->other_output = svm->page_path;
-    return check_output(job->program, svm->page_path,
+    return check_output(job->program, job->other_output,
                         (const char *[]){job->files[TEST_FILE], job->files[MODEL_FILE],
                                          job->files[OUTPUT_FILE], NULL});
 }
@@ -155,7 +152,7 @@ int main(int count, char **words) {
         return program_finish(&program, parsed == PARSE_DONE);
     plssvm_model *model = NULL;
     const bool success =
-        prediction_start(job) && prepare_page(&svm) &&
+        prediction_start(job) && prepare_page(job) &&
         succeeded(&program, plssvm_model_load(program.context, job->files[MODEL_FILE], &model)) &&
         run(&svm, model);
     prediction_free(job);
