@@ -62,7 +62,7 @@ static bool check_reports(program *program, const bench_settings *settings, cons
             continue;
         if (!check_output(program, settings->outputs[i], used))
             return false;
-        printed += stream_beside(settings->outputs[i]) != stdout;
+        printed += STREAM_BESIDE(settings->outputs[i]) != stdout;
         used[count++] = settings->outputs[i];
     }
     return printed < 2 || complain(program, "only one file can go to standard output");
@@ -70,7 +70,7 @@ static bool check_reports(program *program, const bench_settings *settings, cons
 
 static FILE *table_stream(const program *program, const bench_settings *settings) {
     for (int i = 0; !program->quiet && i < OUTPUTS; i++)
-        if (stream_beside(settings->outputs[i]) != stdout)
+        if (STREAM_BESIDE(settings->outputs[i]) != stdout)
             return stderr;
     return program->quiet ? NULL : stdout;
 }

@@ -150,9 +150,7 @@ static bool print_results(const prediction *job, FILE *stream) {
 
 bool prediction_run(prediction *job) {
     return prepare(job) && predict_pieces(job) &&
-           print_results(job, stream_beside(job->other_output) == stdout
-                                  ? stream_beside(job->files[OUTPUT_FILE])
-                                  : stderr) &&
+           print_results(job, STREAM_BESIDE(job->other_output, job->files[OUTPUT_FILE])) &&
            commit_outputs(job->program);
 }
 

@@ -212,12 +212,14 @@ bool commit_outputs(program *program) {
                                                        program->output_count));
 }
 
-FILE *stream_beside(const char *path) {
+FILE *stream_beside(const char *const paths[MAX_OUTPUTS]) {
     struct stat file;
     struct stat output;
-    const bool taken = path && stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
-                       is_same_file(&file, &output) && !S_ISCHR(file.st_mode);
-    return taken ? stderr : stdout;
+    for (int i = 0; i < MAX_OUTPUTS; i++)
+        if (paths[i] && stat(paths[i], &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+            is_same_file(&file, &output) && !S_ISCHR(file.st_mode))
+            return stderr;
+    return stdout;
 }
 
 int program_finish(program *program, bool success) {

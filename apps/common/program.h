@@ -84,8 +84,10 @@ bool commit_outputs(program *program);
  * and the SIGPIPE of a message to a closed pipe. */
 void defer_signals(void);
 
-/* Where a line for the user goes: standard output, unless that is where `path` was written. */
-FILE *stream_beside(const char *path);
+/* Where a line for the user goes: standard output, unless one of these outputs is written there.
+ * Any may be NULL. */
+FILE *stream_beside(const char *const paths[MAX_OUTPUTS]);
+#define STREAM_BESIDE(...) stream_beside((const char *[MAX_OUTPUTS]){__VA_ARGS__})
 
 /* Discards uncommitted outputs, frees the context, and returns the exit status; or ends by the
  * signal that was deferred. */

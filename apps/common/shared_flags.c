@@ -175,7 +175,8 @@ const flag COMPUTING_FLAGS[] = {
 
 const flag TABLE_FLAGS[] = {
     {"--label", "COLUMN",
-     "a table's label: a name, a number from 1, or none (the model's, or the last column)",
+     "a table's label: a name, a number from 1, several as in a,b, or none (the model's, or the "
+     "last column)",
      set_label},
     {"--ignore", "LIST", "a table's columns to leave out, as in name,3", set_ignored},
     {"--header", "0|1", "whether a CSV file's first row holds the columns' names (from the rows)",

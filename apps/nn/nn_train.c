@@ -75,7 +75,7 @@ static bool check_layers(program *program, const plssvm_nn_fit_options *fit) {
 
 static bool train(program *program, nn_settings settings, const char *data_path,
                   const char *model_path) {
-    epoch_printer printer = {program, stream_beside(model_path)};
+    epoch_printer printer = {program, STREAM_BESIDE(model_path)};
     settings.training.precision = program->precision;
     settings.training.optimizer = &settings.optimizer;
     settings.training.on_epoch = program->quiet ? NULL : print_epoch;

@@ -86,11 +86,7 @@ static bool save(program *program, const train_settings *settings, const char *m
     if (report_path && !write_report(program, report_path, run))
         return false;
     if (!program->quiet)
-        print_summary(stream_beside(model_path) == stdout &&
-                              stream_beside(settings->residuals_path) == stdout
-                          ? stream_beside(report_path)
-                          : stderr,
-                      run);
+        print_summary(STREAM_BESIDE(model_path, settings->residuals_path, report_path), run);
     return commit_outputs(program);
 }
 

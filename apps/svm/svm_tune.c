@@ -107,8 +107,7 @@ static bool write_results(program *program, FILE *stream, const tune_settings *s
 static bool tune_and_train(program *program, tune_settings *settings, const plssvm_dataset *data,
                            const char *data_path, const char *model_path) {
     plssvm_train_options *options = &settings->train.options;
-    FILE *stream =
-        stream_beside(model_path) == stdout ? stream_beside(settings->html_path) : stderr;
+    FILE *stream = STREAM_BESIDE(model_path, settings->html_path);
     plssvm_tuning *tuning = NULL;
     plssvm_model *model = NULL;
     bool success = succeeded(

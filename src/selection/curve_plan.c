@@ -162,6 +162,21 @@ static plssvm_status take_block(const planner *job, const keyed_index *rows, int
     return PLSSVM_OK;
 }
 
+/* Where the blocks hold hardly any boundary between classes, every setting looks perfect. */
+static bool blocks_mix_classes(const planner *job) {
+    const int64_t classes = job->set->classes.count;
+    const curve_plan *plan = job->plan;
+    int64_t outnumbered = 0;
+    for (const stratified_sample *part = plan->parts; part < plan->parts + plan->part_count;
+         part++) {
+        int64_t largest = 0;
+        for (int64_t c = 0; c < classes; c++)
+            largest = larger(largest, part->ranges[c].count);
+        outnumbered += part->count - largest;
+    }
+    return outnumbered >= FEWEST_OF_A_CLASS;
+}
+
 /* Halves every block until they are small. Once there are enough, only one half of each is kept. */
 static plssvm_status plan_blocks(planner *job) {
     enum { STREAM = 0x626c6f63, LARGEST_LOCAL_GROUP = 32 };
@@ -197,6 +212,8 @@ static plssvm_status plan_blocks(planner *job) {
     for (; plan->part_count < count; plan->part_count++)
         TRY(take_block(job, rows + blocks[plan->part_count].first, blocks[plan->part_count].count,
                        &plan->parts[plan->part_count]));
+    if (!blocks_mix_classes(job))
+        plan->part_count = 0;
     return PLSSVM_OK;
 }
 

@@ -20,7 +20,7 @@ typedef struct curve_plan {
     int64_t all_rows;
     int64_t rows; /* of all the parts, which are numbered one after another */
     stratified_sample *parts;
-    int64_t part_count;        /* 0 for a local plan that the groups leave no room for */
+    int64_t part_count;        /* 0 if the groups or the classes leave no use for a local plan */
     int64_t rank;              /* of the factors; 0 if every system is solved exactly */
     double bytes;              /* the most that a system needs */
     int64_t *groups;           /* by row of K, as a closed_form takes them; or NULL */

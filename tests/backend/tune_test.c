@@ -177,6 +177,23 @@ TEST(tuning_warns_where_its_result_would_mislead) {
     assert_contains(warnings_of(test, &table, &options), "edge of the widest search");
 }
 
+/* The rare class lies among a few of the other's rows, so most blocks of neighbours lack it. */
+TEST(no_setting_looks_perfect_because_a_rare_class_was_passed_over) {
+    if (test->options.backend != PLSSVM_BACKEND_OPENMP)
+        skip();
+    const table table = make_table(test, 10000, 1, 2, 1);
+    for (int64_t row = 0; row < table.rows; row++) {
+        table.values[row] = (double)row / (double)table.rows;
+        table.labels[row] = 1 + (row < 24 && row % 2);
+    }
+    plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0, 1);
+    plssvm_tuning *tuning;
+    assert_ok(try_tuning(test, &table, &options, &tuning));
+    for (int64_t cell = 0; cell < tuning->gamma_count * tuning->cost_count; cell++)
+        assert_true(tuning->errors[cell] > 0);
+    plssvm_tuning_free(tuning);
+}
+
 TEST(tuning_refuses_what_it_cannot_judge) {
     table table = make_table(test, 20, 2, 3, 1);
     plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_RBF, 0, 1);
