@@ -56,6 +56,6 @@ plssvm_add_program(svm-scale svm/svm_scale.c)
 plssvm_add_program(svm-bench bench/svm_bench.c
   bench/check.c bench/check_jobs.c bench/check_rows.c bench/flags.c bench/suite.c)
 target_link_libraries(svm-bench-objects PUBLIC plssvm_reports)
-plssvm_add_program(nn-train nn/nn_train.c nn/nn_flags.c)
+plssvm_add_program(nn-train nn/nn_train.c nn/loss_page.c nn/nn_flags.c)
 plssvm_add_program(nn-predict nn/nn_predict.c)
 

@@ -18,7 +18,7 @@ _plssvm_c() {
     *:--scale) choices='none standard range' ;;
     *:--metric) choices='accuracy balanced-accuracy auc squared-error absolute-error' ;;
     *:--classification) choices='oao oaa' ;;
-    *:--optimizer) choices='adam sgd momentum nesterov adagrad rmsprop' ;;
+    *:--optimizer) choices='adam sgd momentum nesterov adagrad rmsprop adadelta' ;;
     *:--workload*) choices='matrix form stored recomputed training prediction network' ;;
     *)
         [[ $word == -* ]] || return 0 # the shell offers files

@@ -18,7 +18,8 @@ plssvm_object_library(plssvm_common
   core/memory_limits.c core/monitor.c core/names.c core/options.c core/parallel.c core/sampling.c
   core/sort.c core/symmetric.c core/team.c
 
-  data/classes.c data/dataset.c data/model.c data/ranges.c data/scaler.c data/schema.c
+  data/class_names.c data/classes.c data/dataset.c data/model.c data/ranges.c data/scaler.c
+  data/schema.c
 
   io/byte_source.c io/data_file.c io/data_writer.c io/group_file.c io/line_writer.c
   io/model_appendix.c io/model_reader.c io/model_writer.c io/name_token.c io/number.c
@@ -38,11 +39,13 @@ plssvm_object_library(plssvm_common
 
   metrics/metrics.c
 
-  nn/encoding.c nn/engine.c nn/evaluate.c nn/examples.c nn/file_reader.c nn/file_writer.c nn/fit.c
-  nn/initializer.c nn/kinds.c nn/layer_check.c nn/layer_text.c nn/layers/activations.c
-  nn/layers/delays.c nn/layers/dense.c nn/layers/dropout.c nn/layers/lstm.c nn/layers/pooling.c
-  nn/layers/recurrent.c nn/network.c nn/optimizer.c nn/predict.c nn/runner.c nn/store.c nn/train.c
-  nn/verify.c
+  nn/batches.c nn/encoding.c nn/encoding_choice.c nn/engine.c nn/evaluate.c nn/examples.c
+  nn/file_reader.c nn/file_writer.c nn/fit.c nn/initializer.c nn/kinds.c nn/layer_check.c
+  nn/layer_text.c nn/layers/activations.c nn/layers/branches.c nn/layers/convolution.c
+  nn/layers/delays.c nn/layers/dense.c nn/layers/directions.c nn/layers/dropout.c
+  nn/layers/embedding.c nn/layers/gru.c nn/layers/last.c nn/layers/lstm.c nn/layers/norms.c
+  nn/layers/pooling.c nn/layers/recurrent.c nn/layers/windows.c nn/network.c nn/optimizer.c
+  nn/predict.c nn/refit.c nn/runner.c nn/shape.c nn/store.c nn/train.c nn/verify.c nn/word_vectors.c
 
   parallel/distributed_matrix.c parallel/distributed_product.c parallel/group.c
   parallel/plan_share.c parallel/probes.c parallel/replicated_rows.c parallel/rpc.c

@@ -22,7 +22,7 @@ test_objects(harness harness.c named_files.c networks.c krein_oracle.c loss_orac
 test_objects(backend_tests
   backend/classes_test.c backend/devices_test.c
   backend/gradient_test.c backend/indefinite_test.c backend/kernels_test.c backend/landmark_test.c
-  backend/loss_test.c backend/narrow_test.c backend/pairs_test.c
+  backend/layers_test.c backend/loss_test.c backend/narrow_test.c backend/pairs_test.c
   backend/learning_test.c backend/matrix_api_test.c backend/matrix_test.c backend/measure_test.c
   backend/predict_test.c backend/pytorch_test.c backend/tile_test.c backend/train_test.c
   backend/predictor_test.c backend/property_test.c backend/solver_test.c backend/tune_test.c)

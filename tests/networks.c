@@ -45,7 +45,7 @@ plssvm_nn_data wave_examples(fixture *test) {
 }
 
 int64_t output_rows(fixture *test, const plssvm_nn_data *data) {
-    return data->examples * (plssvm_nn_describe(test->network)->gives_sequences ? data->steps : 1);
+    return data->examples * plssvm_nn_output_steps(test->network, 0, data->steps);
 }
 
 plssvm_nn_pass_options pass_in(plssvm_precision precision) {

@@ -47,6 +47,14 @@ bool read_seed(const argument *argument, uint64_t *seed) {
     return valid;
 }
 
+bool read_class_weight(const argument *argument, plssvm_class_weight *weight) {
+    weight->name = argument->name + strlen("-w");
+    if (!weight->name[0])
+        return complain(argument->program, "-w needs its class, with no space: -w1 2, or -w-1 2");
+    return (is_number(argument->value, &weight->weight) && weight->weight >= 0) ||
+           refuse_value(argument, "a number that is not negative");
+}
+
 bool read_list(const argument *list, bool (*take)(const argument *item, void *target),
                void *target) {
     const char *rest = list->value;
@@ -95,9 +103,10 @@ static parse_result take_flag(program *program, const command *command, char ***
     if (value)
         *value++ = '\0';
     /* LIBSVM's -w carries a label in its name. */
-    const flag *flag = find_flag(command->flags, name);
+    const char *key = strncmp(name, "-w", 2) == 0 ? "-w" : name;
+    const flag *flag = find_flag(command->flags, key);
     if (!flag && command->shared_flags)
-        flag = find_flag(command->shared_flags, strncmp(name, "-w", 2) == 0 ? "-w" : name);
+        flag = find_flag(command->shared_flags, key);
     if (!flag && command->computes)
         flag = find_flag(COMPUTING_FLAGS, name);
     if (!flag && command->reads_rows)

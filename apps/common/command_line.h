@@ -51,6 +51,7 @@ bool read_number(const argument *argument, double *value);
 bool read_positive(const argument *argument, double *value);
 bool read_integer(const argument *argument, int64_t lowest, int64_t highest, int64_t *value);
 bool read_seed(const argument *argument, uint64_t *seed);
+bool read_class_weight(const argument *argument, plssvm_class_weight *weight); /* -wLABEL W */
 
 /* Calls `take` for each item of a list with commas. */
 bool read_list(const argument *list, bool (*take)(const argument *item, void *target),

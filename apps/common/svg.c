@@ -78,6 +78,12 @@ void svg_whisker(FILE *out, double left, double right, double y) {
             left, y - 3, right);
 }
 
+short_text spell_tick(double value) {
+    short_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, value < 1e-3 || value > 1e4 ? "%.0e" : "%g", value);
+    return spelled;
+}
+
 void axis_include(axis *axis, double value) {
     axis->low = axis->linear || axis->low > 0 ? fmin(axis->low, value) : value;
     axis->high = fmax(axis->high, value);

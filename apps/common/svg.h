@@ -31,6 +31,9 @@ typedef struct short_text {
     char text[32];
 } short_text;
 
+/* A speller for any number. */
+short_text spell_tick(double value);
+
 /* Start with a title and a speller, and include every value. An axis is logarithmic unless it is
  * `linear`; such a one starts with one of its values at both ends. */
 typedef struct axis {

@@ -8,17 +8,29 @@ void note_columns(program *program, const char *path, const plssvm_dataset *data
                  plssvm_dataset_summary(data));
 }
 
-bool read_training_data(program *program, const char *path, const char *weights_path,
-                        plssvm_task task, plssvm_dataset **data) {
+static bool read_whole(program *program, const char *path, plssvm_task task, bool for_training,
+                       plssvm_dataset **data) {
     plssvm_context *context = program->context;
     plssvm_reader_options options = program->reading;
-    options.for_training = true;
+    options.for_training = for_training;
     if (task == PLSSVM_TASK_REGRESSION && options.labels == PLSSVM_LABELS_AUTO)
         options.labels = PLSSVM_LABELS_QUANTITIES;
     plssvm_reader *reader = NULL;
     const bool read = succeeded(program, plssvm_reader_open(context, path, &options, &reader)) &&
                       succeeded(program, plssvm_reader_next(context, reader, data));
     plssvm_reader_free(reader);
+    return read;
+}
+
+bool read_validation_data(program *program, const char *path, plssvm_task task,
+                          plssvm_dataset **data) {
+    return read_whole(program, path, task, false, data);
+}
+
+bool read_training_data(program *program, const char *path, const char *weights_path,
+                        plssvm_task task, plssvm_dataset **data) {
+    plssvm_context *context = program->context;
+    const bool read = read_whole(program, path, task, true, data);
     if (read)
         note_columns(program, path, *data);
     return read && (!weights_path ||

@@ -47,6 +47,9 @@ static plssvm_status predict(const prediction *job, const plssvm_dataset *piece)
                              job->scores, job->probabilities);
 }
 
+/* Where rows have any length, this sizes the pieces that are read. */
+enum { GUESSED_STEPS = 256 };
+
 static bool write_features(prediction *job, const char *name) {
     program *program = job->program;
     plssvm_context *context = program->context;
@@ -58,7 +61,9 @@ static bool write_features(prediction *job, const char *name) {
         return false;
     const plssvm_nn_pass_options options = pass_options(program, layer + 1);
     const plssvm_nn_layer_info *info = plssvm_nn_describe_layer(job->model, layer);
-    const int64_t steps = info->gives_sequences ? plssvm_nn_describe(job->model)->steps : 1;
+    const int64_t given = plssvm_nn_describe(job->model)->steps;
+    const int64_t steps = plssvm_nn_output_steps(
+        job->model, layer + 1, given == PLSSVM_NN_STEPS_AUTO ? GUESSED_STEPS : given);
     const bool exact = program->precision == PLSSVM_PRECISION_DOUBLE;
     for (bool success = prediction_open_rows(job, steps * info->outputs) > 0; success;) {
         plssvm_dataset *piece = NULL;

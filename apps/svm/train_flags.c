@@ -123,14 +123,8 @@ static bool set_huber_threshold(const argument *argument, void *settings) {
 
 static bool set_class_weight(const argument *argument, void *settings) {
     plssvm_train_options *options = options_of(settings);
-    plssvm_class_weight *weight =
-        &((train_settings *)settings)->class_weights[options->class_weight_count++];
-    weight->name = argument->name + strlen("-w");
-    if (!weight->name[0])
-        return complain(argument->program, "-w needs its class, with no space: -w1 2, or -w-1 2");
-
-    return (is_number(argument->value, &weight->weight) && weight->weight >= 0) ||
-           refuse_value(argument, "a number that is not negative");
+    return read_class_weight(
+        argument, &((train_settings *)settings)->class_weights[options->class_weight_count++]);
 }
 
 static bool set_weights(const argument *argument, void *settings) {

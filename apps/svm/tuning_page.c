@@ -5,12 +5,6 @@
 
 #include <math.h>
 
-static short_text spell_tick(double value) {
-    short_text spelled;
-    snprintf(spelled.text, sizeof spelled.text, value < 1e-3 || value > 1e4 ? "%.0e" : "%g", value);
-    return spelled;
-}
-
 /* A cell's shade says by how much its error is above the least. */
 static const struct {
     double ratio;

@@ -36,13 +36,17 @@ INLINE real constant(const sweep *job, int which) {
     return (real)job->constants[which];
 }
 
+INLINE int64_t length_at(const sweep *job, int64_t sequence) {
+    return STEPS_BY(job->steps, job->list[sequence]);
+}
+
 INLINE spot in_column(spot at, int64_t column) {
     at.column = column;
     return at;
 }
 
 /* The same place in another block of an operand that is several results high. */
-INLINE spot in_block(const sweep *job, spot at, int block) {
+INLINE spot in_block(const sweep *job, spot at, int64_t block) {
     at.row += block * job->rows;
     return at;
 }
@@ -63,4 +67,7 @@ INLINE vector gate(vector x) {
 #include "backends/formulas/layers.inc"
 #include "backends/formulas/losses.inc"
 #include "backends/formulas/matrices.inc"
+#include "backends/formulas/norms.inc"
+#include "backends/formulas/sequences.inc"
 #include "backends/formulas/updates.inc"
+#include "backends/formulas/windows.inc"

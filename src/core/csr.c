@@ -120,6 +120,7 @@ void csr_free(csr *matrix) {
         free(matrix->starts);
         free(matrix->indices);
         free(matrix->values);
+        free(matrix->last_indices);
     }
     *matrix = (csr){0};
 }

@@ -11,6 +11,9 @@ typedef struct csr {
     int32_t *indices;
     double *values;
     bool borrowed; /* the arrays belong to someone else, so csr_free() leaves them */
+    /* Where each row ends as its file has it, or NULL: at the largest index, even if its value is
+     * zero, or -1; in a table, at the last cell that is neither empty nor zero. */
+    int32_t *last_indices;
 } csr;
 
 static inline int64_t csr_nonzeros(const csr *matrix) {
@@ -26,6 +29,15 @@ plssvm_status csr_select(monitor *monitor, int threads, const csr *source, const
 
 /* A row's value at an index. It is quickest where the row is full. */
 double csr_entry(const csr *matrix, int64_t row, int32_t index);
+
+/* The index at which a row ends: as its file has it, or else its last non-zero; or -1. */
+static inline int64_t csr_row_end(const csr *matrix, int64_t row) {
+    if (matrix->last_indices)
+        return matrix->last_indices[row];
+    return matrix->starts[row + 1] > matrix->starts[row]
+               ? matrix->indices[matrix->starts[row + 1] - 1]
+               : -1;
+}
 
 bool csr_uses_index_zero(const csr *matrix);
 

@@ -44,6 +44,10 @@ static inline double label_at(const plssvm_dataset *dataset, int64_t row, int64_
     return dataset->labels[row + target * dataset->rows.rows];
 }
 
+static inline double row_weight(const plssvm_dataset *dataset, int64_t row) {
+    return dataset->weights ? dataset->weights[row] : 1;
+}
+
 /* Fails, for a job that cannot take them, if the rows have several targets. */
 plssvm_status refuse_targets(monitor *monitor, const plssvm_dataset *dataset, const char *job);
 

@@ -54,11 +54,16 @@ static double weight_at(weighted_rows rows, int64_t position) {
     return rows.weights ? rows.weights[rows.list[position]] : 1;
 }
 
+static int64_t runs_of(scaling_rule rule, int64_t row) {
+    return larger(rule.runs, 1) * (rule.lengths ? rule.lengths[row] : 1);
+}
+
 static tally tally_of(scaling_rule rule, weighted_rows rows) {
-    const int64_t steps = larger(rule.steps, 1);
-    tally all = {rows.count * steps, 0};
-    for (int64_t i = 0; i < rows.count; i++)
-        all.weight += weight_at(rows, i) * (double)steps;
+    tally all = {0};
+    for (int64_t i = 0; i < rows.count; i++) {
+        all.count += runs_of(rule, rows.list[i]);
+        all.weight += weight_at(rows, i) * (double)runs_of(rule, rows.list[i]);
+    }
     return all;
 }
 
@@ -108,8 +113,10 @@ static void count_row(const column_list *list, scaling_rule rule, const csr *mat
                       statistics_pass pass, double weight, tally all, statistics *columns) {
     for (int64_t entry = matrix->starts[row]; entry < matrix->starts[row + 1]; entry++) {
         const int32_t index = matrix->indices[entry];
+        if (rule.runs && index - list->indices[0] >= runs_of(rule, row) * list->count)
+            break;
         const int64_t column =
-            rule.steps ? (index - list->indices[0]) % list->count : column_of(list, index);
+            rule.runs ? (index - list->indices[0]) % list->count : column_of(list, index);
         count_value(&columns[column], pass, matrix->values[entry], weight, all);
     }
 }

@@ -42,7 +42,8 @@ typedef struct scaling_rule {
     plssvm_scaling kind; /* standard or range */
     bool keeps_sparse;   /* a feature that is zero in most rows is not moved */
     bool spares_rare; /* squares are averaged over the non-zeros, so a rare feature stays small */
-    int64_t steps;    /* if not 0, a row is so many runs of the columns, which are consecutive */
+    int64_t runs;     /* if not 0, a row is so many runs of the columns, which are consecutive, */
+    const int64_t *lengths;      /* times its entry here, unless this is NULL */
     const plssvm_schema *schema; /* if not NULL, its indicators stay as they are */
 } scaling_rule;
 

@@ -200,6 +200,12 @@ static plssvm_status take_piece(plssvm_reader *reader, span rows, plssvm_dataset
         TRY(copy_rows(reader->source.monitor, table, rows, dataset));
         reader->taken += rows.count;
     }
+    dataset->rows.last_indices =
+        memory_resize(reader->source.monitor, NULL, rows.count, sizeof(int32_t));
+    if (!dataset->rows.last_indices)
+        return PLSSVM_ERROR_MEMORY;
+    memcpy(dataset->rows.last_indices, table->widths + rows.first,
+           (size_t)rows.count * sizeof(int32_t));
     dataset->features = reader->features;
     dataset->from_file = true;
     dataset->rows_before = reader->handed_out;

@@ -93,3 +93,15 @@ cleanup:
     plssvm_output_free(output);
     return status;
 }
+
+plssvm_status save_bytes(plssvm_context *context, file_writer *write, const void *content,
+                         char **bytes, size_t *size) {
+    plssvm_output *output = NULL;
+    plssvm_status status;
+    TRY_OR_CLEAN(output_open_memory(&context->monitor, &output));
+    TRY_OR_CLEAN(write(context, content, output));
+    *bytes = output_take_bytes(output, size);
+cleanup:
+    plssvm_output_free(output);
+    return status;
+}

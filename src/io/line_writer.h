@@ -31,4 +31,8 @@ typedef plssvm_status file_writer(plssvm_context *context, const void *content,
 plssvm_status save_file(plssvm_context *context, file_writer *write, const void *content,
                         const char *path);
 
+/* The same into memory, which the caller frees. */
+plssvm_status save_bytes(plssvm_context *context, file_writer *write, const void *content,
+                         char **bytes, size_t *size);
+
 #endif

@@ -147,14 +147,7 @@ plssvm_status plssvm_model_to_bytes(plssvm_context *context, const plssvm_model 
                                     char **bytes, size_t *size) {
     CLEAR_RESULT(bytes);
     BEGIN_CALL(context, model && bytes && size);
-    plssvm_output *output;
-    plssvm_status status;
-    TRY_OR_CLEAN(output_open_memory(&context->monitor, &output));
-    TRY_OR_CLEAN(write_model(context, model, output));
-    *bytes = output_take_bytes(output, size);
-cleanup:
-    plssvm_output_free(output);
-    return status;
+    return save_bytes(context, write_model, model, bytes, size);
 }
 
 void plssvm_bytes_free(char *bytes) {

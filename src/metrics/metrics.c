@@ -3,6 +3,7 @@
 #include "context/context.h"
 #include "core/sort.h"
 #include "core/vector.h"
+#include "data/class_names.h"
 #include "data/dataset.h"
 #include "data/model.h"
 #include "io/name_token.h"
@@ -104,31 +105,6 @@ static void add_moments(moments *sums, double rows, double predicted, double tar
     sums->error_squares += (predicted - target) * (predicted - target);
 }
 
-/* A row's label as the model numbers it, or NaN. A text label matches the class of the same
- * spelling, or else the only class of the same numeric value, as "+1" matches "1", or that a LIBSVM
- * file would spell alike. */
-static double label_in_model(const plssvm_metrics *metrics, const plssvm_dataset *dataset,
-                             int64_t row, locale_t c_locale) {
-    const plssvm_model_info *model = metrics->model;
-    const char *name = plssvm_dataset_label_name(dataset, dataset->labels[row]);
-    if (!model)
-        return dataset->labels[row];
-    const int64_t spelled = name ? names_find(metrics->names, name, strlen(name)) : -1;
-    if (spelled >= 0)
-        return model->labels[spelled];
-    const double value = name ? name_value(name, c_locale) : dataset->labels[row];
-    if (!model->names)
-        return value;
-    double label = NAN;
-    int matches = 0;
-    for (int64_t index = 0; index < model->classes; index++)
-        if ((name_value(model->names[index], c_locale) == value ||
-             (name && names_equal_underscored(name, model->names[index]))) &&
-            matches++ == 0)
-            label = model->labels[index];
-    return matches == 1 ? label : NAN;
-}
-
 static void warn_of_odd_label(monitor *monitor, plssvm_metrics *metrics,
                               const plssvm_dataset *dataset, int64_t row, double label) {
     const plssvm_model_info *model = metrics->model;
@@ -223,7 +199,8 @@ plssvm_status plssvm_metrics_truths(plssvm_context *context, const plssvm_metric
         const bool counts = labelled && !(dataset->weights && dataset->weights[row] == 0);
         labels[i] = !counts       ? NAN
                     : targets > 1 ? label_at(dataset, row, i % targets)
-                                  : label_in_model(metrics, dataset, row, context->c_locale);
+                                  : label_in_model(metrics->model, metrics->names, dataset, row,
+                                                   context->c_locale);
         labels[i] = model->classes > 0 && model_class_of(model, labels[i]) < 0 ? NAN : labels[i];
     }
     return PLSSVM_OK;
@@ -253,7 +230,8 @@ plssvm_status plssvm_metrics_add(plssvm_context *context, plssvm_metrics *metric
             add_targets(metrics, dataset, row, predictions + row * targets);
             continue;
         }
-        const double label = label_in_model(metrics, dataset, row, context->c_locale);
+        const double label =
+            label_in_model(metrics->model, metrics->names, dataset, row, context->c_locale);
         warn_of_odd_label(monitor, metrics, dataset, row, label);
         summary->rows++;
         summary->correct += predictions[row] == label;

@@ -5,11 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-plssvm_status encoding_create(monitor *monitor, int64_t steps, encoding **encoding) {
+plssvm_status encoding_create(monitor *monitor, int64_t steps, int64_t pixels,
+                              encoding **encoding) {
     *encoding = calloc(1, sizeof **encoding);
     if (!*encoding)
         return OUT_OF_MEMORY(monitor, sizeof **encoding);
     (*encoding)->steps = steps;
+    (*encoding)->pixels = pixels;
     (*encoding)->label.gain = 1;
     return PLSSVM_OK;
 }
@@ -23,89 +25,86 @@ void encoding_free(encoding *encoding) {
     free(encoding);
 }
 
-int64_t encoding_position(const encoding *encoding, int32_t index) {
-    if (encoding->steps == 0)
-        return column_of(&encoding->inputs.columns, index);
-    const int64_t position = (int64_t)index - encoding->inputs.columns.indices[0];
-    return position >= 0 && position < encoding->steps * encoding->inputs.columns.count ? position
-                                                                                        : -1;
-}
-
-static int64_t input_at(const encoding *encoding, int64_t position) {
-    return encoding->steps ? position % encoding->inputs.columns.count : position;
-}
-
 int64_t encoding_index(const encoding *encoding, int64_t position) {
-    return encoding->steps ? encoding->inputs.columns.indices[0] + position
-                           : encoding->inputs.columns.indices[position];
+    return is_consecutive(encoding) ? encoding->inputs.columns.indices[0] + position
+                                    : encoding->inputs.columns.indices[position];
 }
 
-void encode_row(const encoding *encoding, const csr *rows, int64_t row, double *inputs) {
-    const int64_t width = encoding->inputs.columns.count;
-    for (int64_t step = 0; step < larger(encoding->steps, 1); step++)
-        for (int64_t i = 0; i < width; i++)
-            inputs[step * width + i] =
-                -encoding->inputs.scalings[i].centre * encoding->inputs.scalings[i].gain;
+void encode_row(const encoding *encoding, const csr *rows, int64_t row, int64_t count,
+                double *inputs) {
+    const column_list *columns = &encoding->inputs.columns;
+    const scaling *scalings = encoding->inputs.scalings;
+    for (int64_t first = 0; first < count; first += columns->count)
+        for (int64_t i = 0; i < columns->count; i++)
+            inputs[first + i] = -scalings[i].centre * scalings[i].gain;
     for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
-        const int64_t position = encoding_position(encoding, rows->indices[entry]);
-        if (position < 0)
+        const int32_t index = rows->indices[entry];
+        const int64_t position = is_consecutive(encoding) ? (int64_t)index - columns->indices[0]
+                                                          : column_of(columns, index);
+        if (position < 0 || position >= count)
             continue;
-        const scaling scaling = encoding->inputs.scalings[input_at(encoding, position)];
+        const scaling scaling = scalings[position % columns->count];
         inputs[position] = (rows->values[entry] - scaling.centre) * scaling.gain;
     }
 }
 
-static plssvm_status cut_into_steps(monitor *monitor, encoding *encoding,
-                                    const plssvm_dataset *dataset,
-                                    const plssvm_nn_fit_options *options) {
-    const int64_t lowest = !csr_uses_index_zero(&dataset->rows);
-    const int64_t first = options->first_index < 0 ? lowest : options->first_index;
-    const int64_t features = dataset->features + 1 - first;
-    const int64_t steps = encoding->steps;
-    int64_t width = options->step_features;
-    if (first > lowest)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s uses index 0, so the first index cannot be 1",
-                    dataset->name);
-    if (width == 0 && features % steps != 0)
-        return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "%s has %" PRId64 " features, which do not divide into %" PRId64
-                    " steps; %sif the last ones are zero in every row, say how many a step has "
-                    "(--step-features)",
-                    dataset->name, features, steps,
-                    first == 1 && (features + 1) % steps == 0
-                        ? "if its indices count from 0, say so (--first-index 0), or "
-                        : "");
-    width = width ? width : features / steps;
-    if (width * steps < features || width > MAX_WIDTH)
-        return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "%s has %" PRId64 " features, which is more than %" PRId64 " steps of %" PRId64,
-                    dataset->name, features, steps, smaller(width, MAX_WIDTH));
-    int32_t *indices = memory_resize(monitor, NULL, width, sizeof *indices);
-    if (!indices)
-        return PLSSVM_ERROR_MEMORY;
-    for (int64_t i = 0; i < width; i++)
-        indices[i] = (int32_t)(first + i);
-    const plssvm_status status = scaler_start(monitor, &encoding->inputs, indices, width);
-    free(indices);
-    return status;
+/* An empty row is one step of zeros. */
+static plssvm_status find_lengths(monitor *monitor, const encoding *encoding,
+                                  const plssvm_dataset *dataset, int64_t *lengths) {
+    for (int64_t row = 0; row < dataset->rows.rows; row++) {
+        const int64_t features = csr_row_end(&dataset->rows, row) + 1 - encoding_index(encoding, 0);
+        lengths[row] = larger(divide_up(features, step_width(encoding)), 1);
+        if (lengths[row] > MAX_WIDTH)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "%s: row %" PRId64 " has %" PRId64 " steps, and the limit is %d",
+                        dataset->name, row_number(dataset, row), lengths[row], MAX_WIDTH);
+    }
+    return PLSSVM_OK;
 }
 
-plssvm_status encoding_fit(monitor *monitor, encoding *encoding, const plssvm_dataset *dataset,
-                           const int64_t *rows, int64_t count,
-                           const plssvm_nn_fit_options *options) {
-    const csr *matrix = &dataset->rows;
-    if (csr_nonzeros(matrix) == 0)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s has no feature that is not zero",
-                    dataset->name);
-    TRY(encoding->steps
-            ? cut_into_steps(monitor, encoding, dataset, options)
-            : scaler_start(monitor, &encoding->inputs, matrix->indices, csr_nonzeros(matrix)));
-    TRY(dataset_schema(monitor, dataset, &encoding->schema));
+plssvm_status encoding_standardize(pool *pool, encoding *encoding, const plssvm_dataset *dataset,
+                                   weighted_rows rows) {
     scaling_rule rule = {PLSSVM_SCALING_STANDARD, .spares_rare = true};
-    const weighted_rows fitted = {rows, count, NULL};
-    if (options->task == PLSSVM_TASK_REGRESSION)
-        encoding->label = scaling_of_values(rule, dataset->labels, fitted);
-    rule.steps = encoding->steps;
-    return options->standardize ? scaler_fit(monitor, &encoding->inputs, rule, matrix, fitted)
-                                : PLSSVM_OK;
+    if (is_consecutive(encoding))
+        rule.runs = larger(encoding->steps, 1) * larger(encoding->pixels, 1);
+    if (encoding->steps == PLSSVM_NN_STEPS_AUTO) {
+        int64_t *lengths = TAKE(pool, int64_t, dataset->rows.rows);
+        TRY(pool->status);
+        TRY(find_lengths(pool->monitor, encoding, dataset, lengths));
+        rule.lengths = lengths;
+    }
+    return scaler_fit(pool->monitor, &encoding->inputs, rule, &dataset->rows, rows);
+}
+
+/* An unseen feature is normal in a table, but here it suggests rows of another shape. */
+static void warn_of_other_indices(monitor *monitor, const encoding *encoding,
+                                  const plssvm_dataset *dataset) {
+    const int64_t first = encoding_index(encoding, 0);
+    const int64_t last = encoding->steps == PLSSVM_NN_STEPS_AUTO
+                             ? MAX_INDEX
+                             : first + larger(encoding->steps, 1) * step_width(encoding) - 1;
+    if (is_consecutive(encoding) &&
+        (dataset->features > last || (first > 0 && csr_uses_index_zero(&dataset->rows))))
+        monitor_warn(monitor,
+                     "%s has indices outside the network's %s, which run from %" PRId64
+                     " to %" PRId64 "; they are ignored",
+                     dataset->name, encoding->steps ? "steps" : "pixels", first, last);
+}
+
+plssvm_status encoding_measure(pool *pool, const encoding *encoding,
+                               const plssvm_dataset *const datasets[2], plssvm_nn_data *data) {
+    data->steps = larger(encoding->steps, 1);
+    for (int i = 0; i < 2 && datasets[i]; i++)
+        warn_of_other_indices(pool->monitor, encoding, datasets[i]);
+    if (encoding->steps != PLSSVM_NN_STEPS_AUTO)
+        return PLSSVM_OK;
+    int64_t *lengths = TAKE(pool, int64_t, data->examples);
+    TRY(pool->status);
+    for (int i = 0; i < 2 && datasets[i]; i++)
+        TRY(find_lengths(pool->monitor, encoding, datasets[i],
+                         lengths + i * datasets[0]->rows.rows));
+    for (int64_t example = 0; example < data->examples; example++)
+        data->steps = larger(data->steps, lengths[example]);
+    data->lengths = lengths;
+    return PLSSVM_OK;
 }

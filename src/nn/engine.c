@@ -25,10 +25,17 @@ typedef struct workload {
     double launches;
 } workload;
 
+/* A convolution has a column for each pixel, but short ones. So many count as one in a batch. */
+static double columns_of_step(const examples *examples) {
+    const double pixels_per_column = 32;
+    return fmax((double)pixels_of(&examples->network->in) / pixels_per_column, 1);
+}
+
 static workload workload_of(const examples *examples, engine_plan plan) {
     const double count = (double)examples->data.examples;
     const double steps = (double)examples->total_steps / count;
-    const double batches = plan.batch ? count / (double)plan.batch : count * steps / BATCH_COLUMNS;
+    const double batches = plan.batch ? count / (double)plan.batch
+                                      : count * steps * columns_of_step(examples) / BATCH_COLUMNS;
     return (workload){count * network_operations(examples->network, steps) *
                           (plan.use >= USE_GRADIENT ? 6 : 2),
                       ceil(batches), ceil(batches) * ((double)examples->layers + steps)};
@@ -75,9 +82,10 @@ static plssvm_status choose_sizes(plssvm_context *context, engine_plan plan, eng
     engine->capacity =
         plan.batch ? count
                    : how_many_fit(STORE_BYTES, store_bytes(examples, runner->type, 1), count);
-    runner->batch = plan.batch
-                        ? smaller(plan.batch, count)
-                        : how_many_fit(BATCH_COLUMNS, (double)examples->longest, engine->capacity);
+    runner->batch = plan.batch ? smaller(plan.batch, count)
+                               : how_many_fit(BATCH_COLUMNS,
+                                              (double)examples->longest * columns_of_step(examples),
+                                              engine->capacity);
     int64_t budget;
     const double held = store_bytes(examples, runner->type, engine->capacity);
     TRY(engine->device->ops->free_memory(engine->device, &budget));
@@ -106,16 +114,16 @@ static plssvm_status allocate_rounds(engine *engine) {
     const double operations = (double)batch * network_operations(examples->network, (double)steps);
     const int64_t batches =
         how_many_fit(ROUND_OPERATIONS, operations,
-                     how_many_fit(ROUND_RESULTS, (double)(batch * steps) * (double)width,
+                     how_many_fit(ROUND_RESULTS,
+                                  fmax((double)(batch * rows_for(examples, steps)) * (double)width,
+                                       (double)list_entries(examples, batch)),
                                   divide_up(engine->capacity, batch)));
     engine->batch_operations = operations;
     engine->round_examples = batches * batch;
-    const int64_t listed = engine->round_examples * (steps + 2);
-    const int64_t columns = engine->round_examples * (examples->rows_are_steps ? steps : 1);
-    engine->list = TAKE(&engine->pool, int64_t, listed);
+    const int64_t columns = engine->round_examples * rows_for(examples, steps);
     engine->results = TAKE(&engine->pool, double, width *columns);
-    TRY(engine->pool.status);
-    TRY(buffer_create(engine->device, listed * (int64_t)sizeof(int64_t), &engine->device_list));
+    engine->list = (batch_list){&engine->store, .batch_size = batch};
+    TRY(batch_list_allocate(&engine->pool, engine->round_examples, &engine->list));
     return matrix_create(engine->device, engine->runner.type, width, columns,
                          &engine->device_results);
 }
@@ -161,7 +169,7 @@ plssvm_status engine_reset(engine *engine, const double *parameters) {
 
 void engine_close(engine *engine) {
     if (engine->device) {
-        engine->device->ops->release(engine->device, engine->device_list);
+        engine->device->ops->release(engine->device, engine->list.on_device);
         engine->device->ops->release(engine->device, engine->device_results.data);
     }
     runner_free(&engine->runner);
@@ -169,75 +177,19 @@ void engine_close(engine *engine) {
     pool_free(&engine->pool);
 }
 
-/* An iterator over the batches of a round. */
-typedef struct cursor {
-    const int64_t *batch; /* its examples */
-    const int64_t *end;   /* of the round */
-    bool ends_pass;
-    int64_t examples;
-    int64_t steps;
-    int64_t listed; /* its offset in `list`, which has its columns, lengths and targets */
-    span results;   /* its columns of the round's results */
-} cursor;
-
-static int64_t padded_length(const engine *engine, int64_t example) {
-    return example == BLANK_EXAMPLE ? 1 : length_of(engine->runner.examples, example);
+/* Averaging all the words' vectors may take far longer than a batch that uses a few. */
+static int64_t updates_per_sample(const engine *engine) {
+    const double parameters = (double)engine->runner.state.parameters.rows;
+    return UPDATES_PER_SAMPLE * (int64_t)ceil(parameters / engine->batch_operations);
 }
 
-static bool next_batch(const engine *engine, cursor *at) {
-    const examples *examples = engine->runner.examples;
-    at->batch += at->examples;
-    at->listed += at->examples * (at->steps + 2);
-    at->examples = smaller(engine->runner.batch, at->end - at->batch);
-    at->steps = 0;
-    for (int64_t i = 0; i < at->examples; i++)
-        at->steps = larger(at->steps, padded_length(engine, at->batch[i]));
-    at->results = (span){at->results.first + at->results.count,
-                         at->examples * (examples->rows_are_steps ? at->steps : 1)};
-    return at->examples > 0;
-}
-
-static plssvm_status send_lists(engine *engine, cursor at) {
-    while (next_batch(engine, &at)) {
-        int64_t *columns = engine->list + at.listed;
-        int64_t *lengths = columns + at.examples * at.steps;
-        for (int64_t i = 0; i < at.examples; i++) {
-            const bool blank = at.batch[i] == BLANK_EXAMPLE;
-            const int64_t first = blank ? -1 : input_column(&engine->store, at.batch[i]);
-            lengths[i] = padded_length(engine, at.batch[i]);
-            lengths[at.examples + i] = blank ? -1 : target_column(&engine->store, at.batch[i]);
-            for (int64_t step = 0; step < at.steps; step++)
-                columns[i + step * at.examples] = step < lengths[i] ? first + step : -1;
-        }
-    }
-    return engine->device->ops->upload(engine->device, engine->device_list, engine->list,
-                                       at.listed * (int64_t)sizeof(int64_t));
-}
-
-/* Where in the round's list the columns of a batch's targets begin. */
-static int64_t targets_listed(const engine *engine, const cursor *at) {
-    return at->listed +
-           (engine->runner.examples->rows_are_steps ? 0 : at->examples * (at->steps + 1));
-}
-
-static row_role role_of(const engine *engine, const cursor *at, int64_t column) {
-    const int64_t stored = engine->list[targets_listed(engine, at) + column];
-    return stored < 0 ? (row_role){0} : engine->store.roles[stored];
-}
-
-static void queue_batch(engine *engine, device_queue *queue, const cursor *at, const pass *pass) {
+static void queue_batch(engine *engine, device_queue *queue, const cursor *at, const pass *pass,
+                        bool ends_pass) {
     runner *runner = &engine->runner;
-    const int64_t *list = engine->device_list;
-    const batch batch = {
-        .queue = queue,
-        .examples = at->examples,
-        .steps = at->steps,
-        .input_list = list + at->listed,
-        .target_list = list + targets_listed(engine, at),
-        .lengths = list + at->listed + at->examples * at->steps,
-        .drops = pass->drops,
-        .seed = random_stream_of(~pass->seed, (uint64_t)engine->batches++).state,
-    };
+    batch batch = listed_batch(&engine->list, at);
+    batch.queue = queue;
+    batch.drops = pass->drops;
+    batch.seed = random_stream_of(~pass->seed, (uint64_t)engine->batches++).state;
     const matrix results = columns_of(engine->device_results, at->results.first, at->results.count);
     const matrix outputs = runner_forward(runner, &batch, engine->store.inputs);
     if (runner->examples->scored)
@@ -245,18 +197,19 @@ static void queue_batch(engine *engine, device_queue *queue, const cursor *at, c
     else
         queue_sweep(engine->device, queue, results,
                     (sweep){.formula = FORMULA_add, FROM(each(outputs))});
+    update update = pass->update;
     if (pass->learns)
-        runner_backward(runner, !pass->optimizer);
-    if (!pass->optimizer)
+        runner_backward(runner, !update.optimizer);
+    if (!update.optimizer)
         return;
-    int64_t count = 0;
+    update.step = ++engine->updates;
     for (int64_t column = 0; column < results.columns; column++) {
-        const row_role role = role_of(engine, at, column);
-        count += role.masks >> PLSSVM_NN_TRAINING & 1 ? role.count : 0;
+        const row_role role = listed_role(&engine->list, at, column);
+        update.count += role.masks >> PLSSVM_NN_TRAINING & 1 ? role.count : 0;
     }
-    runner_update(runner, queue, pass->optimizer, ++engine->updates, count);
-    const bool last = at->ends_pass && at->batch + at->examples == at->end;
-    if (pass->averages && (last || engine->updates % UPDATES_PER_SAMPLE == 0))
+    runner_update(runner, queue, &update);
+    const bool last = ends_pass && at->batch + at->examples == at->end;
+    if (pass->averages && (last || engine->updates % updates_per_sample(engine) == 0))
         runner_sample(runner, queue);
 }
 
@@ -272,7 +225,7 @@ static plssvm_status refuse_result(engine *engine, int64_t example) {
 
 static plssvm_status collect_scores(engine *engine, const cursor *at, const pass *pass) {
     for (int64_t column = 0; column < at->results.count; column++) {
-        const row_role role = role_of(engine, at, column);
+        const row_role role = listed_role(&engine->list, at, column);
         const double loss = engine->results[at->results.first + column];
         if (role.masks && !isfinite(loss))
             return refuse_result(engine, at->batch[column % at->examples]);
@@ -298,25 +251,25 @@ static plssvm_status collect_outputs(engine *engine, const cursor *at, const pas
         for (int64_t entry = 0; entry < rows.count * width; entry++)
             if (!isfinite(outputs[entry]))
                 return refuse_result(engine, at->batch[i]);
-        for (int64_t entry = rows.count * width;
-             examples->rows_are_steps && entry < examples->data.steps * width; entry++)
+        for (int64_t entry = rows.count * width; entry < padded_rows(examples) * width; entry++)
             outputs[entry] = 0;
     }
     return PLSSVM_OK;
 }
 
-static plssvm_status run_round(engine *engine, const cursor start, const pass *pass) {
+static plssvm_status run_round(engine *engine, const cursor start, const pass *pass,
+                               bool ends_pass) {
     device *device = engine->device;
     device_queue *queue;
     cursor at = start;
-    TRY(send_lists(engine, start));
+    TRY(batch_list_send(&engine->list, start, pass->learns));
     TRY(device->ops->queue_open(device, engine->batch_operations * (pass->learns ? 3 : 1), &queue));
-    while (next_batch(engine, &at))
-        queue_batch(engine, queue, &at, pass);
+    while (next_batch(&engine->list, &at))
+        queue_batch(engine, queue, &at, pass, ends_pass);
     TRY(device->ops->queue_finish(queue));
     const matrix results = columns_of(engine->device_results, 0, at.results.first);
     TRY(matrix_download(device, &results, engine->results));
-    for (at = start; next_batch(engine, &at);)
+    for (at = start; next_batch(&engine->list, &at);)
         TRY(engine->runner.examples->scored ? collect_scores(engine, &at, pass)
                                             : collect_outputs(engine, &at, pass));
     return PLSSVM_OK;
@@ -325,9 +278,8 @@ static plssvm_status run_round(engine *engine, const cursor start, const pass *p
 plssvm_status engine_run(engine *engine, const int64_t *order, int64_t count, const pass *pass) {
     for (int64_t done = 0; done < count;) {
         const int64_t end = smaller(done + engine->round_examples, count);
-        TRY(run_round(
-            engine, (cursor){.batch = order + done, .end = order + end, .ends_pass = end == count},
-            pass));
+        TRY(run_round(engine, (cursor){.batch = order + done, .end = order + end}, pass,
+                      end == count));
         done = end;
         TRY(monitor_poll(engine->device->monitor, (double)done / (double)count));
     }

@@ -5,8 +5,7 @@
 #ifndef PLSSVM_NN_ENGINE_H
 #define PLSSVM_NN_ENGINE_H
 
-#include "nn/runner.h"
-#include "nn/store.h"
+#include "nn/batches.h"
 
 typedef struct engine_plan {
     plssvm_precision precision;
@@ -29,8 +28,7 @@ typedef struct engine {
     int64_t updates;
     int64_t overflowed; /* the example whose result was not finite, if one was not */
 
-    int64_t *list;
-    void *device_list;
+    batch_list list;
     double *results;
     matrix device_results;
     pool pool;
@@ -51,7 +49,9 @@ typedef struct pass {
     bool drops;
     uint64_t seed;
     bool learns;
-    const plssvm_nn_optimizer *optimizer; /* updates after each batch; if NULL, gradients add up */
+    /* Without an optimizer, gradients add up. With one, each batch is followed by this update, of
+     * which the engine sets the step and the count. */
+    update update;
 
     bool averages; /* updates the running average every few steps, and at the end */
 
@@ -59,9 +59,6 @@ typedef struct pass {
     plssvm_nn_score *scores;
     double *outputs;
 } pass;
-
-/* In the `order` of a pass that scores, this fills a position in a batch, and adds nothing. */
-enum { BLANK_EXAMPLE = -1 };
 
 /* `order` lists examples that the store holds. A result that is not finite is a failure. */
 plssvm_status engine_run(engine *engine, const int64_t *order, int64_t count, const pass *pass);

@@ -17,8 +17,8 @@ static const char *fault_of_loss(const examples *examples) {
     const plssvm_nn *network = examples->network;
     const plssvm_nn_data *data = &examples->data;
     int64_t before = examples->layers - 1;
-    while (before >= 0 && (network->layers[before]->kind == &last_kind ||
-                           network->layers[before]->kind == &mean_kind))
+    while (before >= 0 && network->layers[before]->in.sequence &&
+           !network->layers[before]->out.sequence)
         before--;
     if (before >= 0 && !examples->dataset && loss_includes(network, network->layers[before]))
         return "the loss would repeat a softmax or sigmoid layer; make that the last, or drop it";
@@ -36,6 +36,8 @@ static const char *fault_of(const examples *examples) {
     if (examples->network->encoding && !examples->dataset)
         return "the network was fitted to a data set, whose features it picks and scales; give it "
                "one through plssvm_nn_predict() or plssvm_nn_features()";
+    if (open_branch(examples->network))
+        return UNCLOSED_SPLIT;
     if (data->examples < 1 || data->examples > MAX_ROWS || data->steps < 1 ||
         data->steps > MAX_WIDTH)
         return "examples must be from 1 to 2147483647, and steps from 1 to 16777216";
@@ -46,14 +48,19 @@ static const char *fault_of(const examples *examples) {
     return examples->scored ? fault_of_loss(examples) : NULL;
 }
 
+static void count_example(examples *examples, int64_t length) {
+    examples->longest = larger(examples->longest, length);
+    examples->total_steps += length;
+    examples->total_rows += rows_for(examples, length);
+}
+
 plssvm_status examples_complete(monitor *monitor, const plssvm_nn_data *given, examples *examples) {
     const plssvm_nn *network = examples->network;
-    const plssvm_nn_layer_info *last = plssvm_nn_describe_layer(network, examples->layers - 1);
     plssvm_nn_data *data = &examples->data;
     *data = plssvm_nn_data_of(0, NULL);
     TRY(options_import(monitor, given, data, sizeof *data));
-    examples->outputs = last ? last->outputs : network->info.inputs;
-    examples->rows_are_steps = last ? last->gives_sequences : network->info.takes_sequences;
+    examples->out = shape_after(network, examples->layers);
+    examples->outputs = values_of(examples->out);
     examples->target_width = data->classes ? 1 : examples->outputs;
     const char *fault = fault_of(examples);
     if (fault)
@@ -65,17 +72,25 @@ plssvm_status examples_complete(monitor *monitor, const plssvm_nn_data *given, e
                         "example %" PRId64 ": its length is %" PRId64
                         "; it must be from 1 to the %" PRId64 " steps",
                         example, length, data->steps);
-        examples->longest = larger(examples->longest, length);
-        examples->total_steps += length;
+        count_example(examples, length);
     }
     return PLSSVM_OK;
 }
 
+/* The data set that holds an example, whose number becomes that of its row there. */
+static const plssvm_dataset *dataset_of(const examples *examples, int64_t *example) {
+    if (!examples->dataset || *example < examples->dataset->rows.rows)
+        return examples->dataset;
+    *example -= examples->dataset->rows.rows;
+    return examples->second_dataset;
+}
+
 example_name name_example(const examples *examples, int64_t example) {
     example_name name;
-    if (examples->dataset)
-        snprintf(name.text, sizeof name.text, "%s: row %" PRId64, examples->dataset->name,
-                 row_number(examples->dataset, example));
+    const plssvm_dataset *dataset = dataset_of(examples, &example);
+    if (dataset)
+        snprintf(name.text, sizeof name.text, "%s: row %" PRId64, dataset->name,
+                 row_number(dataset, example));
     else
         snprintf(name.text, sizeof name.text, "example %" PRId64, example);
     return name;
@@ -90,33 +105,51 @@ static const char *why_unfit(double value) {
                            : "is not finite";
 }
 
-plssvm_status write_inputs(monitor *monitor, const examples *examples, int64_t example,
-                           real_type type, double *columns) {
-    const int64_t width = examples->network->info.inputs;
-    const int64_t count = length_of(examples, example) * width;
-    if (examples->dataset)
-        encode_row(examples->network->encoding, &examples->dataset->rows, example, columns);
+static bool is_input(const plssvm_nn *network, double value, real_type type) {
+    return network->words ? value >= 0 && value < (double)network->words && value == floor(value)
+                          : fits(value, type);
+}
+
+static plssvm_status refuse_input(monitor *monitor, const examples *examples, int64_t example,
+                                  int64_t position, double value) {
+    const plssvm_nn *network = examples->network;
+    char why[128];
+    if (network->words)
+        snprintf(why, sizeof why,
+                 "is %.15g, and the embedding's words are the whole numbers from 0 to %" PRId64,
+                 value, network->words - 1);
     else
-        copy_vector(count, examples->data.inputs + example * examples->data.steps * width, columns);
-    int64_t position = 0;
-    while (position < count && fits(columns[position], type))
-        position++;
-    if (position == count)
-        return PLSSVM_OK;
+        snprintf(why, sizeof why, "%s", why_unfit(value));
     const example_name name = name_example(examples, example);
     if (examples->dataset)
         return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: feature %" PRId64 " %s", name.text,
-                    encoding_index(examples->network->encoding, position),
-                    why_unfit(columns[position]));
+                    encoding_index(network->encoding, position), why);
     return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: input %" PRId64 " of step %" PRId64 " %s",
-                name.text, position % width, position / width, why_unfit(columns[position]));
+                name.text, position % network->info.inputs, position / network->info.inputs, why);
+}
+
+plssvm_status write_inputs(monitor *monitor, const examples *examples, int64_t example,
+                           real_type type, double *columns) {
+    const plssvm_nn *network = examples->network;
+    const int64_t width = network->info.inputs;
+    const int64_t count = length_of(examples, example) * width;
+    int64_t row = example;
+    const plssvm_dataset *dataset = dataset_of(examples, &row);
+    if (dataset)
+        encode_row(network->encoding, &dataset->rows, row, count, columns);
+    else
+        copy_vector(count, examples->data.inputs + example * examples->data.steps * width, columns);
+    for (int64_t position = 0; position < count; position++)
+        if (!is_input(network, columns[position], type))
+            return refuse_input(monitor, examples, example, position, columns[position]);
+    return PLSSVM_OK;
 }
 
 /* The listed examples' parts of an array that has `width` items for each of their rows. */
 static const void *select_rows(pool *pool, const examples *all, const void *array, int64_t width,
                                size_t item_size, const int64_t *list, int64_t count) {
     const int64_t row_bytes = width * (int64_t)item_size;
-    const int64_t stride = (all->rows_are_steps ? all->data.steps : 1) * row_bytes;
+    const int64_t stride = padded_rows(all) * row_bytes;
     char *copy = array && all->scored ? TAKE(pool, char, count *stride) : NULL;
     for (int64_t i = 0; copy && i < count; i++)
         memcpy(copy + i * stride, (const char *)array + list[i] * stride,
@@ -132,8 +165,8 @@ plssvm_status examples_select(pool *pool, const examples *all, real_type type, c
     double *inputs = TAKE(pool, double, count *stride);
     int64_t *lengths = TAKE(pool, int64_t, count);
     *selection = *all;
-    selection->dataset = NULL;
-    selection->longest = selection->total_steps = 0;
+    selection->dataset = selection->second_dataset = NULL;
+    selection->longest = selection->total_steps = selection->total_rows = 0;
     plssvm_nn_data *data = &selection->data;
     data->examples = count;
     data->inputs = inputs;
@@ -148,8 +181,7 @@ plssvm_status examples_select(pool *pool, const examples *all, real_type type, c
     for (int64_t i = 0; i < count; i++) {
         TRY(write_inputs(pool->monitor, all, list[i], type, inputs + i * stride));
         lengths[i] = length_of(all, list[i]);
-        selection->longest = larger(selection->longest, lengths[i]);
-        selection->total_steps += lengths[i];
+        count_example(selection, lengths[i]);
     }
     return PLSSVM_OK;
 }
@@ -179,7 +211,7 @@ static plssvm_status check_target(monitor *monitor, const examples *examples, in
         fault = weight < 0 ? "is negative" : why_unfit(weight);
         target = weight;
     }
-    const int64_t example = examples->rows_are_steps ? row / examples->data.steps : row;
+    const int64_t example = row / padded_rows(examples);
     return fault ? FAIL(monitor, PLSSVM_ERROR_DATA, "%s: the %s %g %s",
                         name_example(examples, example).text, what, target, fault)
                  : PLSSVM_OK;

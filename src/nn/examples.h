@@ -8,29 +8,40 @@
 typedef struct examples {
     plssvm_nn_data data;
     const plssvm_nn *network;
-    const plssvm_dataset *dataset; /* if not NULL, its rows stand for `data.inputs` */
-    bool scored;                   /* targets are needed */
-    int64_t layers;                /* of the network, that are to run */
+    /* If not NULL, its rows stand for `data.inputs`; and after them those of the second, if any. */
+    const plssvm_dataset *dataset;
+    const plssvm_dataset *second_dataset;
+    bool scored;    /* targets are needed */
+    int64_t layers; /* of the network, that are to run */
 
+    const value_shape *out; /* of those layers */
     int64_t outputs;
-    bool rows_are_steps;  /* those layers give sequences */
     int64_t target_width; /* 1 for classes */
     int64_t longest;
     int64_t total_steps;
+    int64_t total_rows;
 } examples;
 
-/* The caller sets the first five fields; `data` is imported from `given`. */
+/* The caller sets the fields up to `layers`; `data` is imported from `given`. */
 plssvm_status examples_complete(monitor *monitor, const plssvm_nn_data *given, examples *examples);
 
 static inline int64_t length_of(const examples *examples, int64_t example) {
     return examples->data.lengths ? examples->data.lengths[example] : examples->data.steps;
 }
 
-/* An example's rows in the caller's outputs, targets and masks. */
+/* The rows of outputs that an example of so many steps gives. */
+static inline int64_t rows_for(const examples *examples, int64_t steps) {
+    return columns_of_example(examples->out, steps);
+}
+
+/* The rows that each example has in the caller's outputs, targets and masks, padding included. */
+static inline int64_t padded_rows(const examples *examples) {
+    return rows_for(examples, examples->data.steps);
+}
+
 static inline span rows_of_example(const examples *examples, int64_t example) {
-    return examples->rows_are_steps
-               ? (span){example * examples->data.steps, length_of(examples, example)}
-               : (span){example, 1};
+    return (span){example * padded_rows(examples),
+                  rows_for(examples, length_of(examples, example))};
 }
 
 /* Copies the listed examples into arrays, which live in the pool. */
@@ -44,7 +55,7 @@ typedef struct row_role {
 } row_role;
 
 /* These write an example's steps, or a row's targets, weights and whether it trains, as columns for
- * the device. They fail on a value that is out of range for `type`. */
+ * the device. They fail on a value that is out of range for `type`, or for an embedding. */
 plssvm_status write_inputs(monitor *monitor, const examples *examples, int64_t example,
                            real_type type, double *columns);
 plssvm_status write_targets(monitor *monitor, const examples *examples, int64_t row, real_type type,

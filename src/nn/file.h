@@ -6,7 +6,7 @@
 
 #define NETWORK_MAGIC "plssvm_network"
 
-/* The second version has a schema, and escapes names. */
+/* The second version has a schema, images and steps that vary, and escapes names. */
 enum { NETWORK_VERSION = 2 };
 
 static inline const char *loss_name(plssvm_nn_loss_kind loss) {

@@ -41,6 +41,12 @@ static plssvm_status read_header(reader *reader) {
     plssvm_nn_options options = plssvm_nn_defaults();
     int64_t sequences = 0;
     TRY(take_count(&reader->tokens, "inputs", 1, MAX_WIDTH, &options.inputs));
+    if (text_equals(reader->tokens.token, "height")) {
+        TRY(take_count(&reader->tokens, "height", 1, options.inputs, &options.height));
+        TRY(take_count(&reader->tokens, "width", 1, options.inputs, &options.width));
+        if (options.inputs % (options.height * options.width) != 0)
+            return token_refuse(&reader->tokens, "an image that the inputs fill");
+    }
     TRY(take_count(&reader->tokens, "sequences", 0, 1, &sequences));
     TRY(take_word(&reader->tokens, "loss"));
     options.sequences = (int32_t)sequences;
@@ -105,15 +111,19 @@ static plssvm_status read_classes(reader *reader) {
 }
 
 static plssvm_status read_encoding(reader *reader) {
-    const bool sequences = reader->network->info.takes_sequences;
-    int64_t steps = 0;
-    TRY(take_count(&reader->tokens, "steps", sequences, sequences ? MAX_WIDTH : 0, &steps));
-    TRY(encoding_create(reader->source.monitor, steps, &reader->encoding));
+    const value_shape *in = &reader->network->in;
+    int64_t steps = PLSSVM_NN_STEPS_AUTO;
+    TRY(take_word(&reader->tokens, "steps"));
+    TRY(in->sequence && text_equals(reader->tokens.token, "auto")
+            ? token_advance(&reader->tokens)
+            : take_whole(&reader->tokens, in->sequence, in->sequence ? MAX_WIDTH : 0, &steps));
+    TRY(encoding_create(reader->source.monitor, steps, in->image.height * in->image.width,
+                        &reader->encoding));
     encoding *encoding = reader->encoding;
     if (reader->version > 1)
         TRY(take_schema(&reader->tokens, &encoding->schema));
     const int64_t inputs = reader->network->info.inputs;
-    TRY(take_scalings(&reader->tokens, inputs, steps > 0, &encoding->inputs));
+    TRY(take_scalings(&reader->tokens, in->channels, is_consecutive(encoding), &encoding->inputs));
     const int64_t last = encoding_index(encoding, inputs * larger(steps, 1) - 1);
     if (reader->version == 1)
         TRY(schema_create(reader->source.monitor, smaller(last, MAX_INDEX), &encoding->schema));
@@ -147,24 +157,40 @@ static plssvm_status read_network(reader *reader) {
     TRY(read_header(reader));
     while (text_equals(reader->tokens.token, "layer"))
         TRY(read_layer(reader));
+    if (open_branch(reader->network))
+        return token_refuse(&reader->tokens, "the end of a split");
     if (text_equals(reader->tokens.token, "steps"))
         TRY(read_encoding(reader));
     TRY(read_parameters(reader));
     return token_reader_finish(&reader->tokens);
 }
 
+/* Closes the source, whether or not it has `opened`. */
+static plssvm_status finish_reading(reader *reader, plssvm_status opened, plssvm_nn **network) {
+    const plssvm_status status = opened == PLSSVM_OK ? read_network(reader) : opened;
+    if (status == PLSSVM_OK)
+        *network = reader->network;
+    else
+        plssvm_nn_free(reader->network);
+    encoding_free(reader->encoding);
+    text_source_close(&reader->source);
+    return status;
+}
+
 plssvm_status plssvm_nn_load(plssvm_context *context, const char *path, plssvm_nn **network) {
     CLEAR_RESULT(network);
     BEGIN_CALL(context, path && network);
     reader reader = {.context = context};
-    plssvm_status status;
-    TRY_OR_CLEAN(row_reader_open(context, path, &reader.source));
-    TRY_OR_CLEAN(read_network(&reader));
-    *network = reader.network;
-    reader.network = NULL;
-cleanup:
-    plssvm_nn_free(reader.network);
-    encoding_free(reader.encoding);
-    text_source_close(&reader.source);
-    return status;
+    return finish_reading(&reader, row_reader_open(context, path, &reader.source), network);
+}
+
+plssvm_status plssvm_nn_from_bytes(plssvm_context *context, const void *bytes, size_t size,
+                                   plssvm_nn **network) {
+    CLEAR_RESULT(network);
+    BEGIN_CALL(context, bytes && network && size <= INT64_MAX);
+    reader reader = {.context = context};
+    return finish_reading(&reader,
+                          row_reader_open_memory(context, "the network in memory", bytes,
+                                                 (int64_t)size, &reader.source),
+                          network);
 }

@@ -1,5 +1,6 @@
 /* Writes network files. */
 #include "core/vector.h"
+#include "io/line_writer.h"
 #include "io/preparation.h"
 #include "nn/encoding.h"
 #include "nn/file.h"
@@ -9,7 +10,10 @@
 
 static void put_encoding(token_writer *writer, const encoding *encoding) {
     const plssvm_model_info *info = &encoding->predicts;
-    put_count_line(writer, "steps", encoding->steps);
+    if (encoding->steps == PLSSVM_NN_STEPS_AUTO)
+        put_word_line(writer, "steps", "auto");
+    else
+        put_count_line(writer, "steps", encoding->steps);
     put_schema(writer, encoding->schema);
     put_scalings(writer, &encoding->inputs);
     if (info->classes == 0) {
@@ -29,6 +33,10 @@ static void put_network(token_writer *writer, const plssvm_nn *network, char *la
     const plssvm_nn_info *info = &network->info;
     put_count_line(writer, NETWORK_MAGIC, NETWORK_VERSION);
     put_count_line(writer, "inputs", info->inputs);
+    if (info->height > 0) {
+        put_count_line(writer, "height", info->height);
+        put_count_line(writer, "width", info->width);
+    }
     put_count_line(writer, "sequences", info->takes_sequences);
     put_word_line(writer, "loss", loss_name(info->loss));
     for (int64_t index = 0; index < info->layers; index++) {
@@ -42,20 +50,37 @@ static void put_network(token_writer *writer, const plssvm_nn *network, char *la
         put_number(writer, network->parameters[i], '\n');
 }
 
-plssvm_status plssvm_nn_save(plssvm_context *context, const plssvm_nn *network, const char *path) {
-    BEGIN_CALL(context, network && path);
+static plssvm_status write_network(plssvm_context *context, const void *object,
+                                   plssvm_output *output) {
+    const plssvm_nn *network = object;
     monitor *monitor = &context->monitor;
     if (!all_finite(network->info.parameters, network->parameters))
         return FAIL(monitor, PLSSVM_ERROR_DATA, "the network has a parameter that is not finite");
+    if (open_branch(network))
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, UNCLOSED_SPLIT);
     monitor_phase(monitor, PLSSVM_PHASE_WRITING);
-    token_writer writer = {.context = context};
+    token_writer writer = {context, .output = output};
     char *layer_text = memory_resize(monitor, NULL, LAYER_TEXT_SIZE, 1);
-    if (layer_text && output_open(monitor, path, &writer.output) == PLSSVM_OK)
+    if (layer_text)
         put_network(&writer, network, layer_text);
-    plssvm_status status = token_writer_finish(&writer);
-    if (status == PLSSVM_OK)
-        status = output_commit(monitor, writer.output);
-    plssvm_output_free(writer.output);
     free(layer_text);
-    return status;
+    return token_writer_finish(&writer);
+}
+
+plssvm_status plssvm_nn_write(plssvm_context *context, const plssvm_nn *network,
+                              plssvm_output *output) {
+    BEGIN_CALL(context, network && output);
+    return write_network(context, network, output);
+}
+
+plssvm_status plssvm_nn_save(plssvm_context *context, const plssvm_nn *network, const char *path) {
+    BEGIN_CALL(context, network && path);
+    return save_file(context, write_network, network, path);
+}
+
+plssvm_status plssvm_nn_to_bytes(plssvm_context *context, const plssvm_nn *network, char **bytes,
+                                 size_t *size) {
+    CLEAR_RESULT(bytes);
+    BEGIN_CALL(context, network && bytes && size);
+    return save_bytes(context, write_network, network, bytes, size);
 }

@@ -1,10 +1,9 @@
 /* From a data set to a trained network. */
-#include "core/random.h"
+#include "nn/fit.h"
+
 #include "core/vector.h"
-#include "data/classes.h"
-#include "nn/encoding.h"
 #include "nn/layer_text.h"
-#include "nn/train.h"
+#include "nn/word_vectors.h"
 
 #include <string.h>
 
@@ -14,38 +13,59 @@ void plssvm_nn_fit_options_init(plssvm_nn_fit_options *options, size_t size) {
     options_export(options, size, &defaults, sizeof defaults);
 }
 
+static const char *fault_of_shape(const plssvm_nn_fit_options *options) {
+    const bool image = options->height || options->width || options->channels;
+    if (options->steps < PLSSVM_NN_STEPS_AUTO || options->steps > MAX_WIDTH ||
+        options->step_features < 0 || options->step_features > MAX_WIDTH)
+        return "the steps, and the features of a step, must be from 0 to 16777216";
+    if (image &&
+        (smaller(options->height, options->width) < 1 || options->channels < 0 ||
+         (double)options->height * (double)options->width * (double)larger(options->channels, 1) >
+             MAX_WIDTH))
+        return "an image needs a height and a width, and has at most 16777216 values";
+    if (options->first_index < -1 || options->first_index > 1)
+        return "the first index must be 0 or 1, or -1";
+    if (image && options->step_features > 0)
+        return "the image's shape gives the features of a step, so they cannot be given too";
+    return (options->step_features > 0 || options->first_index >= 0) && options->steps == 0 &&
+                   !image
+               ? "the features of a step, or its first index, are given, and the steps are not"
+               : NULL;
+}
+
 static const char *fault_of(const plssvm_nn_fit_options *options) {
     if ((unsigned)options->task > PLSSVM_TASK_REGRESSION)
         return "task must be classification or regression";
-    if ((unsigned)options->standardize > 1 || !options->layers)
-        return "standardize is not 0 or 1, or layers is NULL";
-    if (options->steps < 0 || options->steps > MAX_WIDTH || options->step_features < 0 ||
-        options->step_features > MAX_WIDTH)
-        return "the steps, and the features of a step, must be from 0 to 16777216";
-    if (options->first_index < -1 || options->first_index > 1)
-        return "the first index must be 0 or 1, or -1";
-    if ((options->step_features > 0 || options->first_index >= 0) && options->steps == 0)
-        return "the features of a step, or its first index, are given, and the steps are not";
-    return options->validation >= 0 && options->validation < 1
-               ? NULL
-               : "the share for validation must be at least 0, and below 1";
+    if ((unsigned)options->standardize > 1 || (uint64_t)options->incremental > 1 ||
+        !options->layers)
+        return "standardize or incremental is not 0 or 1, or layers is NULL";
+    if (!(options->validation >= 0 && options->validation < 1))
+        return "the share for validation must be at least 0, and below 1";
+    if (options->class_weight_count < 0 ||
+        (options->class_weight_count > 0 && !options->class_weights))
+        return "class_weight_count is negative, or class_weights is NULL";
+    if ((uint64_t)options->classes > (options->task == PLSSVM_TASK_REGRESSION ? 0 : MAX_CLASSES))
+        return "classes must be from 0 to 4096, and 0 for a regression";
+    return options->vectors && options->vectors_path ? "vectors and vectors_path are both given"
+                                                     : fault_of_shape(options);
 }
 
-typedef struct fit_job {
-    plssvm_context *context;
-    const plssvm_dataset *dataset;
-    plssvm_nn_fit_options options;
-    training_options training;
-    row_classes classes;
-    encoding *encoding;
-    plssvm_nn *network;
-    pool pool;
-} fit_job;
+plssvm_status fit_job_start(fit_job *job, const plssvm_nn_fit_options *options,
+                            const plssvm_nn_train_options *training) {
+    monitor *monitor = job->pool.monitor;
+    job->options = plssvm_nn_fit_defaults();
+    TRY(options_import(monitor, options, &job->options, sizeof job->options));
+    TRY(import_training_options(monitor, training, &job->training));
+    const char *fault = fault_of(&job->options);
+    return fault ? FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
+}
 
 static bool looks_across_steps(const plssvm_nn *network) {
     for (int64_t index = 0; index < network->info.layers; index++) {
-        const layer_kind *kind = network->layers[index]->kind;
-        if (kind->needs_sequences && kind != &last_kind)
+        const layer *layer = network->layers[index];
+        const bool ends_steps = layer->in.sequence && !layer->out.sequence;
+        if ((layer->kind->needs == NEEDS_SEQUENCES || ends_steps) &&
+            !is_kind(layer, PLSSVM_NN_LAST))
             return true;
     }
     return false;
@@ -58,15 +78,20 @@ static bool has_name(const plssvm_nn *network, const char *name) {
     return false;
 }
 
-static plssvm_status add_layers(const fit_job *job, int64_t outputs) {
-    monitor *monitor = &job->context->monitor;
-    plssvm_nn *network = job->network;
+static plssvm_status add_layers(const fit_job *job, plssvm_nn *network, int64_t outputs) {
+    monitor *monitor = job->pool.monitor;
+    const int64_t steps = job->options.steps;
     TRY(append_layers(job->context, network, job->options.layers, strlen(job->options.layers)));
-    if (job->options.steps > 1 && !looks_across_steps(network))
-        monitor_warn(monitor, "the network sees only the last step of each row; add lstm, "
-                              "recurrent, delays or mean to its layers");
+    if (open_branch(network))
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, UNCLOSED_SPLIT);
+    const bool leaves_one_step = steps > 0 && network->info.gives_sequences &&
+                                 plssvm_nn_output_steps(network, 0, steps) == 1;
+    if (steps != 0 && steps != 1 && !leaves_one_step && !looks_across_steps(network))
+        monitor_warn(monitor,
+                     "the network sees only the last step of each row, or its last window; add "
+                     "max, mean, lstm, gru, recurrent or delays to its layers");
     if (network->info.layers > 0 &&
-        network->layers[network->info.layers - 1]->kind == &softmax_kind)
+        is_kind(network->layers[network->info.layers - 1], PLSSVM_NN_SOFTMAX))
         monitor_warn(monitor, "the output layer is added after these layers, so a softmax at their "
                               "end only hinders it; give the hidden layers alone");
     const plssvm_nn_layer last = plssvm_nn_layer_of(PLSSVM_NN_LAST, 0);
@@ -75,69 +100,64 @@ static plssvm_status add_layers(const fit_job *job, int64_t outputs) {
     plssvm_nn_layer output = plssvm_nn_layer_of(PLSSVM_NN_DENSE, outputs);
     output.name = has_name(network, "output") ? NULL : "output";
     TRY(network_append(monitor, network, &output));
-    return network_initialize(monitor, network, 0, NULL);
+    TRY(network_initialize(monitor, network, 0, NULL));
+    return set_word_vectors(job->context, network, &job->options);
 }
 
-static plssvm_status build(fit_job *job) {
-    monitor *monitor = &job->context->monitor;
-    const plssvm_nn_fit_options *options = &job->options;
-    const plssvm_dataset *dataset = job->dataset;
-    TRY(encoding_create(monitor, options->steps, &job->encoding));
-    encoding *encoding = job->encoding;
-    TRY(sort_rows_by_class(&job->pool, dataset, dataset->weights, options->task, false,
-                           &job->classes));
-    const row_classes *found = &job->classes;
-    if (found->rows == 0)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "every row of %s has the weight 0", dataset->name);
+static plssvm_status set_classes(const fit_job *job, const labelled_rows *rows,
+                                 encoding *encoding) {
+    monitor *monitor = job->pool.monitor;
+    const row_classes *found = &rows->classes;
+    encoding->predicts.classes = job->options.classes ? job->options.classes : found->count;
+    for (int64_t index = 0; index < encoding->predicts.classes; index++)
+        encoding->labels[index] = job->options.classes ? (double)index : found->labels[index];
+    if (job->options.classes)
+        return PLSSVM_OK;
     if (found->count == 1)
         monitor_warn(monitor, "%s has only one class, which the network will always predict",
-                     dataset->name);
-    warn_of_numbers_as_classes(monitor, dataset, found);
-    encoding->predicts.classes = found->count;
-    copy_vector(found->count, found->labels, encoding->labels);
-    TRY(name_classes(monitor, dataset, found, &encoding->names));
-    TRY(encoding_fit(monitor, encoding, dataset, job->classes.order, found->rows, options));
-    const plssvm_nn_options shape = {.inputs = encoding->inputs.columns.count,
-                                     .sequences = options->steps > 0,
-                                     .loss = found->count ? PLSSVM_NN_LOSS_SOFTMAX
-                                                          : PLSSVM_NN_LOSS_SQUARED,
-                                     .seed = job->training.given.seed};
-    TRY(network_create(monitor, &shape, &job->network));
-    TRY(add_layers(job, larger(found->count, 1)));
-    network_adopt(job->network, &job->encoding);
+                     rows->dataset->name);
+    warn_of_numbers_as_classes(monitor, rows->dataset, found);
+    return name_classes(monitor, rows->dataset, found, &encoding->names);
+}
+
+/* The numbers of words stay as they are. */
+static plssvm_status set_scalings(fit_job *job, const labelled_rows *rows, const plssvm_nn *network,
+                                  encoding *encoding) {
+    const weighted_rows fitted = {rows->classes.order, rows->classes.rows, NULL};
+    if (job->options.task == PLSSVM_TASK_REGRESSION)
+        encoding->label =
+            scaling_of_values((scaling_rule){PLSSVM_SCALING_STANDARD, .spares_rare = true},
+                              rows->dataset->labels, fitted);
+    if (job->options.standardize && !network->words)
+        TRY(encoding_standardize(&job->pool, encoding, rows->dataset, fitted));
+    if (!job->options.incremental)
+        return PLSSVM_OK;
+    encoding->label.gain += encoding->label.gain == 0;
+    for (int64_t column = 0; column < encoding->inputs.columns.count; column++)
+        encoding->inputs.scalings[column].gain += encoding->inputs.scalings[column].gain == 0;
     return PLSSVM_OK;
 }
 
-/* Sets the targets, and holds out a share of each class, but never the whole of one. */
-static plssvm_status describe_rows(fit_job *job, plssvm_nn_data *data) {
-    enum { STREAM = 0x686f6c64 }; /* an arbitrary stream that training does not use */
-    const encoding *encoding = job->network->encoding;
-    const bool classifies = encoding->predicts.classes > 0;
-    int32_t *classes = TAKE(&job->pool, int32_t, data->examples);
-    double *targets = TAKE(&job->pool, double, data->examples);
-    bool *training = TAKE(&job->pool, bool, data->examples);
-    bool *validation = TAKE(&job->pool, bool, data->examples);
-    TRY(job->pool.status);
-    random_stream random = random_stream_of(job->training.given.seed, STREAM);
-    for (int32_t group = 0; group < job->classes.range_count; group++) {
-        const int64_t count = job->classes.ranges[group].count;
-        int64_t *rows = job->classes.order + job->classes.ranges[group].first;
-        random_shuffle(&random, count, rows);
-        for (int64_t i = 0; i < count; i++) {
-            validation[rows[i]] =
-                i < count - 1 && (double)i + 0.5 <= job->options.validation * (double)count;
-            training[rows[i]] = !validation[rows[i]];
-            classes[rows[i]] = group;
-            targets[rows[i]] =
-                (job->dataset->labels[rows[i]] - encoding->label.centre) * encoding->label.gain;
-        }
-    }
-    data->steps = larger(encoding->steps, 1);
-    data->classes = classifies ? classes : NULL;
-    data->targets = classifies ? NULL : targets;
-    data->weights = job->dataset->weights;
-    data->masks[PLSSVM_NN_TRAINING] = training;
-    data->masks[PLSSVM_NN_VALIDATION] = validation;
+/* Free both after a failure too. */
+static plssvm_status build(fit_job *job, const labelled_rows *rows, encoding **encoding,
+                           plssvm_nn **network) {
+    monitor *monitor = job->pool.monitor;
+    const plssvm_nn_fit_options *options = &job->options;
+    TRY(encoding_create(monitor, options->steps, options->height * options->width, encoding));
+    TRY(set_classes(job, rows, *encoding));
+    TRY(encoding_choose(monitor, *encoding, rows->dataset, options));
+    const int64_t classes = (*encoding)->predicts.classes;
+    const plssvm_nn_options shape = {.inputs = step_width(*encoding),
+                                     .sequences = options->steps != 0,
+                                     .loss =
+                                         classes ? PLSSVM_NN_LOSS_SOFTMAX : PLSSVM_NN_LOSS_SQUARED,
+                                     .seed = job->training.given.seed,
+                                     .height = options->height,
+                                     .width = options->width};
+    TRY(network_create(monitor, &shape, network));
+    TRY(add_layers(job, *network, larger(classes, 1)));
+    TRY(set_scalings(job, rows, *network, *encoding));
+    network_adopt(*network, encoding);
     return PLSSVM_OK;
 }
 
@@ -146,26 +166,20 @@ plssvm_status plssvm_nn_fit(plssvm_context *context, const plssvm_dataset *datas
                             const plssvm_nn_train_options *training, plssvm_nn **network) {
     CLEAR_RESULT(network);
     BEGIN_CALL(context, dataset && network);
-    monitor *monitor = &context->monitor;
-    fit_job job = {context, dataset, plssvm_nn_fit_defaults(), .pool = {.monitor = monitor}};
-    TRY(options_import(monitor, options, &job.options, sizeof job.options));
-    TRY(import_training_options(monitor, training, &job.training));
-    const char *fault = fault_of(&job.options);
-    if (fault)
-        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
-    TRY(refuse_targets(monitor, dataset, "a network"));
-    TRY(check_labels(monitor, dataset, job.options.task));
-
-    plssvm_nn_data data = plssvm_nn_data_of(dataset->rows.rows, NULL);
+    fit_job job = {context, .pool = {.monitor = &context->monitor}};
+    labelled_rows rows;
+    encoding *encoding = NULL;
+    plssvm_nn *made = NULL;
     plssvm_status status;
-    TRY_OR_CLEAN(build(&job));
-    TRY_OR_CLEAN(describe_rows(&job, &data));
-    TRY_OR_CLEAN(train_network(context, job.network, &data, dataset, &job.training));
-    *network = job.network;
-    job.network = NULL;
+    TRY_OR_CLEAN(fit_job_start(&job, options, training));
+    TRY_OR_CLEAN(label_rows(&job, dataset, job.options.task, true, &rows));
+    TRY_OR_CLEAN(build(&job, &rows, &encoding, &made));
+    TRY_OR_CLEAN(train_on_rows(&job, made, &rows));
+    *network = made;
+    made = NULL;
 cleanup:
-    plssvm_nn_free(job.network);
-    encoding_free(job.encoding);
+    plssvm_nn_free(made);
+    encoding_free(encoding);
     pool_free(&job.pool);
     return status;
 }

@@ -23,6 +23,17 @@ static double draw(const plssvm_nn_layer *options, shape shape, random_stream *r
     }
 }
 
+/* Entry i of a block. A matrix that has several gates gets an identity for each. */
+static double first_value(const plssvm_nn_layer *options, const block *block, int64_t i,
+                          random_stream *random) {
+    if (block->identity && options->initializer == PLSSVM_NN_INIT_IDENTITY)
+        return i % options->units != i / block->shape.rows ? 0
+               : options->scale != 0                       ? options->scale
+                                                           : 1;
+    return block->drawn ? draw(options, block->shape, random)
+                        : i >= block->ones.first && i < block->ones.first + block->ones.count;
+}
+
 void initialize_layer(const layer *layer, uint64_t seed, int64_t index, const double *values,
                       double *parameters) {
     const plssvm_nn_layer *options = &layer->options;
@@ -35,7 +46,5 @@ void initialize_layer(const layer *layer, uint64_t seed, int64_t index, const do
     random_stream random = random_stream_of(seed, (uint64_t)index);
     for (const block *block = layer->blocks; block < layer->blocks + MAX_BLOCKS; block++)
         for (int64_t i = 0; i < block->shape.rows * block->shape.columns; i++)
-            *parameters++ =
-                block->drawn ? draw(options, block->shape, &random)
-                             : i >= block->ones.first && i < block->ones.first + block->ones.count;
+            *parameters++ = first_value(options, block, i, &random);
 }

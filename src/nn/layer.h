@@ -4,16 +4,17 @@
 #define PLSSVM_NN_LAYER_H
 
 #include "backends/device_matrix.h"
+#include "nn/shape.h"
 
 #include <plssvm_c/nn.h>
 
-enum { MAX_BLOCKS = 4, MAX_SCRATCH = 5, MAX_DELAYS = 4096, NAME_SIZE = 64 };
+#include <stdio.h>
 
-/* Below this, a float holds the number of every output. */
-enum { MAX_WIDTH = 1 << 24 };
+enum { MAX_BLOCKS = 8, MAX_SCRATCH = 14, MAX_DELAYS = 4096, MAX_WINDOW = 4096, NAME_SIZE = 64 };
 
-/* A scratch matrix has a fixed number of columns, or one of these. */
-enum { EACH_STEP = -1, EACH_EXAMPLE = -2 };
+/* A scratch matrix has a fixed number of columns; or one for each example, or for each column of
+ * the layer's inputs or outputs. */
+enum { EACH_EXAMPLE = -1, EACH_INPUT = -2, EACH_OUTPUT = -3 };
 
 typedef struct shape {
     int64_t rows;
@@ -23,8 +24,9 @@ typedef struct shape {
 /* A matrix or a vector among the parameters. */
 typedef struct block {
     shape shape;
-    bool drawn; /* a random initializer draws its entries */
-    span ones;  /* entries that a random initializer sets to 1 instead of 0 */
+    bool drawn;    /* a random initializer draws its entries */
+    bool identity; /* PLSSVM_NN_INIT_IDENTITY applies to it */
+    span ones;     /* entries that a random initializer sets to 1 instead of 0 */
 } block;
 
 typedef struct layer {
@@ -32,25 +34,43 @@ typedef struct layer {
     plssvm_nn_layer options; /* its pointers refer to the copies below, and `values` is NULL */
     char name[NAME_SIZE];
     plssvm_nn_optimizer optimizer;
-
+    int64_t index;
+    const struct layer *enclosing; /* the split or branch that began its branch; or NULL */
+    value_shape in;
     plssvm_nn_layer_info info;
-    bool takes_sequences;
+
+    /* The kind's lay_out() sets these. */
+    value_shape out; /* starts as `in` */
     block blocks[MAX_BLOCKS];
     shape scratch[MAX_SCRATCH];
+    window window;
+    int64_t uses;    /* of each parameter, for one column of outputs; starts as 1 */
+    char fault[256]; /* why the layer does not fit its inputs; or "" */
+
     int64_t delays[];
 } layer;
 
+#define REFUSE_SHAPE(layer, ...) ((void)snprintf((layer)->fault, sizeof(layer)->fault, __VA_ARGS__))
+
+/* The different words of a batch, as FORMULA_lookup_gradient takes them. */
+typedef struct word_list {
+    const int64_t *list; /* on the device */
+    int64_t count;
+} word_list;
+
 /* A layer's matrices for one batch. Step t of example e is column e + t * examples of a matrix.
  *
- * Padding has zero inputs and zero gradients. A layer may compute with it like any step, provided
- * that no step depends on a later one. */
+ * Past a sequence's end, values are arbitrary and gradients are zero. A layer may compute with them
+ * like any step, provided that no step within the sequence depends on them. */
 typedef struct stage {
     const layer *layer;
+    const struct stage *enclosing;
     device *device;
     device_queue *queue;
     int64_t examples;
-    int64_t steps;          /* of the longest example */
-    const int64_t *lengths; /* on the device */
+    int64_t steps;          /* of the longest example, in `in` */
+    const int64_t *lengths; /* on the device; at the network's input */
+    word_list words;
     bool drops;
     uint64_t seed;
 
@@ -59,24 +79,35 @@ typedef struct stage {
     matrix parameters[MAX_BLOCKS];
     matrix scratch[MAX_SCRATCH]; /* lasts from forward() to backward() */
 
-    /* For the backward pass: the derivatives of the loss by `out`, `in` and `parameters`. */
+    /* For the backward pass: the derivatives of the loss by `out`, `in` and `parameters`. The data
+     * of the first two is NULL if those values depend on nothing that learns. */
     matrix out_gradient;
-    matrix in_gradient; /* its data is NULL where no earlier layer learns */
+    matrix in_gradient;
     bool learns;
     bool accumulates; /* the gradients are added to, and not overwritten */
     matrix gradients[MAX_BLOCKS];
 } stage;
 
 /* Which fields of plssvm_nn_layer a kind reads, besides those of every layer with parameters. */
-enum { HAS_UNITS = 1, HAS_DROPOUT = 2, HAS_DELAYS = 4, HAS_CLIP = 8, HAS_PEEPHOLES = 16 };
+enum {
+    HAS_UNITS = 1 << 0,
+    HAS_DROPOUT = 1 << 1,
+    HAS_DELAYS = 1 << 2,
+    HAS_RECURRENCE = 1 << 3, /* clip and direction */
+    HAS_PEEPHOLES = 1 << 4,
+    HAS_WORDS = 1 << 5,
+    HAS_WINDOW = 1 << 6, /* and stride */
+    HAS_PADDING = 1 << 7,
+    HAS_POWER = 1 << 8,
+};
+
+typedef enum input_need { NEEDS_NOTHING, NEEDS_SEQUENCES, NEEDS_SEQUENCES_OR_IMAGES } input_need;
 
 typedef struct layer_kind {
     const char *name;
     unsigned fields;
-    bool needs_sequences;
-    /* Sets the shapes of the blocks and the scratch, and `info`'s outputs if they differ from its
-     * inputs. NULL if there is nothing to set. */
-    void (*lay_out)(layer *layer);
+    input_need needs;
+    void (*lay_out)(layer *layer); /* NULL if there is nothing to set */
     void (*forward)(const stage *stage);
     void (*backward)(const stage *stage);
 } layer_kind;
@@ -84,8 +115,17 @@ typedef struct layer_kind {
 /* NULL past the last. */
 const layer_kind *kind_of(plssvm_nn_kind kind);
 
-extern const layer_kind weighting_kind, bias_kind, dense_kind, tanh_kind, sigmoid_kind, relu_kind,
-    softmax_kind, dropout_kind, delays_kind, recurrent_kind, lstm_kind, last_kind, mean_kind;
+static inline bool is_kind(const layer *layer, plssvm_nn_kind kind) {
+    return layer->options.kind == kind;
+}
+
+/* The split that a branch, a join or an add belongs to; or NULL if none is open. */
+static inline const layer *split_of(const layer *marker) {
+    do
+        marker = marker->enclosing;
+    while (marker && !is_kind(marker, PLSSVM_NN_SPLIT));
+    return marker;
+}
 
 /* ---- The work that a layer can queue ---- */
 
@@ -106,6 +146,11 @@ static inline matrix steps_of(const stage *stage, matrix a, int64_t first, int64
     return columns_of(a, first * stage->examples, count * stage->examples);
 }
 
+/* A packed matrix with fewer rows, and as many more columns: one for each pixel, say. */
+static inline matrix recut(matrix a, int64_t rows) {
+    return (matrix){a.type, rows, a.rows / rows * a.columns, rows, a.data};
+}
+
 /* Queues an elementwise formula. The remaining arguments initialize other fields of the sweep. */
 #define SWEEP(stage, result, name, ...)                                                            \
     queue_sweep((stage)->device, (stage)->queue, result,                                           \
@@ -113,6 +158,15 @@ static inline matrix steps_of(const stage *stage, matrix a, int64_t first, int64
 
 /* The operands after the result. */
 #define FROM(...) .operands = {{0}, __VA_ARGS__}
+
+/* The fields of a sweep that say where the input's sequences end. */
+#define SEQUENCES(stage)                                                                           \
+    .list = (stage)->lengths, .steps = (stage)->layer->in.steps,                                   \
+    .window = {.sequences = (stage)->examples}
+
+static inline void copy_values(const stage *stage, matrix from, matrix to) {
+    SWEEP(stage, to, add, FROM(each(from)));
+}
 
 /* out = op(w) x, or with `add`, out += op(w) x. */
 static inline void apply_weights(const stage *stage, matrix w, bool transpose, matrix x, bool add,

@@ -34,12 +34,36 @@ static const char *unused_field(const plssvm_nn_layer *options, unsigned fields)
         return "it takes no share to drop; add a dropout layer";
     if (!(fields & HAS_DELAYS) && (options->delay_count != 0 || options->delays))
         return "it takes no delays; add a layer of delays before it";
-    if (!(fields & HAS_CLIP) && options->clip != 0)
-        return "only a recurrent layer or an LSTM can clip";
+    if (!(fields & HAS_RECURRENCE) && (options->clip != 0 || options->direction != 0))
+        return "only a recurrent layer, an LSTM or a GRU can clip, or has a direction";
+    if (!(fields & HAS_WORDS) && options->words != 0)
+        return "only an embedding has words";
+    if (!(fields & HAS_WINDOW) && (options->window != 0 || options->stride != 0))
+        return "only conv, maxpool and avgpool have a window and a stride";
+    if (!(fields & HAS_PADDING) && options->padding != 0)
+        return "only a convolution has padding";
+    if (!(fields & HAS_POWER) && options->power != 0)
+        return "only normalize has a power";
     return !(fields & HAS_PEEPHOLES) && options->peepholes ? "only an LSTM has peepholes" : NULL;
 }
 
+static const char *fault_of_window(const plssvm_nn_layer *options, unsigned fields) {
+    if (!(fields & HAS_WINDOW))
+        return NULL;
+    if (options->window < 1 || options->window > MAX_WINDOW)
+        return "it needs the size of its window, from 1 to 4096, as in conv:32:3 or maxpool:2";
+    if (options->stride < 0 || options->stride > MAX_WINDOW)
+        return "its stride must be from 1 to 4096";
+    return options->padding < PLSSVM_NN_PADDING_SAME || options->padding >= options->window
+               ? "its padding must be smaller than its window, and not negative"
+               : NULL;
+}
+
 static const char *fault_of_fields(const plssvm_nn_layer *options, unsigned fields) {
+    if (fields & HAS_WORDS &&
+        (options->words < 1 || options->words > MAX_WIDTH || options->units == 0))
+        return "it needs a number of words, up to 16777216, and the length of their vectors, as in "
+               "embedding:5000:64";
     if (fields & HAS_UNITS && (options->units < 1 || options->units > MAX_WIDTH))
         return "it needs a number of units, from 1 to 16777216";
     if (!(options->dropout >= 0 && options->dropout < 1))
@@ -54,18 +78,23 @@ static const char *fault_of_fields(const plssvm_nn_layer *options, unsigned fiel
         return "clip must be finite, and not negative";
     if ((unsigned)options->peepholes > 1 || (unsigned)options->frozen > 1)
         return "peepholes and frozen must be 0 or 1";
+    if ((unsigned)options->direction > PLSSVM_NN_BIDIRECTIONAL || options->reserved != 0)
+        return "direction is not one of its enumerators, or reserved is not 0";
+    if ((uint64_t)options->power > 2)
+        return "the power of a norm is 1 or 2";
     return unused_field(options, fields);
 }
 
 static const char *fault_of_initializer(const plssvm_nn_layer *options) {
     const plssvm_nn_initializer kind = options->initializer;
     const bool spreads = kind == PLSSVM_NN_INIT_UNIFORM || kind == PLSSVM_NN_INIT_GAUSSIAN;
-    if ((unsigned)kind > PLSSVM_NN_INIT_VALUES)
+    if ((unsigned)kind > PLSSVM_NN_INIT_IDENTITY)
         return "initializer is not one of its enumerators";
     if (!(fabs(options->scale) <= 1e300) || (spreads && options->scale <= 0))
         return "its initializer needs a finite scale, and to draw at random a positive one";
-    if (!spreads && kind != PLSSVM_NN_INIT_CONSTANT && options->scale != 0)
-        return "only a constant, uniform or Gaussian initializer takes a scale";
+    if (!spreads && kind != PLSSVM_NN_INIT_CONSTANT && kind != PLSSVM_NN_INIT_IDENTITY &&
+        options->scale != 0)
+        return "only a constant, uniform, Gaussian or identity initializer takes a scale";
     if ((kind == PLSSVM_NN_INIT_VALUES) != (options->values != NULL) ||
         (!options->values && options->value_count != 0))
         return "values and PLSSVM_NN_INIT_VALUES go together";
@@ -77,11 +106,19 @@ static const char *fault_of_order(const plssvm_nn *network, const layer *layer) 
         return "the network was fitted to a data set, and its last layer gives the predictions";
     if (network->info.layers == MAX_LAYERS)
         return "a network has at most 1024 layers";
-    if (!layer->kind->needs_sequences || network->info.gives_sequences)
+    const value_shape *in = shape_after(network, network->info.layers);
+    const bool takes_images = layer->kind->needs == NEEDS_SEQUENCES_OR_IMAGES;
+    if (layer->kind->needs == NEEDS_NOTHING || in->sequence ||
+        (takes_images && in->image.height > 0))
         return NULL;
-    return network->info.takes_sequences
-               ? "it needs sequences, and an earlier layer (last or mean) has ended them"
-               : "it needs sequences, and the network takes none (in nn-train, give --steps)";
+    if (network->in.sequence)
+        return "it needs sequences, and an earlier layer (last, mean or max) has ended them";
+    if (!takes_images)
+        return "it needs sequences, and the network takes none (in nn-train, give --steps)";
+    return network->in.image.height > 0
+               ? "it needs an image, and an earlier layer has made a plain vector of it"
+               : "it needs sequences or images, and the network takes neither (in nn-train, give "
+                 "--steps or --shape)";
 }
 
 plssvm_status check_layer_options(monitor *monitor, const plssvm_nn *network, layer *layer) {
@@ -94,6 +131,7 @@ plssvm_status check_layer_options(monitor *monitor, const plssvm_nn *network, la
         fault_of_order(network, layer),
         fault_of_name(network, options->name),
         fault_of_fields(options, layer->kind->fields),
+        fault_of_window(options, layer->kind->fields),
         fault_of_initializer(options),
         optimizer_complete(&layer->optimizer),
     };
@@ -106,9 +144,14 @@ plssvm_status check_layer_options(monitor *monitor, const plssvm_nn *network, la
 plssvm_status check_layer_shape(monitor *monitor, const plssvm_nn *network, const layer *layer) {
     const plssvm_nn_layer *options = &layer->options;
     const plssvm_nn_layer_info *info = &layer->info;
+    if (layer->fault[0])
+        return refuse(monitor, network, layer, layer->fault);
     char fault[160] = "";
     if (info->parameters == 0 && (options->frozen || options->optimizer || options->initializer))
         snprintf(fault, sizeof fault, "it has no parameters to initialize, optimize or freeze");
+    else if (options->initializer == PLSSVM_NN_INIT_IDENTITY && !layer->blocks[0].identity &&
+             !layer->blocks[1].identity)
+        snprintf(fault, sizeof fault, "it has no matrix that could start as the identity");
     else if (info->outputs > MAX_WIDTH)
         snprintf(fault, sizeof fault, "its %" PRId64 " outputs are past the limit of %d",
                  info->outputs, MAX_WIDTH);

@@ -15,7 +15,8 @@ typedef struct draft {
     plssvm_nn_optimizer optimizer;
     char *tuning; /* a key of TUNINGS that was given */
     int64_t delays[MAX_DELAYS];
-    char fault[256];
+    int64_t sizes; /* read so far */
+    char fault[400];
 } draft;
 
 /* The keys of an optimizer's numbers. */
@@ -29,6 +30,20 @@ static const struct {
     {"epsilon", offsetof(plssvm_nn_optimizer, epsilon)},
     {"decay", offsetof(plssvm_nn_optimizer, weight_decay)},
 };
+
+/* The whole numbers that follow a kind, in their order. */
+static const struct {
+    unsigned field;
+    size_t offset;
+} SIZES[] = {
+    {HAS_WORDS, offsetof(plssvm_nn_layer, words)},
+    {HAS_UNITS, offsetof(plssvm_nn_layer, units)},
+    {HAS_WINDOW, offsetof(plssvm_nn_layer, window)},
+    {HAS_POWER, offsetof(plssvm_nn_layer, power)},
+};
+
+static const char *const DIRECTIONS[] = {
+    [PLSSVM_NN_REVERSE] = "reverse", [PLSSVM_NN_BIDIRECTIONAL] = "bidirectional"};
 
 static bool is(char *word, const char *key) {
     return text_equals_in_any_case(text_of(word), key);
@@ -71,7 +86,7 @@ static bool read_whole(draft *draft, char *word, int64_t most, int64_t *value) {
 /* `name_of` gives NULL past the last choice. */
 static bool read_choice(draft *draft, char *word, const char *(*name_of)(unsigned),
                         unsigned *choice) {
-    char cause[192] = "is none of";
+    char cause[320] = "is none of";
     char *end = cause + strlen(cause);
     for (*choice = 0; name_of(*choice); ++*choice) {
         if (is(word, name_of(*choice)))
@@ -81,10 +96,24 @@ static bool read_choice(draft *draft, char *word, const char *(*name_of)(unsigne
     return refuse(draft, word, cause);
 }
 
-static const char *initializer_name(plssvm_nn_initializer initializer) {
+/* They are in the order of their enumerators, but text has no way to give values. */
+static const char *initializer_name(unsigned choice) {
     static const char *const names[] = {"auto",     "zero",   "constant", "uniform",
-                                        "gaussian", "glorot", "he"};
-    return initializer < LENGTH(names) ? names[initializer] : NULL;
+                                        "gaussian", "glorot", "he",       "identity"};
+    return choice < LENGTH(names) ? names[choice] : NULL;
+}
+
+static bool read_initializer(draft *draft, char *word) {
+    unsigned choice;
+    const bool read = read_choice(draft, word, initializer_name, &choice);
+    draft->layer.initializer = choice + (choice >= PLSSVM_NN_INIT_VALUES);
+    return read;
+}
+
+static bool read_padding(draft *draft, char *word) {
+    draft->layer.padding = PLSSVM_NN_PADDING_SAME;
+    return is(word, "same") || read_whole(draft, word, MAX_WINDOW, &draft->layer.padding) ||
+           refuse(draft, word, "is neither same nor a whole number from 0 to 4096");
 }
 
 static bool read_taps(draft *draft, char *list) {
@@ -98,14 +127,18 @@ static bool read_taps(draft *draft, char *list) {
     return true;
 }
 
-/* The number after the kind. */
+/* The next number after the kind. */
 static bool read_size(draft *draft, char *word) {
     plssvm_nn_layer *layer = &draft->layer;
     const unsigned fields = kind_of(layer->kind)->fields;
+    const int64_t place = draft->sizes++;
+    for (int64_t i = 0, passed = 0; i < LENGTH(SIZES); i++)
+        if (fields & SIZES[i].field && passed++ == place)
+            return read_whole(draft, word, MAX_WIDTH, (int64_t *)((char *)layer + SIZES[i].offset));
+    if (place > 0)
+        return refuse(draft, word, "is not frozen, peepholes, reverse, bidirectional or KEY=VALUE");
     if (fields & HAS_DROPOUT)
         return read_real(draft, word, &layer->dropout);
-    if (fields & HAS_UNITS)
-        return read_whole(draft, word, MAX_WIDTH, &layer->units);
     if (!(fields & HAS_DELAYS))
         return refuse(draft, word, "is not a setting; this kind of layer has no size");
     int64_t longest = 0;
@@ -125,7 +158,12 @@ static bool read_setting(draft *draft, char *key, char *value) {
     if (is(key, "clip"))
         return read_real(draft, value, &layer->clip);
     if (is(key, "init"))
-        return read_choice(draft, value, initializer_name, &layer->initializer);
+        return read_initializer(draft, value);
+    if (is(key, "stride"))
+        return read_whole(draft, value, MAX_WINDOW, &layer->stride) &&
+               (layer->stride > 0 || refuse(draft, value, "is no stride; the least is 1"));
+    if (is(key, "padding"))
+        return read_padding(draft, value);
     if (is(key, "scale"))
         return read_real(draft, value, &layer->scale);
     if (is(key, "optimizer")) {
@@ -138,33 +176,41 @@ static bool read_setting(draft *draft, char *key, char *value) {
             return read_real(draft, value,
                              (double *)((char *)&draft->optimizer + TUNINGS[i].offset));
     return refuse(draft, key,
-                  "is none of name, taps, clip, init, scale, optimizer, rate, momentum, smoothing, "
-                  "epsilon, decay");
+                  "is none of name, stride, padding, taps, clip, init, scale, optimizer, rate, "
+                  "momentum, smoothing, epsilon, decay");
+}
+
+/* A word without a value. */
+static bool read_switch(draft *draft, char *word) {
+    plssvm_nn_layer *layer = &draft->layer;
+    for (plssvm_nn_direction direction = PLSSVM_NN_REVERSE; direction < LENGTH(DIRECTIONS);
+         direction++)
+        if (is(word, DIRECTIONS[direction])) {
+            const bool contradicts = layer->direction && layer->direction != direction;
+            layer->direction = direction;
+            return !contradicts || refuse(draft, word, "is a second direction");
+        }
+    int32_t *flag = is(word, "frozen")      ? &layer->frozen
+                    : is(word, "peepholes") ? &layer->peepholes
+                                            : NULL;
+    return flag ? (*flag = 1) : read_size(draft, word);
 }
 
 static bool read_layer(draft *draft, char *rest) {
     plssvm_nn_layer *layer = &draft->layer;
     *layer = plssvm_nn_layer_of(0, 0);
     draft->tuning = NULL;
+    draft->sizes = 0;
     draft->optimizer = plssvm_nn_optimizer_of(PLSSVM_NN_ADAM);
     char *kind = next_word(&rest, ":");
+    if (is(kind, DIRECTIONS[PLSSVM_NN_REVERSE]) || is(kind, DIRECTIONS[PLSSVM_NN_BIDIRECTIONAL]))
+        return refuse(draft, kind, "is a setting of a recurrent layer, as in gru:32:bidirectional");
     bool read = read_choice(draft, kind, plssvm_nn_kind_name, &layer->kind);
-    bool sized = false;
     for (char *value; read && (value = next_word(&rest, ":"));) {
         char *key = next_word(&value, "=");
-        if (value) {
-            read = read_setting(draft, key, next_word(&value, ""));
-        } else if (is(key, "frozen")) {
-            layer->frozen = 1;
-        } else if (is(key, "peepholes")) {
-            layer->peepholes = 1;
-        } else {
-            read = sized ? refuse(draft, key, "is not frozen, peepholes or KEY=VALUE")
-                         : read_size(draft, key);
-            sized = true;
-        }
+        read = value ? read_setting(draft, key, next_word(&value, "")) : read_switch(draft, key);
     }
-    if (read && !sized && layer->kind == PLSSVM_NN_DROPOUT)
+    if (read && draft->sizes == 0 && layer->kind == PLSSVM_NN_DROPOUT)
         return refuse(draft, kind, "needs the share to drop, as in dropout:0.2");
     if (read && draft->tuning && !layer->optimizer)
         return refuse(draft, draft->tuning,
@@ -212,8 +258,17 @@ plssvm_status plssvm_nn_add_text(plssvm_context *context, plssvm_nn *network, co
 char *print_layer(const layer *layer, char text[LAYER_TEXT_SIZE], locale_t c_locale) {
     const plssvm_nn_layer *options = &layer->options;
     char *end = stpcpy(text, layer->kind->name);
-    if (layer->kind->fields & HAS_UNITS)
-        end = integer_write(stpcpy(end, ":"), (uint64_t)options->units);
+    for (int64_t i = 0; i < LENGTH(SIZES); i++) {
+        const int64_t size = *(const int64_t *)((const char *)options + SIZES[i].offset);
+        end = size > 0 ? integer_write(stpcpy(end, ":"), (uint64_t)size) : end;
+    }
+    if (options->stride > 0)
+        end = integer_write(stpcpy(end, ":stride="), (uint64_t)options->stride);
+    if (options->padding > 0)
+        end = integer_write(stpcpy(end, ":padding="), (uint64_t)options->padding);
+    end = stpcpy(end, options->padding == PLSSVM_NN_PADDING_SAME ? ":padding=same" : "");
+    if (options->direction != PLSSVM_NN_FORWARD)
+        end = stpcpy(stpcpy(end, ":"), DIRECTIONS[options->direction]);
     if (layer->kind->fields & HAS_DROPOUT)
         end = number_write(stpcpy(end, ":"), options->dropout, c_locale);
     for (int64_t tap = 0; tap < options->delay_count; tap++)

@@ -27,13 +27,25 @@ plssvm_status network_create(monitor *monitor, const plssvm_nn_options *options,
     if ((unsigned)options->sequences > 1 || (unsigned)options->loss > PLSSVM_NN_LOSS_SOFTMAX)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
                     "sequences is not 0 or 1, or loss is not one of its enumerators");
+    const extent image = {options->height, options->width};
+    if ((image.height || image.width) &&
+        (smaller(image.height, image.width) < 1 || options->inputs % image.height != 0 ||
+         options->inputs / image.height % image.width != 0))
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "%" PRId64 " inputs are no image of %" PRId64 " by %" PRId64 " pixels",
+                    options->inputs, image.height, image.width);
     *network = calloc(1, sizeof **network);
     if (!*network)
         return OUT_OF_MEMORY(monitor, sizeof **network);
+    (*network)->in = (value_shape){options->inputs / larger(image.height * image.width, 1), image,
+                                   options->sequences, .steps = {0, 1, 1}, .is_input = true};
     (*network)->seed = options->seed;
     (*network)->most_parameters = MAX_PARAMETERS;
-    (*network)->info = (plssvm_nn_info){
-        .inputs = options->inputs, .loss = options->loss, .takes_sequences = options->sequences};
+    (*network)->info = (plssvm_nn_info){.inputs = options->inputs,
+                                        .loss = options->loss,
+                                        .takes_sequences = options->sequences,
+                                        .height = image.height,
+                                        .width = image.width};
     network_truncate(*network, 0);
     return PLSSVM_OK;
 }
@@ -53,9 +65,25 @@ void network_truncate(plssvm_nn *network, int64_t layers) {
     while (info->layers > layers)
         free(network->layers[--info->layers]);
     const plssvm_nn_layer_info *last = layers ? &network->layers[layers - 1]->info : NULL;
-    info->outputs = last ? last->outputs : info->inputs;
-    info->gives_sequences = last ? last->gives_sequences : info->takes_sequences;
+    info->outputs = values_of(shape_after(network, layers));
+    info->gives_sequences = shape_after(network, layers)->sequence;
     info->parameters = last ? last->first_parameter + last->parameters : 0;
+    network->words = 0;
+    for (int64_t index = 0; index < layers; index++) {
+        const int64_t words = network->layers[index]->options.words;
+        network->words =
+            network->words && words ? smaller(network->words, words) : network->words + words;
+    }
+}
+
+const layer *open_branch(const plssvm_nn *network) {
+    if (network->info.layers == 0)
+        return NULL;
+    const layer *last = network->layers[network->info.layers - 1];
+    if (is_kind(last, PLSSVM_NN_SPLIT) || is_kind(last, PLSSVM_NN_BRANCH))
+        return last;
+    return is_kind(last, PLSSVM_NN_JOIN) || is_kind(last, PLSSVM_NN_ADD) ? split_of(last)->enclosing
+                                                                         : last->enclosing;
 }
 
 void network_adopt(plssvm_nn *network, encoding **encoding) {
@@ -72,26 +100,41 @@ void network_adopt(plssvm_nn *network, encoding **encoding) {
     *encoding = NULL;
 }
 
+plssvm_status require_fitted(monitor *monitor, const plssvm_nn *network) {
+    return network->encoding ? PLSSVM_OK
+                             : FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                                    "the network was built for arrays, and not fitted to a data "
+                                    "set, so it knows no features and no labels");
+}
+
 void plssvm_nn_free(plssvm_nn *network) {
     if (!network)
         return;
     network_truncate(network, 0);
     encoding_free(network->encoding);
     free(network->parameters);
+    free(network->optimizer_state);
     free(network);
 }
 
 static void infer_shape(const plssvm_nn *network, layer *layer) {
-    const plssvm_nn_info *before = &network->info;
-    layer->takes_sequences = before->gives_sequences;
+    layer->index = network->info.layers;
+    layer->enclosing = open_branch(network);
+    layer->in = layer->out = *shape_after(network, layer->index);
+    layer->out.is_input = false;
+    layer->uses = 1;
     layer->info = (plssvm_nn_layer_info){.kind = layer->options.kind,
                                          .frozen = layer->options.frozen,
-                                         .gives_sequences = before->gives_sequences,
-                                         .inputs = before->outputs,
-                                         .outputs = before->outputs,
-                                         .first_parameter = before->parameters};
+                                         .inputs = network->info.outputs,
+                                         .first_parameter = network->info.parameters};
     if (layer->kind->lay_out)
         layer->kind->lay_out(layer);
+    if (layer->fault[0])
+        return;
+    layer->info.outputs = values_of(&layer->out);
+    layer->info.gives_sequences = layer->out.sequence;
+    layer->info.height = layer->out.image.height;
+    layer->info.width = layer->out.image.width;
     for (const block *block = layer->blocks; block < layer->blocks + MAX_BLOCKS; block++)
         layer->info.parameters += block->shape.rows * block->shape.columns;
 }
@@ -138,6 +181,8 @@ plssvm_status network_initialize(monitor *monitor, plssvm_nn *network, int64_t f
                     "out of memory: the network would have %" PRId64 " parameters", count);
     }
     network->parameters = parameters;
+    free(network->optimizer_state);
+    network->optimizer_state = NULL;
     for (int64_t index = first; index < network->info.layers; index++) {
         const layer *layer = network->layers[index];
         initialize_layer(layer, network->seed, index, values,
@@ -199,8 +244,8 @@ plssvm_status plssvm_nn_find(plssvm_context *context, const plssvm_nn *network, 
 }
 
 bool loss_includes(const plssvm_nn *network, const layer *layer) {
-    return (network->info.loss == PLSSVM_NN_LOSS_SOFTMAX && layer->kind == &softmax_kind) ||
-           (network->info.loss == PLSSVM_NN_LOSS_LOGISTIC && layer->kind == &sigmoid_kind);
+    return (network->info.loss == PLSSVM_NN_LOSS_SOFTMAX && is_kind(layer, PLSSVM_NN_SOFTMAX)) ||
+           (network->info.loss == PLSSVM_NN_LOSS_LOGISTIC && is_kind(layer, PLSSVM_NN_SIGMOID));
 }
 
 int64_t layers_before_loss(const plssvm_nn *network) {
@@ -212,8 +257,10 @@ double network_operations(const plssvm_nn *network, double steps) {
     double operations = (double)network->info.inputs * steps;
     for (int64_t index = 0; index < network->info.layers; index++) {
         const layer *layer = network->layers[index];
-        operations += (double)(layer->info.parameters + layer->info.outputs) *
-                      (layer->takes_sequences ? steps : 1);
+        operations +=
+            (double)layer->info.parameters * (double)layer->uses *
+                (double)columns_of_example(&layer->out, (int64_t)steps) +
+            (double)layer->info.outputs * (double)columns_of_example(&layer->in, (int64_t)steps);
     }
     return operations;
 }
@@ -224,6 +271,12 @@ const plssvm_nn_info *plssvm_nn_describe(const plssvm_nn *network) {
 
 const plssvm_nn_layer_info *plssvm_nn_describe_layer(const plssvm_nn *network, int64_t layer) {
     return layer >= 0 && layer < network->info.layers ? &network->layers[layer]->info : NULL;
+}
+
+int64_t plssvm_nn_output_steps(const plssvm_nn *network, int64_t layers, int64_t steps) {
+    const int64_t all = network->info.layers;
+    return columns_of_example(shape_after(network, layers > 0 && layers < all ? layers : all),
+                              steps);
 }
 
 double *plssvm_nn_parameters(const plssvm_nn *network) {

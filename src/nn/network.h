@@ -9,11 +9,18 @@ enum { MAX_LAYERS = 1024, MAX_PARAMETERS = 1 << 28 };
 
 struct plssvm_nn {
     plssvm_nn_info info;
+    value_shape in;
+    int64_t words; /* every input is a whole number below this; 0 without an embedding */
     uint64_t seed;
     layer *layers[MAX_LAYERS];
     double *parameters;
     int64_t most_parameters;   /* MAX_PARAMETERS, unless a file really holds more */
     struct encoding *encoding; /* NULL unless it was fitted to a data set */
+
+    /* What a training that resumes has left: all velocities, then all squares; or NULL. */
+    double *optimizer_state;
+    plssvm_nn_method state_method;
+    int64_t state_updates;
 
     plssvm_nn_report report; /* its `epochs` is 0 until the network is trained */
     char device_name[DEVICE_NAME_SIZE];
@@ -36,8 +43,21 @@ plssvm_status network_initialize(monitor *monitor, plssvm_nn *network, int64_t f
 
 void network_truncate(plssvm_nn *network, int64_t layers);
 
+/* Of the values after so many first layers. */
+static inline const value_shape *shape_after(const plssvm_nn *network, int64_t layers) {
+    return layers > 0 ? &network->layers[layers - 1]->out : &network->in;
+}
+
+/* The split or branch that a new layer would be enclosed by; NULL if all splits are closed. */
+const layer *open_branch(const plssvm_nn *network);
+
+#define UNCLOSED_SPLIT "a split is never closed; end its last branch with join or add"
+
 /* Takes over a complete encoding, and sets `*encoding` to NULL. */
 void network_adopt(plssvm_nn *network, struct encoding **encoding);
+
+/* Fails unless the network has an encoding. */
+plssvm_status require_fitted(monitor *monitor, const plssvm_nn *network);
 
 /* Whether the loss applies this layer's function itself: a softmax or a sigmoid. */
 bool loss_includes(const plssvm_nn *network, const layer *layer);

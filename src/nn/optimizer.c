@@ -20,6 +20,7 @@ static const method METHODS[] = {
     [PLSSVM_NN_NESTEROV] = {"nesterov", FORMULA_lookahead, 0.01, 0.9, NAN, NAN},
     [PLSSVM_NN_ADAGRAD] = {"adagrad", FORMULA_adaptive, 0.01, NAN, NAN, 1e-8},
     [PLSSVM_NN_RMSPROP] = {"rmsprop", FORMULA_adaptive, 0.001, NAN, 0.99, 1e-8},
+    [PLSSVM_NN_ADADELTA] = {"adadelta", FORMULA_adadelta, 1, NAN, 0.9, 1e-6},
 };
 
 const char *plssvm_nn_method_name(plssvm_nn_method method) {
@@ -47,9 +48,9 @@ const char *optimizer_complete(plssvm_nn_optimizer *optimizer) {
     if (!apply_default(&optimizer->momentum, method->momentum))
         return "only the optimizers momentum, nesterov and adam take a momentum";
     if (!apply_default(&optimizer->smoothing, method->smoothing))
-        return "only the optimizers rmsprop and adam take a smoothing";
+        return "only the optimizers rmsprop, adadelta and adam take a smoothing";
     if (!apply_default(&optimizer->epsilon, method->epsilon))
-        return "only the optimizers adagrad, rmsprop and adam take an epsilon";
+        return "only the optimizers adagrad, rmsprop, adadelta and adam take an epsilon";
     if (optimizer->rate <= 0 || optimizer->rate > 1e30)
         return "the learning rate must be positive, and at most 1e30";
     if (optimizer->momentum < 0 || optimizer->momentum >= 1)
@@ -63,29 +64,64 @@ const char *optimizer_complete(plssvm_nn_optimizer *optimizer) {
     return NULL;
 }
 
-void optimizer_step(device *device, device_queue *queue, const plssvm_nn_optimizer *optimizer,
-                    const optimizer_state *state, span range, int64_t step, int64_t count) {
+/* A layer's part of a flat array. An embedding's has a column for each word. */
+static matrix part_of(const layer *layer, matrix flat) {
+    const matrix part = rows_of(flat, layer->info.first_parameter, layer->info.parameters);
+    return layer->options.words > 0 ? recut(part, layer->options.units) : part;
+}
+
+void optimizer_step(const stage *stage, const optimizer_state *state, const update *update) {
+    const layer *layer = stage->layer;
+    const plssvm_nn_optimizer *optimizer =
+        layer->options.optimizer ? layer->options.optimizer : update->optimizer;
     const bool adam = optimizer->method == PLSSVM_NN_ADAM;
     const bool sums = optimizer->method == PLSSVM_NN_ADAGRAD;
     sweep job = {
         .formula = METHODS[optimizer->method].formula,
-        .constants = {[UPDATE_SHARE] = 1 / (double)count,
+        .constants = {[UPDATE_SHARE] = 1 / (double)update->count,
                       [UPDATE_WEIGHT_DECAY] = optimizer->weight_decay,
-                      [UPDATE_RATE] = optimizer->rate,
+                      [UPDATE_RATE] = optimizer->rate * update->rate_share,
                       [UPDATE_EPSILON] = optimizer->epsilon,
                       [UPDATE_VELOCITY_DECAY] = optimizer->momentum,
                       [UPDATE_VELOCITY_GAIN] = adam ? 1 - optimizer->momentum : 1,
                       [UPDATE_SQUARES_DECAY] = sums ? 1 : optimizer->smoothing,
-                      [UPDATE_SQUARES_GAIN] = sums ? 1 : 1 - optimizer->smoothing},
+                      [UPDATE_SQUARES_GAIN] = sums ? 1 : 1 - optimizer->smoothing,
+                      [UPDATE_NORM_LIMIT] = update->clip_norm},
     };
     if (adam) { /* its bias correction, folded into the rate and epsilon */
-        const double root = sqrt(1 - pow(optimizer->smoothing, (double)step));
-        job.constants[UPDATE_RATE] *= root / (1 - pow(optimizer->momentum, (double)step));
+        const double root = sqrt(1 - pow(optimizer->smoothing, (double)update->step));
+        job.constants[UPDATE_RATE] *= root / (1 - pow(optimizer->momentum, (double)update->step));
         job.constants[UPDATE_EPSILON] *= root;
     }
-    job.operands[UPDATE_GRADIENT] = each(rows_of(state->gradient, range.first, range.count));
-    job.operands[UPDATE_SQUARES] = each(rows_of(state->squares, range.first, range.count));
-    if (!isnan(optimizer->momentum))
-        job.operands[UPDATE_VELOCITY] = each(rows_of(state->velocity, range.first, range.count));
-    queue_sweep(device, queue, rows_of(state->parameters, range.first, range.count), job);
+    job.operands[UPDATE_GRADIENT] = each(part_of(layer, state->gradient));
+    job.operands[UPDATE_SQUARES] = each(part_of(layer, state->squares));
+    if (!isnan(optimizer->momentum) || optimizer->method == PLSSVM_NN_ADADELTA)
+        job.operands[UPDATE_VELOCITY] = each(part_of(layer, state->velocity));
+    if (update->clip_norm > 0)
+        job.operands[UPDATE_SQUARED_NORM] = each(state->squared_norm);
+    matrix parameters = part_of(layer, state->parameters);
+    if (layer->options.words > 0) {
+        job.list = stage->words.list;
+        parameters.columns = stage->words.count;
+    }
+    queue_sweep(stage->device, stage->queue, parameters, job);
+}
+
+void add_squared_gradient(const stage *stage, const optimizer_state *state) {
+    matrix gradient = part_of(stage->layer, state->gradient);
+    if (stage->layer->options.words > 0) {
+        const matrix used = {gradient.type, gradient.rows, stage->words.count, gradient.rows,
+                             state->gathered.data};
+        SWEEP(stage, used, gather, FROM(each(gradient)), .list = stage->words.list);
+        gradient = recut(used, 1);
+    }
+    const matrix flat = {gradient.type, gradient.rows * gradient.columns, 1, 0, gradient.data};
+    const int64_t rest = flat.rows % NORM_SUMS;
+    const matrix parts[] = {recut(rows_of(flat, rest, flat.rows - rest), NORM_SUMS),
+                            rows_of(flat, 0, rest)};
+    for (int i = 0; i < LENGTH(parts); i++) {
+        const row_sums job = {parts[i], parts[i], true,
+                              rows_of(state->norm_sums, 0, parts[i].rows)};
+        stage->device->ops->queue_sum(stage->queue, &job);
+    }
 }

@@ -9,37 +9,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-static plssvm_status require_fitted(monitor *monitor, const plssvm_nn *network) {
-    return network->encoding ? PLSSVM_OK
-                             : FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
-                                    "the network was built for arrays, and not fitted to a data "
-                                    "set, so it knows no features and no labels");
-}
-
-/* An unseen feature is normal in a table, but in a sequence it suggests rows of another shape. */
-static void warn_of_longer_rows(monitor *monitor, const encoding *encoding,
-                                const plssvm_dataset *dataset) {
-    const int64_t first = encoding->inputs.columns.indices[0];
-    const int64_t last = first + encoding->steps * encoding->inputs.columns.count - 1;
-    if (encoding->steps > 0 &&
-        (dataset->features > last || (first > 0 && csr_uses_index_zero(&dataset->rows))))
-        monitor_warn(monitor,
-                     "%s has indices outside the network's steps, which run from %" PRId64
-                     " to %" PRId64 "; they are ignored",
-                     dataset->name, first, last);
-}
-
-static plssvm_status run_features(plssvm_context *context, const plssvm_nn *network,
+static plssvm_status run_features(plssvm_context *context, pool *pool, const plssvm_nn *network,
                                   const plssvm_dataset *dataset,
                                   const plssvm_nn_pass_options *options, double **outputs,
                                   int64_t *width) {
     monitor *monitor = &context->monitor;
-    warn_of_longer_rows(monitor, network->encoding, dataset);
     plssvm_nn_data data = plssvm_nn_data_of(dataset->rows.rows, NULL);
-    data.steps = larger(network->encoding->steps, 1);
+    TRY(encoding_measure(pool, network->encoding, (const plssvm_dataset *[2]){dataset}, &data));
     examples examples = {.network = network, .dataset = dataset, .layers = options->layers};
     TRY(examples_complete(monitor, &data, &examples));
-    *width = examples.outputs * (examples.rows_are_steps ? data.steps : 1);
+    *width = examples.outputs * padded_rows(&examples);
     if (*width > MAX_INDEX)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
                     "the layer has %" PRId64 " outputs for a row, and the limit is %d", *width,
@@ -53,10 +32,12 @@ static plssvm_status run_rows(plssvm_context *context, const plssvm_nn *network,
                               const plssvm_dataset *dataset, const plssvm_nn_pass_options *options,
                               double **outputs, int64_t *width) {
     plssvm_dataset view;
+    pool pool = {.monitor = &context->monitor};
     plssvm_status status = dataset_conform(context, dataset, network->encoding->schema, &view);
     if (status == PLSSVM_OK)
-        status = run_features(context, network, &view, options, outputs, width);
+        status = run_features(context, &pool, network, &view, options, outputs, width);
     csr_free(&view.rows);
+    pool_free(&pool);
     return status;
 }
 

@@ -29,13 +29,12 @@ static bool learns(const layer *layer) {
     return layer->info.parameters > 0 && !layer->info.frozen;
 }
 
-static int64_t columns_for(bool sequences, int64_t examples, int64_t steps) {
-    return sequences ? examples * steps : examples;
-}
-
-static int64_t scratch_columns(shape shape, int64_t examples, int64_t steps) {
-    return shape.columns >= 0 ? shape.columns
-                              : columns_for(shape.columns == EACH_STEP, examples, steps);
+/* The columns of a layer's matrix for a batch; `columns` is as in the shape of its scratch. */
+static int64_t batch_columns(const layer *layer, int64_t columns, int64_t examples, int64_t steps) {
+    if (columns == EACH_INPUT || columns == EACH_OUTPUT)
+        return examples *
+               columns_of_example(columns == EACH_INPUT ? &layer->in : &layer->out, steps);
+    return columns == EACH_EXAMPLE ? examples : columns;
 }
 
 /* A packed matrix in a flat array. */
@@ -43,22 +42,39 @@ static matrix reshape(matrix flat, int64_t first, int64_t rows, int64_t columns)
     return (matrix){flat.type, rows, columns, rows, rows_of(flat, first, 0).data};
 }
 
+/* Whether a stage's outputs depend on a parameter that learns, and so need a gradient. */
+static bool follows_learner(const stage *stage) {
+    const plssvm_nn_kind kind = stage->layer->options.kind;
+    const bool joins = kind == PLSSVM_NN_JOIN || kind == PLSSVM_NN_ADD;
+    if (!joins && kind != PLSSVM_NN_BRANCH)
+        return stage->learns || stage->in_gradient.data;
+    for (; !is_kind(stage->layer, PLSSVM_NN_SPLIT); stage = stage->enclosing)
+        if (joins && stage->in_gradient.data)
+            return true;
+    return !joins && stage->in_gradient.data;
+}
+
 /* Allocates a stage's outputs and scratch, and sets its views of the shared matrices. */
 static void lay_out_stage(runner *runner, arena *arena, int64_t index) {
     const layer *layer = runner->examples->network->layers[index];
     const int64_t steps = runner->examples->longest;
-    stage stage = {layer, runner->device, .learns = learns(layer)};
+    stage stage = {layer, .device = runner->device,
+                   .learns = runner->use >= USE_GRADIENT && learns(layer)};
     stage.out = arena_take(arena, layer->info.outputs,
-                           columns_for(layer->info.gives_sequences, runner->batch, steps));
+                           batch_columns(layer, EACH_OUTPUT, runner->batch, steps));
     for (int i = 0; i < MAX_SCRATCH; i++)
-        stage.scratch[i] = arena_take(arena, layer->scratch[i].rows,
-                                      scratch_columns(layer->scratch[i], runner->batch, steps));
+        stage.scratch[i] =
+            arena_take(arena, layer->scratch[i].rows,
+                       batch_columns(layer, layer->scratch[i].columns, runner->batch, steps));
     if (!arena->base)
         return;
+    runner->learns |= stage.learns;
+    stage.enclosing = layer->enclosing ? &runner->stages[layer->enclosing->index] : NULL;
     stage.in = index > 0 ? runner->stages[index - 1].out : runner->inputs;
-    stage.out_gradient = reshape(runner->deltas[index % 2], 0, stage.out.rows, 0);
-    if (index > runner->first_learner)
+    if (index > 0)
         stage.in_gradient = runner->stages[index - 1].out_gradient;
+    if (follows_learner(&stage))
+        stage.out_gradient = reshape(runner->deltas[index % 2], 0, stage.out.rows, 0);
     for (int64_t i = 0, first = layer->info.first_parameter; i < MAX_BLOCKS; i++) {
         const shape block = layer->blocks[i].shape;
         stage.parameters[i] = reshape(runner->state.parameters, first, block.rows, block.columns);
@@ -81,17 +97,20 @@ static void lay_out(runner *runner, arena *arena) {
     runner->average = arena_take(arena, count, runner->use >= USE_TRAINING);
     runner->best = arena_take(arena, count, runner->use >= USE_TRAINING);
     runner->inputs = arena_take(arena, network->info.inputs, columns);
+    runner->state.norm_sums = arena_take(arena, NORM_SUMS, runner->use >= USE_TRAINING);
+    runner->state.squared_norm = arena_take(arena, 1, runner->use >= USE_TRAINING);
     runner->targets = arena_take(arena, target_column_height(examples),
-                                 examples->rows_are_steps ? columns : runner->batch);
-    int64_t widest = 0;
-    runner->first_learner = examples->layers;
-    for (int64_t index = examples->layers - 1; index >= 0; index--) {
-        widest = larger(widest, network->layers[index]->info.outputs);
-        if (runner->use >= USE_GRADIENT && learns(network->layers[index]))
-            runner->first_learner = index;
+                                 runner->batch * rows_for(examples, examples->longest));
+    int64_t most_values = 0;
+    for (int64_t index = 0; index < examples->layers; index++) {
+        const value_shape *out = &network->layers[index]->out;
+        most_values =
+            larger(most_values, values_of(out) * columns_of_example(out, examples->longest));
     }
     for (int i = 0; i < 2; i++)
-        runner->deltas[i] = arena_take(arena, widest, runner->use >= USE_GRADIENT ? columns : 0);
+        runner->deltas[i] =
+            arena_take(arena, most_values, runner->use >= USE_GRADIENT ? runner->batch : 0);
+    runner->state.gathered = runner->deltas[0]; /* which is free after the backward pass */
     for (int64_t index = 0; index < examples->layers; index++)
         lay_out_stage(runner, arena, index);
 }
@@ -135,17 +154,17 @@ static void begin_batch(stage *stage, const batch *batch, int64_t index) {
     const layer *layer = stage->layer;
     stage->queue = batch->queue;
     stage->examples = batch->examples;
-    stage->steps = batch->steps;
+    stage->steps = columns_of_example(&layer->in, batch->steps);
     stage->lengths = batch->lengths;
+    stage->words = batch->words;
     stage->drops = batch->drops;
     stage->seed = random_stream_of(batch->seed, (uint64_t)index).state;
-    stage->in.columns = stage->in_gradient.columns =
-        columns_for(layer->takes_sequences, batch->examples, batch->steps);
+    stage->in.columns = stage->in_gradient.columns = batch->examples * stage->steps;
     stage->out.columns = stage->out_gradient.columns =
-        columns_for(layer->info.gives_sequences, batch->examples, batch->steps);
+        batch_columns(layer, EACH_OUTPUT, batch->examples, batch->steps);
     for (int i = 0; i < MAX_SCRATCH; i++)
         stage->scratch[i].columns =
-            scratch_columns(layer->scratch[i], batch->examples, batch->steps);
+            batch_columns(layer, layer->scratch[i].columns, batch->examples, batch->steps);
 }
 
 static matrix gather(const runner *runner, const batch *batch, matrix all, const int64_t *list,
@@ -179,7 +198,7 @@ void runner_loss(runner *runner, const batch *batch, matrix outputs, matrix all_
     sweep job = {.formula = formulas[examples->network->info.loss],
                  .depth = outputs.rows,
                  .constants = {examples->data.classes != NULL}};
-    if (learns && runner->first_learner < examples->layers)
+    if (learns && runner->learns)
         job.operands[LOSS_GRADIENTS] = each(runner->stages[examples->layers - 1].out_gradient);
     job.operands[LOSS_OUTPUTS] = each(outputs);
     job.operands[LOSS_TARGETS] = each(targets);
@@ -189,23 +208,32 @@ void runner_loss(runner *runner, const batch *batch, matrix outputs, matrix all_
 }
 
 void runner_backward(runner *runner, bool accumulates) {
-    for (int64_t index = runner->examples->layers - 1; index >= runner->first_learner; index--) {
+    for (int64_t index = runner->examples->layers - 1; index >= 0; index--) {
         stage *stage = &runner->stages[index];
         stage->accumulates = accumulates;
-        stage->layer->kind->backward(stage);
+        if (stage->out_gradient.data || stage->in_gradient.data)
+            stage->layer->kind->backward(stage);
     }
 }
 
-void runner_update(runner *runner, device_queue *queue, const plssvm_nn_optimizer *optimizer,
-                   int64_t step, int64_t count) {
-    for (int64_t index = runner->first_learner; index < runner->examples->layers; index++) {
-        const layer *layer = runner->stages[index].layer;
-        if (learns(layer))
-            optimizer_step(
-                runner->device, queue,
-                layer->options.optimizer ? layer->options.optimizer : optimizer, &runner->state,
-                (span){layer->info.first_parameter, layer->info.parameters}, step, count);
-    }
+static void find_squared_norm(runner *runner, device_queue *queue) {
+    const optimizer_state *state = &runner->state;
+    queue_sweep(runner->device, queue, state->norm_sums, (sweep){.formula = FORMULA_fill});
+    for (int64_t index = 0; index < runner->examples->layers; index++)
+        if (runner->stages[index].learns)
+            add_squared_gradient(&runner->stages[index], state);
+    runner->device->ops->queue_sum(
+        queue, &(row_sums){recut(state->norm_sums, 1), .sums = state->squared_norm});
+}
+
+void runner_update(runner *runner, device_queue *queue, const update *update) {
+    for (int64_t index = 0; index < runner->examples->layers; index++)
+        runner->stages[index].queue = queue;
+    if (update->clip_norm > 0)
+        find_squared_norm(runner, queue);
+    for (int64_t index = 0; index < runner->examples->layers; index++)
+        if (runner->stages[index].learns)
+            optimizer_step(&runner->stages[index], &runner->state, update);
 }
 
 /* With a weight that falls as 1 / samples, the average spans a fixed fraction of the training. */

@@ -19,7 +19,7 @@ typedef struct runner {
 
     void *memory;
     stage *stages;
-    int64_t first_learner; /* the first layer whose parameters have a gradient */
+    bool learns; /* some parameters have a gradient */
     optimizer_state state;
     matrix average; /* the running average of the parameters */
     matrix best;
@@ -47,6 +47,7 @@ typedef struct batch {
     const int64_t *input_list;
     const int64_t *target_list;
     const int64_t *lengths;
+    word_list words;
     bool drops;
     uint64_t seed;
 } batch;
@@ -60,9 +61,8 @@ void runner_loss(runner *runner, const batch *batch, matrix outputs, matrix all_
                  bool learns, matrix losses);
 void runner_backward(runner *runner, bool accumulates);
 
-/* `optimizer` is for layers that have none of their own. The rest is as for optimizer_step(). */
-void runner_update(runner *runner, device_queue *queue, const plssvm_nn_optimizer *optimizer,
-                   int64_t step, int64_t count);
+/* Steps along the gradient of the latest batch. */
+void runner_update(runner *runner, device_queue *queue, const update *update);
 
 /* Adds the parameters to their running average. */
 void runner_sample(runner *runner, device_queue *queue);

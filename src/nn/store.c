@@ -10,7 +10,7 @@ static int64_t input_columns(const examples *examples, int64_t capacity) {
 }
 
 static int64_t target_columns(const examples *examples, int64_t capacity) {
-    return examples->rows_are_steps ? input_columns(examples, capacity) : capacity;
+    return smaller(examples->total_rows, capacity * rows_for(examples, examples->longest));
 }
 
 double store_bytes(const examples *examples, real_type type, int64_t capacity) {
@@ -28,6 +28,9 @@ plssvm_status store_create(device *device, const examples *examples, real_type t
     store->staging_size = larger(STAGING_SIZE, larger(inputs * examples->longest, targets));
     store->staging = TAKE(&store->pool, double, store->staging_size);
     store->starts = TAKE(&store->pool, int64_t, capacity);
+    store->target_starts = TAKE(&store->pool, int64_t, capacity);
+    if (examples->network->words)
+        store->words = TAKE(&store->pool, int32_t, inputs * input_columns(examples, capacity));
     store->roles = TAKE(&store->pool, row_role, examples->scored ? rows : 0);
     TRY(store->pool.status);
     TRY(matrix_create(device, type, inputs, input_columns(examples, capacity), &store->inputs));
@@ -70,6 +73,9 @@ static plssvm_status load_inputs(store *store) {
                        &staging));
         TRY(write_inputs(store->device->monitor, store->examples, example, store->inputs.type,
                          staging));
+        for (int64_t i = 0;
+             store->words && i < length_of(store->examples, example) * store->inputs.rows; i++)
+            store->words[store->starts[index] * store->inputs.rows + i] = (int32_t)staging[i];
     }
     return send(store, &store->inputs, &staged);
 }
@@ -79,6 +85,7 @@ static plssvm_status load_targets(store *store) {
     row_role *role = store->roles;
     for (int64_t index = 0; index < store->held.count; index++) {
         const span rows = rows_of_example(store->examples, store->held.first + index);
+        store->target_starts[index] = role - store->roles;
         for (int64_t row = rows.first; row < rows.first + rows.count; row++) {
             double *staging;
             TRY(stage_more(store, &store->targets, 1, &staged, &staging));

@@ -9,7 +9,9 @@ typedef struct store {
     device *device;
     const examples *examples;
     span held;
-    int64_t *starts; /* each held example's first column of `inputs` */
+    int64_t *starts;        /* each held example's first column of `inputs`, */
+    int64_t *target_starts; /* and of `targets` */
+    int32_t *words;         /* a copy of `inputs` on the host, if they are words */
     matrix inputs;
     matrix targets;
     row_role *roles; /* by column of `targets` */
@@ -33,8 +35,7 @@ static inline int64_t input_column(const store *store, int64_t example) {
 }
 
 static inline int64_t target_column(const store *store, int64_t example) {
-    return store->examples->rows_are_steps ? input_column(store, example)
-                                           : example - store->held.first;
+    return store->target_starts[example - store->held.first];
 }
 
 #endif

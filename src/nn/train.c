@@ -8,11 +8,12 @@
 #include <inttypes.h>
 #include <omp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void plssvm_nn_train_options_init(plssvm_nn_train_options *options, size_t size) {
     const plssvm_nn_train_options defaults = {
-        .shuffle = 1, .epochs = 60, .batch = 32, .patience = 10, .average = 1};
+        .shuffle = 1, .epochs = 60, .batch = 32, .patience = 10, .average = 1, .rate_decay = 1};
     options_export(options, size, &defaults, sizeof defaults);
 }
 
@@ -26,9 +27,13 @@ plssvm_status import_training_options(monitor *monitor, const plssvm_nn_train_op
     const char *fault = optimizer_complete(&options->optimizer);
     if (imported->epochs < 1 || imported->batch < 1 || imported->patience < 0)
         fault = "epochs and batch must be positive, and patience not negative";
-    if ((unsigned)imported->shuffle > 1 || (unsigned)imported->average > 1 ||
-        imported->reserved != 0)
-        fault = "shuffle and average must be 0 or 1, and reserved 0";
+    if (!(imported->rate_decay > 0 && imported->rate_decay <= 1))
+        fault = "the decay of the learning rate must be above 0, and at most 1";
+    if (!(imported->clip_norm >= 0 && isfinite(imported->clip_norm)))
+        fault = "the norm to clip at must be finite, and not negative";
+    if ((uint64_t)imported->resumes > 1 || (unsigned)imported->shuffle > 1 ||
+        (unsigned)imported->average > 1 || imported->reserved != 0)
+        fault = "shuffle, average and resumes must be 0 or 1, and reserved 0";
     return fault ? FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
 }
 
@@ -44,6 +49,8 @@ typedef struct trainer {
     example_list training; /* those with a row in the training mask */
     example_list held_out; /* those with a row in another mask */
     plssvm_nn_report report;
+    double *optimizer_state; /* as a network keeps it */
+    int64_t updates;
 } trainer;
 
 static plssvm_status list_examples(trainer *trainer) {
@@ -95,19 +102,21 @@ static plssvm_status report_divergence(const trainer *trainer) {
     monitor_recover(trainer->monitor);
     return FAIL(trainer->monitor, PLSSVM_ERROR_NUMERICAL,
                 "the loss became NaN or infinite in epoch %" PRId64
-                "; lower the learning rate, scale the inputs and targets, or clip a recurrent "
-                "layer's gradient",
+                "; lower the learning rate, scale the inputs and targets, or clip the gradient",
                 trainer->report.epochs);
 }
 
 static pass learning_pass(const trainer *trainer, plssvm_nn_score *scores) {
     const plssvm_nn_train_options *options = &trainer->options->given;
-    return (pass){.drops = true,
-                  .seed = options->seed,
-                  .learns = true,
-                  .optimizer = &trainer->options->optimizer,
-                  .averages = options->average,
-                  .scores = scores};
+    return (pass){
+        .drops = true,
+        .seed = options->seed,
+        .learns = true,
+        .update = {&trainer->options->optimizer,
+                   pow(options->rate_decay, (double)larger(trainer->report.epochs - 1, 0)),
+                   options->clip_norm},
+        .averages = options->average,
+        .scores = scores};
 }
 
 static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
@@ -162,6 +171,33 @@ static plssvm_status verify_training(trainer *trainer, const double *parameters)
     return engine_reset(engine, parameters);
 }
 
+static plssvm_status resume_optimizers(trainer *trainer, const plssvm_nn *network) {
+    engine *engine = &trainer->engine;
+    const optimizer_state *state = &engine->runner.state;
+    const int64_t count = network->info.parameters;
+    if (!trainer->options->given.resumes || !network->optimizer_state ||
+        network->state_method != trainer->options->optimizer.method)
+        return PLSSVM_OK;
+    engine->batches = engine->updates = network->state_updates; /* the first varies the dropout */
+    TRY(matrix_write(engine->device, &state->velocity, network->optimizer_state, count));
+    return matrix_write(engine->device, &state->squares, network->optimizer_state + count, count);
+}
+
+/* The state stays with the trainer until the training is known to have succeeded. */
+static plssvm_status download_optimizers(trainer *trainer) {
+    const engine *engine = &trainer->engine;
+    const optimizer_state *state = &engine->runner.state;
+    const int64_t count = state->parameters.rows;
+    if (!trainer->options->given.resumes)
+        return PLSSVM_OK;
+    trainer->updates = engine->updates;
+    trainer->optimizer_state = memory_resize(trainer->monitor, NULL, 2 * count, sizeof(double));
+    if (!trainer->optimizer_state)
+        return PLSSVM_ERROR_MEMORY;
+    TRY(matrix_download(engine->device, &state->velocity, trainer->optimizer_state));
+    return matrix_download(engine->device, &state->squares, trainer->optimizer_state + count);
+}
+
 /* Copies the best parameters into the network. Frozen ones are skipped, so they keep all digits. */
 static plssvm_status download_best(trainer *trainer, plssvm_nn *network) {
     const runner *runner = &trainer->engine.runner;
@@ -177,6 +213,11 @@ static plssvm_status download_best(trainer *trainer, plssvm_nn *network) {
             copy_vector(layer->parameters, best + layer->first_parameter,
                         network->parameters + layer->first_parameter);
     }
+    free(network->optimizer_state);
+    network->optimizer_state = trainer->optimizer_state;
+    network->state_method = trainer->options->optimizer.method;
+    network->state_updates = trainer->updates;
+    trainer->optimizer_state = NULL;
     network->report = trainer->report;
     snprintf(network->device_name, sizeof network->device_name, "%s", runner->device->name);
     network->report.device = network->device_name;
@@ -185,7 +226,7 @@ static plssvm_status download_best(trainer *trainer, plssvm_nn *network) {
 
 static plssvm_status train(trainer *trainer, plssvm_nn *network) {
     engine *engine = &trainer->engine;
-    if (engine->runner.first_learner == engine->runner.examples->layers)
+    if (!engine->runner.learns)
         return FAIL(trainer->monitor, PLSSVM_ERROR_ARGUMENT,
                     "there is nothing to train: every layer is frozen, or has no parameters");
     trainer->report = (plssvm_nn_report){
@@ -198,15 +239,19 @@ static plssvm_status train(trainer *trainer, plssvm_nn *network) {
     TRY(list_examples(trainer));
     monitor_phase(trainer->monitor, PLSSVM_PHASE_TRAINING);
     TRY(verify_training(trainer, network->parameters));
+    TRY(resume_optimizers(trainer, network));
     TRY(run_epochs(trainer));
+    TRY(download_optimizers(trainer));
     return download_best(trainer, network);
 }
 
 plssvm_status train_network(plssvm_context *context, plssvm_nn *network, const plssvm_nn_data *data,
-                            const plssvm_dataset *dataset, const training_options *options) {
+                            const plssvm_dataset *const datasets[2],
+                            const training_options *options) {
     const plssvm_nn_train_options *given = &options->given;
     const engine_plan plan = {given->precision, USE_TRAINING, given->batch, given->epochs};
-    examples examples = {.network = network, dataset, .scored = true, layers_before_loss(network)};
+    examples examples = {
+        .network = network, datasets[0], datasets[1], .scored = true, layers_before_loss(network)};
     TRY(examples_complete(&context->monitor, data, &examples));
     plssvm_status status;
     do {
@@ -216,6 +261,7 @@ plssvm_status train_network(plssvm_context *context, plssvm_nn *network, const p
         if (status == PLSSVM_OK)
             status = verify_overflow(&trainer.engine, &learns, train(&trainer, network));
         engine_close(&trainer.engine);
+        free(trainer.optimizer_state);
     } while (context_falls_back(context, status));
     return status;
 }
@@ -225,5 +271,5 @@ plssvm_status plssvm_nn_train(plssvm_context *context, plssvm_nn *network,
     BEGIN_CALL(context, network && data);
     training_options options;
     TRY(import_training_options(&context->monitor, given, &options));
-    return train_network(context, network, data, NULL, &options);
+    return train_network(context, network, data, (const plssvm_dataset *[2]){0}, &options);
 }

@@ -12,8 +12,9 @@ typedef struct training_options {
 plssvm_status import_training_options(monitor *monitor, const plssvm_nn_train_options *given,
                                       training_options *options);
 
-/* `dataset` is NULL, or stands for the data's inputs. A failure changes no parameter. */
+/* The data sets are as in `examples`. A failure changes no parameter. */
 plssvm_status train_network(plssvm_context *context, plssvm_nn *network, const plssvm_nn_data *data,
-                            const plssvm_dataset *dataset, const training_options *options);
+                            const plssvm_dataset *const datasets[2],
+                            const training_options *options);
 
 #endif

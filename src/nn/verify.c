@@ -48,7 +48,7 @@ typedef struct replay {
 } replay;
 
 static int64_t outputs_of_example(const examples *examples) {
-    return examples->outputs * (examples->rows_are_steps ? examples->data.steps : 1);
+    return examples->outputs * padded_rows(examples);
 }
 
 static plssvm_status replay_open(replay *replay, const int64_t *list, int64_t count) {
@@ -108,7 +108,7 @@ static plssvm_status run(replay *replay, engine *engine, pass pass, const double
 
 static plssvm_status run_on_host(replay *replay, const double *parameters, double *results) {
     pass pass = replay->pass;
-    pass.optimizer = NULL;
+    pass.update.optimizer = NULL;
     return run(replay, &replay->engine, pass, parameters, replay->order,
                replay->sample.data.examples, results);
 }
@@ -233,7 +233,10 @@ static plssvm_status compare_update(replay *replay) {
                      all.count));
     device_queue *queue;
     TRY(host->device->ops->queue_open(host->device, (double)all.count, &queue));
-    runner_update(host, queue, replay->pass.optimizer, 1, replay->scores[PLSSVM_NN_TRAINING].count);
+    update update = replay->pass.update;
+    update.step = 1;
+    update.count = replay->scores[PLSSVM_NN_TRAINING].count;
+    runner_update(host, queue, &update);
     TRY(host->device->ops->queue_finish(queue));
     TRY(matrix_download(host->device, &host->state.parameters, on_host));
     TRY(matrix_download(original->device, &original->state.parameters, on_device));
@@ -276,7 +279,7 @@ static plssvm_status compare_step(replay *replay, step_sample sample) {
     TRY(compare(replay, "a network's loss", (span){0, PLSSVM_NN_MASKS}, floor));
     TRY(compare(replay, "a slope of a network's loss",
                 (span){PLSSVM_NN_MASKS, replay->length - PLSSVM_NN_MASKS}, floor));
-    return replay->pass.optimizer ? compare_update(replay) : PLSSVM_OK;
+    return replay->pass.update.optimizer ? compare_update(replay) : PLSSVM_OK;
 }
 
 /* If the caller's parameters overflow on the host, the job itself reports that. Trained ones come

@@ -1,5 +1,6 @@
 #include "svm/options.h"
 
+#include "data/class_names.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -144,42 +145,14 @@ plssvm_status resolve_gamma(monitor *monitor, const plssvm_dataset *dataset,
     return PLSSVM_OK;
 }
 
-/* Sets the weight of a class's rows, over any that it had. */
-static plssvm_status weigh_class(const train_params *params, const plssvm_class_weight *given) {
-    monitor *monitor = &params->context->monitor;
-    const plssvm_dataset *dataset = params->dataset;
-    char number[32];
-    snprintf(number, sizeof number, "%.15g", given->label);
-    const char *name = given->name ? given->name : number;
-    if (!(given->weight >= 0 && isfinite(given->weight)))
-        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
-                    "the weight of class %s must be finite and not negative", name);
-    const double label = !given->name ? given->label
-                         : dataset->names.count > 0
-                             ? (double)names_find(&dataset->names, name, strlen(name))
-                             : name_value(name, params->context->c_locale);
-    bool found = false;
-    for (int64_t row = 0; row < dataset->rows.rows; row++)
-        if (dataset->labels[row] == label) {
-            params->weights[row] = row_weight(dataset, row) * given->weight;
-            found = true;
-        }
-    if (!found)
-        monitor_warn(monitor, "class label %s specified in weight is not found", name);
-    return PLSSVM_OK;
-}
-
 static plssvm_status weigh_rows(const train_params *params) {
     monitor *monitor = &params->context->monitor;
     const plssvm_dataset *dataset = params->dataset;
     const plssvm_train_options *options = &params->options;
-    for (int64_t row = 0; row < dataset->rows.rows; row++)
-        params->weights[row] = row_weight(dataset, row);
-    if (options->task == PLSSVM_TASK_CLASSIFICATION)
-        for (int64_t i = 0; i < options->class_weight_count; i++)
-            TRY(weigh_class(params, &options->class_weights[i]));
-    else if (options->class_weight_count > 0)
-        monitor_warn(monitor, "class weights have no effect on a regression");
+    TRY(weigh_classes(monitor, params->context->c_locale, dataset,
+                      (class_weights){options->class_weights, options->class_weight_count,
+                                      options->task, .warns = true},
+                      params->weights));
     bool any = false;
     for (int64_t row = 0; row < dataset->rows.rows; row++) {
         const double cost = options->cost * params->weights[row];

@@ -30,10 +30,6 @@ plssvm_status params_create(plssvm_context *context, const plssvm_dataset *datas
 void params_free(train_params *params);
 
 /* A row's weight without its class's. */
-static inline double row_weight(const plssvm_dataset *dataset, int64_t row) {
-    return dataset->weights ? dataset->weights[row] : 1;
-}
-
 /* For a regression. */
 static inline double params_target(const train_params *params, int64_t row, int64_t target) {
     const double label = label_at(params->dataset, row, target);

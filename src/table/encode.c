@@ -28,7 +28,8 @@ typedef struct encoder {
     int64_t implied_count;
     csr *spent; /* the cells, if their arrays may be taken over */
     csr *out;
-    int64_t entry; /* the next of `out` */
+    int64_t entry;      /* the next of `out` */
+    int32_t last_index; /* of the row so far */
     pool pool;
 } encoder;
 
@@ -102,9 +103,11 @@ static inline plssvm_status encode_cell(encoder *job, int64_t row, int64_t colum
     const schema_column *target = &job->targets[column];
     int32_t feature = gives_features(target) ? (int32_t)target->first_feature : NO_FEATURE;
     double value = 1;
+    bool filled = false;
     if (target->role == ROLE_NUMBER) {
         value = cell_value(job->codes[column].values, cell);
-        value = isnan(value) ? target->fill : value;
+        filled = isnan(value);
+        value = filled ? target->fill : value;
         if (!isfinite(value))
             return require_numbers(job->pool.monitor, job->table, column, job->codes[column].values,
                                    (row_list){&row, 1}, false, job->c_locale);
@@ -117,6 +120,7 @@ static inline plssvm_status encode_cell(encoder *job, int64_t row, int64_t colum
     if (feature > NO_FEATURE && value != 0) {
         job->out->indices[job->entry] = feature;
         job->out->values[job->entry++] = value;
+        job->last_index = !filled && feature > job->last_index ? feature : job->last_index;
     }
     return PLSSVM_OK;
 }
@@ -172,8 +176,12 @@ static plssvm_status encode(encoder *job) {
         if (gives_features(&job->targets[column]))
             TRY(prepare_column(job, column));
     TRY(allocate_features(job));
+    if (!(job->out->last_indices = memory_resize(monitor, NULL, rows, sizeof(int32_t))))
+        return PLSSVM_ERROR_MEMORY;
     for (int64_t i = 0; i < rows; job->out->starts[++i] = job->entry) {
+        job->last_index = -1;
         TRY(encode_row(job, listed_row(job->rows, i)));
+        job->out->last_indices[i] = job->last_index;
         if (i % ROWS_PER_CHECK == 0)
             TRY(monitor_check(monitor));
     }

@@ -219,7 +219,8 @@ TEST(dropout_drops_its_share_evenly_and_keeps_the_mean) {
 }
 
 TEST(no_activation_hides_an_overflow) {
-    static const char *const activations[] = {"tanh", "sigmoid", "relu", "softmax", "dropout:0.5"};
+    static const char *const activations[] = {"tanh",        "sigmoid", "relu",     "softmax",
+                                              "dropout:0.5", "exp",     "normalize"};
     const plssvm_nn_data data = plssvm_nn_data_of(1, (double[]){1e30});
     for (int i = 0; i < LENGTH(activations); i++) {
         /* Infinity times zero. */

@@ -1,6 +1,7 @@
 /* Outputs, gradients and optimizers' steps against PyTorch's, from fixtures/pytorch.py. */
 #include "networks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,4 +79,66 @@ TEST(on_the_device_each_optimizer_takes_the_steps_of_pytorch) {
             assert_ok(plssvm_nn_train(test->context, network, &data, &options));
             assert_as_pytorch(test, name, options.precision, plssvm_nn_parameters(network), 15);
         }
+}
+
+static plssvm_nn_data two_words_each(fixture *test) {
+    static const double words[] = {0, 3, 3, 3, 1, 0, 4, 1, 1, 3};
+    set_wave_parameters(test, 0.8);
+    plssvm_nn_data data = plssvm_nn_data_of(EXAMPLES, words);
+    data.steps = 2;
+    data.classes = CLASSES;
+    return data;
+}
+
+TEST(on_the_device_a_clipped_gradient_and_a_decaying_rate_take_the_steps_of_pytorch) {
+    for (int i = 0; i < LENGTH(PRECISIONS); i++) {
+        plssvm_nn *network =
+            make_network(test, 1, true, PLSSVM_NN_LOSS_SOFTMAX, "embedding:5:2,mean,dense:3");
+        const plssvm_nn_data data = two_words_each(test);
+        const plssvm_nn_optimizer optimizer = plssvm_nn_optimizer_of(PLSSVM_NN_SGD);
+        plssvm_nn_train_options options = plssvm_nn_train_defaults();
+        options.optimizer = &optimizer;
+        options.precision = PRECISIONS[i];
+        options.epochs = options.batch = 3;
+        options.shuffle = options.average = 0;
+        options.rate_decay = 0.5;
+        options.clip_norm = 0.6;
+        assert_ok(plssvm_nn_train(test->context, network, &data, &options));
+        assert_as_pytorch(test, "clipped_and_decayed", options.precision,
+                          plssvm_nn_parameters(network), 19);
+    }
+}
+
+/* Weight decay would move word 2 as well, and momentum would move word 0 a second time. Adam's
+ * first step is as long as its rate. */
+TEST(an_update_moves_only_the_words_of_its_batch) {
+    plssvm_nn *network = make_network(test, 1, true, PLSSVM_NN_LOSS_SOFTMAX,
+                                      "embedding:5:2:optimizer=adam:decay=0.1,mean,dense:3");
+    const plssvm_nn_data data = two_words_each(test);
+    const double *before = parameters_now(test);
+    plssvm_nn_train_options options = plssvm_nn_train_defaults();
+    options.precision = PLSSVM_PRECISION_DOUBLE;
+    options.epochs = 1;
+    options.batch = 3;
+    options.shuffle = options.average = 0;
+    assert_ok(plssvm_nn_train(test->context, network, &data, &options));
+    const double *after = plssvm_nn_parameters(network);
+    assert_memory_equal(after + 4, before + 4, 2 * sizeof(double));
+    assert_near(fabs(after[0] - before[0]), 0.001, 1e-8);
+}
+
+TEST(trainings_that_resume_take_the_steps_of_one) {
+    plssvm_nn *network =
+        make_network(test, 4, false, PLSSVM_NN_LOSS_SOFTMAX, "dense:3:optimizer=adam:decay=0.1");
+    set_wave_parameters(test, 0.8);
+    plssvm_nn_data data = wave_examples(test);
+    data.classes = CLASSES;
+    plssvm_nn_train_options options = plssvm_nn_train_defaults();
+    options.precision = PLSSVM_PRECISION_DOUBLE;
+    options.epochs = options.resumes = 1;
+    options.batch = 3;
+    options.shuffle = options.average = 0;
+    for (int epoch = 0; epoch < 2; epoch++)
+        assert_ok(plssvm_nn_train(test->context, network, &data, &options));
+    assert_as_pytorch(test, "adam", options.precision, plssvm_nn_parameters(network), 15);
 }

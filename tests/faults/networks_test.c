@@ -124,6 +124,40 @@ TEST(a_network_for_a_data_set_survives_each_failed_allocation) {
     plssvm_dataset_free(dataset);
 }
 
+static plssvm_status fit_words(plssvm_context *context, const void *dataset, double *results) {
+    plssvm_nn_fit_options options = plssvm_nn_fit_defaults();
+    options.layers = "embedding:5:1,split,conv:2:2,max,branch,gru:1:bidirectional,last,join";
+    options.steps = PLSSVM_NN_STEPS_AUTO;
+    options.validation_set = dataset;
+    options.vectors_path = "vectors";
+    plssvm_nn_train_options training = one_epoch();
+    training.resumes = 1;
+    plssvm_nn *network;
+    plssvm_nn *copy = NULL;
+    char *bytes = NULL;
+    size_t size;
+    plssvm_status status;
+    TRY(plssvm_nn_fit(context, dataset, &options, &training, &network));
+    TRY_OR_CLEAN(plssvm_nn_refit(context, network, dataset, NULL, &training));
+    TRY_OR_CLEAN(plssvm_nn_to_bytes(context, network, &bytes, &size));
+    TRY_OR_CLEAN(plssvm_nn_from_bytes(context, bytes, size, &copy));
+    status = plssvm_nn_predict(context, copy, dataset, NULL, NULL, results, NULL);
+cleanup:
+    plssvm_bytes_free(bytes);
+    plssvm_nn_free(copy);
+    plssvm_nn_free(network);
+    return status;
+}
+
+TEST(a_network_for_words_survives_each_failed_allocation) {
+    write_text("data", "cat 1:1\ndog 1:2 2:1\ncat 1:4 2:1 3:3\n");
+    write_text("vectors", "4 0.5\n");
+    plssvm_dataset *dataset;
+    assert_ok(plssvm_dataset_read(test->context, "data", &dataset));
+    starve(test, "words", fit_words, dataset);
+    plssvm_dataset_free(dataset);
+}
+
 static plssvm_status multiply(plssvm_context *context, const void *input, double *results) {
     (void)input;
     plssvm_matrix *whole;

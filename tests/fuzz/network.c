@@ -19,14 +19,16 @@ static int64_t steps_of(const plssvm_nn_info *info) {
 
 static bool is_small(const plssvm_nn *network) {
     const plssvm_nn_info *info = plssvm_nn_describe(network);
-    int64_t values = info->inputs;
+    int64_t values = info->inputs * steps_of(info);
     for (int64_t index = 0; index < info->layers; index++)
-        values += plssvm_nn_describe_layer(network, index)->outputs;
-    return values * steps_of(info) <= MOST_VALUES;
+        values += plssvm_nn_describe_layer(network, index)->outputs *
+                  plssvm_nn_output_steps(network, index + 1, steps_of(info));
+    return values <= MOST_VALUES && info->parameters <= MOST_VALUES;
 }
 
-static int64_t output_count(const plssvm_nn_info *info) {
-    return SAMPLE_ROWS * info->outputs * (info->gives_sequences ? steps_of(info) : 1);
+static int64_t output_count(const plssvm_nn *network) {
+    const plssvm_nn_info *info = plssvm_nn_describe(network);
+    return SAMPLE_ROWS * info->outputs * plssvm_nn_output_steps(network, 0, steps_of(info));
 }
 
 static bool run_on_arrays(plssvm_context *context, const plssvm_nn *network, double *outputs) {
@@ -34,7 +36,7 @@ static bool run_on_arrays(plssvm_context *context, const plssvm_nn *network, dou
     const int64_t count = SAMPLE_ROWS * steps_of(info) * info->inputs;
     double *inputs = allocate(count, sizeof(double));
     for (int64_t i = 0; i < count; i++)
-        inputs[i] = (double)(i % 5) - 1.5;
+        inputs[i] = (double)(i % 3);
     plssvm_nn_data data = plssvm_nn_data_of(SAMPLE_ROWS, inputs);
     data.steps = steps_of(info);
     const plssvm_status status = plssvm_nn_outputs(context, network, &data, NULL, outputs);
@@ -59,18 +61,18 @@ static bool run_on_rows(plssvm_context *context, const plssvm_nn *network, doubl
 /* NULL if the outputs overflow. */
 static double *outputs_of(plssvm_context *context, const plssvm_nn *network) {
     const plssvm_nn_info *info = plssvm_nn_describe(network);
-    double *outputs = allocate(output_count(info), sizeof(double));
+    double *outputs = allocate(output_count(network), sizeof(double));
     if (!(info->predicts ? run_on_rows : run_on_arrays)(context, network, outputs)) {
         free(outputs);
         return NULL;
     }
-    REQUIRE(are_finite(output_count(info), outputs));
+    REQUIRE(are_finite(output_count(network), outputs));
     return outputs;
 }
 
 static void require_same_outputs(plssvm_context *context, const plssvm_nn *a, const plssvm_nn *b) {
-    const int64_t count = output_count(plssvm_nn_describe(a));
-    REQUIRE(count == output_count(plssvm_nn_describe(b)));
+    const int64_t count = output_count(a);
+    REQUIRE(count == output_count(b));
     double *of_a = outputs_of(context, a);
     double *of_b = outputs_of(context, b);
     REQUIRE(of_a && of_b ? have_same_bits(count, of_a, of_b) : of_a == of_b);

@@ -30,10 +30,31 @@ TEST(shapes_are_inferred_and_layers_are_found_by_name_number_or_kind) {
 TEST(a_wrong_layer_is_refused_by_its_place_and_changes_nothing) {
     static const char *const cases[][2] = {
         {"last,lstm:2", "layer 3 (lstm): it needs sequences, and an earlier layer"},
-        {"conv:3", "layer 2: 'conv' is none of weighting, bias, dense"},
+        {"gelu", "layer 2: 'gelu' is none of weighting, bias, dense"},
+        {"conv:3", "it needs the size of its window"},
+        {"conv:3:2:padding=2", "its padding must be smaller than its window"},
+        {"conv:3:2:stride=0", "the least is 1"},
+        {"maxpool:2:padding=1", "only a convolution has padding"},
+        {"maxpool:4096,maxpool:4096,maxpool:2", "the strides so far multiply to more than"},
+        {"dense:16777216,conv:16777216:4096", "its window holds 68719476736 values"},
+        {"max,conv:1:1", "an earlier layer (last, mean or max) has ended them"},
+        {"embedding:9:2", "so it must come first"},
+        {"embedding:9", "and the length of their vectors"},
+        {"bidirectional", "is a setting of a recurrent layer"},
+        {"dense:2:reverse", "or has a direction"},
+        {"gru:2:reverse:bidirectional", "is a second direction"},
+        {"normalize:3", "is 1 or 2"},
+        {"dense:1,layernorm", "into a constant"},
+        {"conv:2:2:init=identity", "no matrix that could start as the identity"},
+        {"branch", "no split is open"},
+        {"split,relu,join", "it needs a split and a branch before it"},
+        {"split,branch,add,add", "layer 5 (add): it needs a split"},
+        {"split,dense:2,branch,add", "gives sequences of 2 values, and another sequences of 3"},
+        {"split,max,branch,join", "one branch gives 3 values, and another sequences of 3"},
+        {"split,conv:2:2,branch,conv:2:3,join", "sequences of different lengths"},
         {"dense", "it needs a number of units"},
         {"dense:2.5", "'2.5' is not a whole number"},
-        {"dense:2:3", "'3' is not frozen, peepholes or KEY=VALUE"},
+        {"dense:2:3", "'3' is not frozen, peepholes, reverse, bidirectional or KEY=VALUE"},
         {"relu:3", "this kind of layer has no size"},
         {"relu:frozen", "no parameters to initialize, optimize or freeze"},
         {"dropout", "needs the share to drop"},
@@ -102,6 +123,16 @@ TEST(initializers_give_their_distributions_or_values) {
     assert_memory_equal(plssvm_nn_parameters(network) + 8, expected, sizeof expected);
 }
 
+TEST(the_identity_initializer_sets_w_or_each_gate_of_u) {
+    const double *values = plssvm_nn_parameters(
+        make_network(test, 2, true, 0, "weighting:3:init=identity,gru:2:init=identity:scale=0.5"));
+    const double of_w[] = {1, 0, 0, 0, 1, 0};
+    const double of_u[] = {0.5, 0, 0.5, 0, 0.5, 0, 0, 0.5, 0, 0.5, 0, 0.5};
+    assert_memory_equal(values, of_w, sizeof of_w);
+    assert_true(values[6] != 0 && values[7] != 0);
+    assert_memory_equal(values + 6 + 18, of_u, sizeof of_u);
+}
+
 static void assert_refused(fixture *test, plssvm_nn_data data, plssvm_status status,
                            const char *words) {
     plssvm_nn_score scores[PLSSVM_NN_MASKS];
@@ -130,6 +161,14 @@ TEST(wrong_examples_are_refused_by_their_number) {
     data = good, data.classes = (int32_t[]){-1, -1};
     assert_fails(plssvm_nn_train(test->context, test->network, &data, NULL), PLSSVM_ERROR_DATA,
                  "nothing to learn from");
+    make_network(test, 1, true, PLSSVM_NN_LOSS_SOFTMAX, "embedding:3:2,last");
+    const double no_words[] = {3, -1, 0.5, NAN};
+    for (int i = 0; i < LENGTH(no_words); i++) {
+        data = good, data.inputs = (double[]){2, no_words[i]};
+        assert_refused(test, data, PLSSVM_ERROR_DATA, "words are the whole numbers from 0 to 2");
+    }
+    make_network(test, 1, true, PLSSVM_NN_LOSS_SOFTMAX, "last,split,dense:2");
+    assert_refused(test, good, PLSSVM_ERROR_ARGUMENT, "a split is never closed");
     make_network(test, 1, true, PLSSVM_NN_LOSS_SOFTMAX, "dense:2,softmax,last");
     assert_refused(test, good, PLSSVM_ERROR_ARGUMENT, "would repeat a softmax");
     make_network(test, 1, false, PLSSVM_NN_LOSS_SOFTMAX, "bias");
@@ -167,7 +206,8 @@ TEST(the_number_of_threads_changes_no_bit_of_a_training) {
     for (int run = 0; run < 2; run++) {
         test->options.threads = run ? 5 : 1;
         restart_context(test);
-        make_network(test, 30, true, 0, "lstm:70:peepholes,dropout:0.1,dense:30");
+        make_network(test, 30, true, 0,
+                     "lstm:70:peepholes,dropout:0.1,conv:40:3:padding=same,dense:30");
         plssvm_nn_data data = plssvm_nn_data_of(100, wave(test, 12000, 1, 0));
         data.steps = 4;
         data.targets = data.inputs;

@@ -1,4 +1,6 @@
-/* One step of an LSTM's cells, with the operands that formulas.h names: part of formulas.inc.
+/* One step of an LSTM or a GRU, with the operands that formulas.h names: part of formulas.inc. */
+
+/* The LSTM:
  *
  *   i = sigmoid(a_i + p_i c')     f = sigmoid(a_f + p_f c')     g = tanh(a_g)
  *   c = f c' + i g                o = sigmoid(a_o + p_o c)      h = o tanh(c)
@@ -56,4 +58,52 @@ FORMULA(lstm_gradient) {
     put(job, LSTM_GATES, in_block(job, at, GATE_O), of_o);
     put(job, LSTM_CELL_CARRIED, at,
         of_cell * f + of_i * peephole(job, at, PEEPHOLE_I) + of_f * peephole(job, at, PEEPHOLE_F));
+}
+
+/* The GRU, with a = W x + b and u = U h', where h' is the output of the step before:
+ *
+ *   r = sigmoid(a_r + u_r)     z = sigmoid(a_z + u_z)     n = tanh(a_n + r (u_n + c))
+ *   h = n + z (h' - n)
+ *
+ * The input's sums come without b, and leave as r, z and n. The inner bias c is added to u_n. */
+
+INLINE vector input_sum(const sweep *job, spot in_gate) {
+    return get(job, GRU_INPUT_SUMS, in_gate) + get(job, GRU_BIASES, in_gate);
+}
+
+FORMULA(gru) {
+    const spot in_z = in_block(job, at, GRU_Z);
+    const spot in_n = in_block(job, at, GRU_N);
+    const vector r = gate(input_sum(job, at) + get(job, GRU_RECURRENT_SUMS, at));
+    const vector z = gate(input_sum(job, in_z) + get(job, GRU_RECURRENT_SUMS, in_z));
+    const vector inner = get(job, GRU_RECURRENT_SUMS, in_n) + get(job, GRU_INNER_BIASES, at);
+    const vector n = squash(input_sum(job, in_n) + r * inner);
+    put(job, GRU_INPUT_SUMS, at, r);
+    put(job, GRU_INPUT_SUMS, in_z, z);
+    put(job, GRU_INPUT_SUMS, in_n, n);
+    put(job, GRU_RECURRENT_SUMS, in_n, inner);
+    put(job, GRU_OUTPUT, at, n + z * (get_optional(job, GRU_OUTPUT_BEFORE, at) - n));
+}
+
+/* Replaces both kinds of sum by their gradients. What the next step sends back is clipped as in the
+ * LSTM, and then replaced by the part of the gradient of h' that does not pass through U. */
+FORMULA(gru_gradient) {
+    const spot in_z = in_block(job, at, GRU_Z);
+    const spot in_n = in_block(job, at, GRU_N);
+    const vector r = get(job, GRU_INPUT_SUMS, at);
+    const vector z = get(job, GRU_INPUT_SUMS, in_z);
+    const vector n = get(job, GRU_INPUT_SUMS, in_n);
+
+    const vector of_output = get(job, GRU_OUTPUT, at) +
+                             clamp(get(job, GRU_CARRIED, at), -constant(job, 0), constant(job, 0));
+    const vector of_n = of_output * (1 - z) * (1 - n * n);
+    const vector of_z = of_output * (get_optional(job, GRU_OUTPUT_BEFORE, at) - n) * z * (1 - z);
+    const vector of_r = of_n * get(job, GRU_RECURRENT_SUMS, in_n) * r * (1 - r);
+    put(job, GRU_INPUT_SUMS, at, of_r);
+    put(job, GRU_INPUT_SUMS, in_z, of_z);
+    put(job, GRU_INPUT_SUMS, in_n, of_n);
+    put(job, GRU_RECURRENT_SUMS, at, of_r);
+    put(job, GRU_RECURRENT_SUMS, in_z, of_z);
+    put(job, GRU_RECURRENT_SUMS, in_n, of_n * r);
+    put(job, GRU_CARRIED, at, of_output * z);
 }

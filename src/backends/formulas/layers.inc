@@ -31,6 +31,11 @@ FORMULA(relu_gradient) {
     put(job, 0, at, where_less(splat(0), get(job, 1, at), get(job, 2, at), splat(0)));
 }
 
+FORMULA(exp) {
+    for (int64_t row = at.row; row < at.row + at.lanes; row++)
+        *entry(job, 0, row, at.column) = (real)exp((double)*entry(job, 1, row, at.column));
+}
+
 /* log(sum(exp(x))) = largest + rest, over the `depth` rows of a column. Apart, the two keep their
  * digits however large x is. */
 typedef struct log_sum {
@@ -90,28 +95,19 @@ FORMULA(dropout) {
     }
 }
 
-/* The steps that a pool takes of a sequence: with a constant of 1 its last, and otherwise all. The
- * list holds the lengths. */
-INLINE int64_t first_pooled(const sweep *job, int64_t sequence) {
-    return job->constants[0] == 1 ? job->list[sequence] - 1 : 0;
+/* Each column's word is one number of the first input, and its vector a column of the second. */
+FORMULA(lookup) {
+    put(job, 0, at, get(job, 2, in_column(at, (int64_t)*entry(job, 1, 0, at.column))));
 }
 
-/* The mean of those steps. Step t of sequence s is column s + t * columns of the input. */
-FORMULA(pool) {
-    const int64_t first = first_pooled(job, at.column);
-    const int64_t end = job->list[at.column];
-    vector sum = splat(0);
-    for (int64_t step = first; step < end; step++)
-        sum += get(job, 1, in_column(at, at.column + step * job->columns));
-    put(job, 0, at, sum / (real)(end - first));
-}
-
-/* Also sweeps the sequences, and writes all `depth` steps of each. */
-FORMULA(pool_gradient) {
-    const int64_t first = first_pooled(job, at.column);
-    const int64_t end = job->list[at.column];
-    const vector share = get(job, 1, at) / (real)(end - first);
-    for (int64_t step = 0; step < job->depth; step++)
-        put(job, 0, in_column(at, at.column + step * job->columns),
-            step >= first && step < end ? share : splat(0));
+/* Sweeps the different words of a batch, and sums the input's columns at which each occurs. With a
+ * constant of 1, that is added to the word's column of the result. The list has the words; then the
+ * places in the list at which each one's columns begin, and the last one's end; then those. */
+FORMULA(lookup_gradient) {
+    const spot word = in_column(at, job->list[at.column]);
+    const int64_t *starts = job->list + job->columns + at.column;
+    vector sum = job->constants[0] == 1 ? get(job, 0, word) : splat(0);
+    for (int64_t i = starts[0]; i < starts[1]; i++)
+        sum += get(job, 1, in_column(at, job->list[i]));
+    put(job, 0, word, sum);
 }

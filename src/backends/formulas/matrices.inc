@@ -9,6 +9,11 @@ FORMULA(add) {
     put(job, 0, at, get(job, 1, at) + get_optional(job, 2, at));
 }
 
+/* An optional third input is added. */
+FORMULA(product) {
+    put(job, 0, at, get(job, 1, at) * get(job, 2, at) + get_optional(job, 3, at));
+}
+
 /* In place, between two constants. */
 FORMULA(clip) {
     put(job, 0, at, clamp(get(job, 0, at), constant(job, 0), constant(job, 1)));

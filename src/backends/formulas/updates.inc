@@ -1,8 +1,23 @@
 /* Optimizers' steps, with the operands and constants that formulas.h names: part of formulas.inc.
- */
+ *
+ * If there is a list, they step only the columns that it names. */
+
+INLINE spot listed(const sweep *job, spot at) {
+    return job->list ? in_column(at, job->list[at.column]) : at;
+}
+
+/* Clipping is PyTorch's, with its guard against a norm of 0. */
+INLINE real gradient_share(const sweep *job) {
+    const double share = job->constants[UPDATE_SHARE];
+    if (!job->operands[UPDATE_SQUARED_NORM].data)
+        return (real)share;
+    const double norm = share * sqrt((double)*entry(job, UPDATE_SQUARED_NORM, 0, 0)) + 1e-6;
+    const double limit = job->constants[UPDATE_NORM_LIMIT];
+    return (real)(norm <= limit ? share : share * limit / norm);
+}
 
 INLINE vector mean_gradient(const sweep *job, spot at) {
-    return constant(job, UPDATE_SHARE) * get(job, UPDATE_GRADIENT, at) +
+    return gradient_share(job) * get(job, UPDATE_GRADIENT, at) +
            constant(job, UPDATE_WEIGHT_DECAY) * get(job, UPDATE_PARAMETERS, at);
 }
 
@@ -19,10 +34,12 @@ INLINE vector advance(const sweep *job, spot at, int sum, int decay, vector term
 }
 
 FORMULA(descent) {
+    at = listed(job, at);
     descend(job, at, mean_gradient(job, at));
 }
 
 FORMULA(momentum) {
+    at = listed(job, at);
     const vector gradient = mean_gradient(job, at);
     const vector velocity = advance(job, at, UPDATE_VELOCITY, UPDATE_VELOCITY_DECAY, gradient);
     descend(job, at, velocity);
@@ -30,6 +47,7 @@ FORMULA(momentum) {
 
 /* Nesterov's: the step that the velocity would take next if the gradient stayed. */
 FORMULA(lookahead) {
+    at = listed(job, at);
     const vector gradient = mean_gradient(job, at);
     const vector velocity = advance(job, at, UPDATE_VELOCITY, UPDATE_VELOCITY_DECAY, gradient);
     descend(job, at, gradient + constant(job, UPDATE_VELOCITY_DECAY) * velocity);
@@ -38,6 +56,7 @@ FORMULA(lookahead) {
 /* Divides by the root of the running sum of squares. The velocity is optional. Squares that have
  * overflowed would stop all steps unnoticed, so the last factor turns them into NaN. */
 FORMULA(adaptive) {
+    at = listed(job, at);
     const vector gradient = mean_gradient(job, at);
     const vector squares =
         advance(job, at, UPDATE_SQUARES, UPDATE_SQUARES_DECAY, gradient * gradient);
@@ -46,4 +65,17 @@ FORMULA(adaptive) {
                                 : gradient;
     descend(job, at,
             velocity / (vector_sqrt(squares) + constant(job, UPDATE_EPSILON)) * (1 + 0 * squares));
+}
+
+/* The velocity is the running mean of the squared steps. Overflow is shown as above. */
+FORMULA(adadelta) {
+    at = listed(job, at);
+    const real epsilon = constant(job, UPDATE_EPSILON);
+    const vector gradient = mean_gradient(job, at);
+    const vector squares =
+        advance(job, at, UPDATE_SQUARES, UPDATE_SQUARES_DECAY, gradient * gradient);
+    const vector step = gradient * vector_sqrt(get(job, UPDATE_VELOCITY, at) + epsilon) /
+                        vector_sqrt(squares + epsilon);
+    advance(job, at, UPDATE_VELOCITY, UPDATE_SQUARES_DECAY, step * step);
+    descend(job, at, step * (1 + 0 * squares));
 }

@@ -15,6 +15,16 @@ ACTIVATION(tanh);
 ACTIVATION(sigmoid);
 ACTIVATION(relu);
 
+static void exp_forward(const stage *stage) {
+    SWEEP(stage, stage->out, exp, FROM(each(stage->in)));
+}
+
+static void exp_backward(const stage *stage) {
+    SWEEP(stage, stage->in_gradient, product, FROM(each(stage->out), each(stage->out_gradient)));
+}
+
+const layer_kind exp_kind = {"exp", .forward = exp_forward, exp_backward};
+
 static void softmax_forward(const stage *stage) {
     SWEEP(stage, rows_of(stage->out, 0, 1), softmax, FROM(each(stage->in)),
           .depth = stage->out.rows);

@@ -2,7 +2,7 @@
 #include "nn/layer.h"
 
 static void lay_out(layer *layer) {
-    layer->info.outputs *= layer->options.delay_count;
+    make_vector(&layer->out, values_of(&layer->in) * layer->options.delay_count);
 }
 
 static matrix tap_of(const stage *stage, matrix all, int64_t tap) {
@@ -29,5 +29,4 @@ static void backward(const stage *stage) {
     }
 }
 
-const layer_kind delays_kind = {"delays", HAS_DELAYS, .needs_sequences = true,
-                                lay_out,  forward,    backward};
+const layer_kind delays_kind = {"delays", HAS_DELAYS, NEEDS_SEQUENCES, lay_out, forward, backward};

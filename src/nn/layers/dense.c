@@ -2,8 +2,9 @@
 #include "nn/layer.h"
 
 static void lay_out_weighting(layer *layer) {
-    layer->info.outputs = layer->options.units;
-    layer->blocks[0] = (block){{layer->options.units, layer->info.inputs}, .drawn = true};
+    make_vector(&layer->out, layer->options.units);
+    layer->blocks[0] =
+        (block){{layer->options.units, layer->info.inputs}, .drawn = true, .identity = true};
 }
 
 static void weighting_forward(const stage *stage) {
@@ -29,7 +30,7 @@ static void bias_forward(const stage *stage) {
 static void bias_backward(const stage *stage) {
     bias_gradient(stage, stage->out_gradient, stage->gradients[0]);
     if (stage->in_gradient.data)
-        SWEEP(stage, stage->in_gradient, add, FROM(each(stage->out_gradient)));
+        copy_values(stage, stage->out_gradient, stage->in_gradient);
 }
 
 const layer_kind bias_kind = {"bias", .lay_out = lay_out_bias, bias_forward, bias_backward};

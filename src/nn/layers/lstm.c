@@ -12,8 +12,9 @@ static void lay_out(layer *layer) {
     layer->blocks[BIASES].ones = (span){GATE_F * units, units};
     if (layer->options.peepholes)
         layer->blocks[PEEPHOLE_WEIGHTS].shape = (shape){PEEPHOLES * units, 1};
-    layer->scratch[CELLS] = (shape){units, EACH_STEP};
+    layer->scratch[CELLS] = (shape){units, EACH_INPUT};
     layer->scratch[CELL_CARRIED] = (shape){units, EACH_EXAMPLE};
+    lay_out_directions(layer);
 }
 
 /* `outputs` are the layer's, or their gradients. */
@@ -33,7 +34,7 @@ static void sweep_step(const stage *stage, formula formula, int64_t step, matrix
     queue_sweep(stage->device, stage->queue, rows_of(gates, 0, cells.rows), job);
 }
 
-static void forward(const stage *stage) {
+static void forward_steps(const stage *stage) {
     sum_inputs(stage);
     for (int64_t step = 0; step < stage->steps; step++) {
         sum_step(stage, step);
@@ -50,14 +51,14 @@ static void peephole_gradient(const stage *stage, int peephole, int gate, int64_
                       rows_of(stage->gradients[PEEPHOLE_WEIGHTS], peephole * units, units));
 }
 
-static void backward(const stage *stage) {
+static void backward_steps(const stage *stage) {
     begin_backward(stage);
     SWEEP(stage, stage->scratch[CELL_CARRIED], fill, .constants = {0});
     for (int64_t step = stage->steps - 1; step >= 0; step--) {
         sweep_step(stage, FORMULA_lstm_gradient, step, stage->out_gradient);
         carry_back(stage, step);
     }
-    end_backward(stage);
+    end_backward(stage, stage->scratch[SUMS]);
     if (stage->layer->options.peepholes) {
         peephole_gradient(stage, PEEPHOLE_I, GATE_I, 1);
         peephole_gradient(stage, PEEPHOLE_F, GATE_F, 1);
@@ -65,6 +66,14 @@ static void backward(const stage *stage) {
     }
 }
 
-const layer_kind lstm_kind = {
-    "lstm",  HAS_UNITS | HAS_CLIP | HAS_PEEPHOLES, .needs_sequences = true, lay_out, forward,
-    backward};
+static void forward(const stage *stage) {
+    forward_in_directions(stage, forward_steps);
+}
+
+static void backward(const stage *stage) {
+    backward_in_directions(stage, backward_steps);
+}
+
+const layer_kind lstm_kind = {"lstm",          HAS_UNITS | HAS_RECURRENCE | HAS_PEEPHOLES,
+                              NEEDS_SEQUENCES, lay_out,
+                              forward,         backward};

@@ -1,24 +1,40 @@
-/* One vector for a whole sequence: its last step, or the mean of its steps. */
-#include "nn/layer.h"
+/* The largest or the mean of each channel: in sliding windows, or over a whole sequence or image.
+ */
+#include "nn/layers/windows.h"
 
-static void lay_out(layer *layer) {
-    layer->info.gives_sequences = false;
+enum { CHOICES }; /* where in its window each largest value was */
+
+static bool takes_largest(const layer *layer) {
+    return is_kind(layer, PLSSVM_NN_MAX) || is_kind(layer, PLSSVM_NN_MAXPOOL);
 }
 
-static double takes_last(const stage *stage) {
-    return stage->layer->kind == &last_kind;
+static void lay_out(layer *layer) {
+    if (layer->kind->fields & HAS_WINDOW)
+        lay_out_window(layer, layer->options.window);
+    else
+        lay_out_whole_window(layer);
+    if (takes_largest(layer))
+        layer->scratch[CHOICES] = (shape){values_of(&layer->out), EACH_OUTPUT};
 }
 
 static void forward(const stage *stage) {
-    SWEEP(stage, stage->out, pool, FROM(each(stage->in)), .constants = {takes_last(stage)},
-          .list = stage->lengths, .depth = stage->steps);
+    slide(stage, takes_largest(stage->layer) ? FORMULA_max_pool : FORMULA_mean_pool,
+          by_pixel(stage, stage->out), by_pixel(stage, stage->in),
+          by_pixel(stage, stage->scratch[CHOICES]));
 }
 
 static void backward(const stage *stage) {
-    SWEEP(stage, steps_of(stage, stage->in_gradient, 0, 1), pool_gradient,
-          FROM(each(stage->out_gradient)), .constants = {takes_last(stage)}, .list = stage->lengths,
-          .depth = stage->steps);
+    slide(stage,
+          takes_largest(stage->layer) ? FORMULA_max_pool_gradient : FORMULA_mean_pool_gradient,
+          by_pixel(stage, stage->in_gradient), by_pixel(stage, stage->out_gradient),
+          by_pixel(stage, stage->scratch[CHOICES]));
 }
 
-const layer_kind last_kind = {"last", .needs_sequences = true, lay_out, forward, backward};
-const layer_kind mean_kind = {"mean", .needs_sequences = true, lay_out, forward, backward};
+#define POOL(name, fields)                                                                         \
+    const layer_kind name##_kind = {#name,   fields,  NEEDS_SEQUENCES_OR_IMAGES,                   \
+                                    lay_out, forward, backward}
+
+POOL(max, 0);
+POOL(mean, 0);
+POOL(maxpool, HAS_WINDOW);
+POOL(avgpool, HAS_WINDOW);

@@ -10,19 +10,25 @@
 
 #include <math.h>
 
-enum { INPUT_WEIGHTS, RECURRENT_WEIGHTS, BIASES, FURTHER_BLOCK };
+enum { INPUT_WEIGHTS, RECURRENT_WEIGHTS, BIASES, FURTHER_BLOCK, DIRECTION_BLOCKS };
 
 /* SUMS holds a, and in the backward pass its gradient. CARRIED is the gradient that a step sends to
  * the previous step's output. */
-enum { SUMS, CARRIED, TRANSPOSED, FURTHER_SCRATCH };
+enum { SUMS, CARRIED, TRANSPOSED, FURTHER_SCRATCH, DIRECTION_SCRATCH = FURTHER_SCRATCH + 2 };
+
+/* A kind is written for one direction, from the first step to the last. These three make of that
+ * the directions which the options ask for. Call the first once all else is laid out. */
+void lay_out_directions(layer *layer);
+void forward_in_directions(const stage *stage, void (*forward)(const struct stage *));
+void backward_in_directions(const stage *stage, void (*backward)(const struct stage *));
 
 static inline void lay_out_recurrence(layer *layer, int64_t sums) {
     const int64_t units = layer->options.units;
-    layer->info.outputs = units;
+    make_vector(&layer->out, units);
     layer->blocks[INPUT_WEIGHTS] = (block){{sums, layer->info.inputs}, .drawn = true};
-    layer->blocks[RECURRENT_WEIGHTS] = (block){{sums, units}, .drawn = true};
+    layer->blocks[RECURRENT_WEIGHTS] = (block){{sums, units}, .drawn = true, .identity = true};
     layer->blocks[BIASES].shape = (shape){sums, 1};
-    layer->scratch[SUMS] = (shape){sums, EACH_STEP};
+    layer->scratch[SUMS] = (shape){sums, EACH_INPUT};
     layer->scratch[CARRIED] = (shape){units, EACH_EXAMPLE};
     layer->scratch[TRANSPOSED] = (shape){units, sums};
 }
@@ -62,10 +68,11 @@ static inline void carry_back(const stage *stage, int64_t step) {
                       step_of(stage, stage->scratch[SUMS], step), false, stage->scratch[CARRIED]);
 }
 
-static inline void end_backward(const stage *stage) {
+/* `recurrent_deltas` are the gradients of the products with U. */
+static inline void end_backward(const stage *stage, matrix recurrent_deltas) {
     const matrix deltas = stage->scratch[SUMS];
     back_through_weights(stage, deltas);
-    weight_gradient(stage, steps_of(stage, deltas, 1, stage->steps - 1),
+    weight_gradient(stage, steps_of(stage, recurrent_deltas, 1, stage->steps - 1),
                     steps_of(stage, stage->out, 0, stage->steps - 1),
                     stage->gradients[RECURRENT_WEIGHTS]);
     bias_gradient(stage, deltas, stage->gradients[BIASES]);
