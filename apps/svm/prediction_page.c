@@ -11,7 +11,7 @@ enum { MOST_POINTS = 600, THRESHOLDS = 2048, CALIBRATION_BINS = 10 };
 
 static const char GREY[] = "#8c8c8c";
 
-static short_text spell_tick(double value) {
+static short_text spell_value(double value) {
     short_text spelled;
     snprintf(spelled.text, sizeof spelled.text, "%g", value);
     return spelled;
@@ -25,8 +25,8 @@ static void begin_figure(FILE *out, const char *caption) {
 /* Both axes have the same range, and the diagonal is dashed. */
 static plot begin_square(FILE *out, const char *title, const char *x, const char *y, axis range) {
     plot plot = {out,
-                 {x, spell_tick, range.low, range.high, true},
-                 {y, spell_tick, range.low, range.high, true}};
+                 {x, spell_value, range.low, range.high, true},
+                 {y, spell_value, range.low, range.high, true}};
     begin_figure(out, title);
     plot_begin(&plot, title);
     plot_segment(&plot, plot.x.low, plot.y.low, plot.x.high, plot.y.high, GREY, true);

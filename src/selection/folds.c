@@ -53,6 +53,19 @@ static plssvm_status shuffle(const train_params *params, placed_row *rows) {
     return PLSSVM_OK;
 }
 
+/* Each class is in random order, so its first rows are a sample. */
+static void keep_sample(const folding *folds, double *weights) {
+    const double fewest_of_a_class = 256;
+    const placed_row *last = folds->rows + folds->whole->dataset->rows.rows;
+    for (const placed_row *first = folds->rows, *end = first; first < last; first = end) {
+        while (end < last && end->label == first->label)
+            end++;
+        const double kept = fmax(folds->sampled_share * (double)(end - first), fewest_of_a_class);
+        for (int64_t i = (int64_t)kept; i < end - first; i++)
+            weights[first[i].row] = 0;
+    }
+}
+
 static void keep_shares(const train_params *whole, const placed_row *rows, double share,
                         double *weights) {
     const placed_row *last = rows + whole->dataset->rows.rows;
@@ -90,7 +103,8 @@ plssvm_status folding_start(pool *pool, const train_params *whole, int64_t folds
                         pooled && !ordered,
                         TAKE(pool, placed_row, rows),
                         *whole,
-                        TAKE(pool, int64_t, rows)};
+                        TAKE(pool, int64_t, rows),
+                        .sampled_share = 1};
     result->rest.weights = TAKE(pool, double, rows);
     result->rest.for_fold = true;
     TRY(pool->status);
@@ -116,8 +130,10 @@ plssvm_status fold_train(folding *folds, int64_t index, const plssvm_train_optio
         if (held)
             folds->held_out[count++] = at->row;
     }
-    if (folds->pooled)
+    if (folds->pooled) {
+        keep_sample(folds, rest->weights);
         keep_shares(whole, folds->rows, 1 - 1 / (double)folds->count, rest->weights);
+    }
     rest->options = *options;
     TRY(fit(rest, &result->model));
     rest->advises = false;

@@ -22,6 +22,9 @@ typedef struct folding {
     struct placed_row *rows;
     train_params rest; /* the latest fold's */
     int64_t *held_out;
+    /* If the caller sets this below 1, a pooled fold trains on only that share of each large class,
+     * whose rows then weigh as much as all would. */
+    double sampled_share;
 } folding;
 
 /* There must be two groups that take part, and few groups give fewer folds. It lives in the pool.

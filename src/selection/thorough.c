@@ -3,9 +3,10 @@
 #include "core/sort.h"
 #include "core/vector.h"
 #include "selection/gradients.h"
+#include "selection/neighbours.h"
 
 /* Rounds of new scales, and the trials of gamma and the cost after each change. */
-enum { FIRST_ROUNDS = 4, LATER_ROUNDS = 2, CLIMB_TRIALS = 8, KERNEL_TRIALS = 10 };
+enum { FIRST_ROUNDS = 4, LATER_ROUNDS = 2, CLIMB_TRIALS = 8, KERNEL_TRIALS = 10, FINAL_TRIALS = 4 };
 
 /* In standard errors: what one round must gain on another, and the best on the plain search. That
  * one is the best of many trials, so luck alone gives it about one. */
@@ -156,11 +157,20 @@ plssvm_status search_thoroughly(validator *validator, const trial *plain, pool *
     thorough job = {.validator = validator};
     const trial *best = plain;
     TRY(measure_features(&job));
+    setting start = plain->setting;
+    start.sampled =
+        validator->folds.pooled && rows_taking_part(&validator->params) > 2 * (int64_t)SAMPLED_ROWS;
+    TRY(validator_try(validator, start, &best));
     TRY(improve_scales(&job, FIRST_ROUNDS, &best));
     if (plain->setting.kernel == PLSSVM_KERNEL_RBF)
         TRY(improve_kernel(&job, &best));
     if (best->setting.kernel != plain->setting.kernel)
         TRY(improve_scales(&job, LATER_ROUNDS, &best));
+    if (start.sampled) {
+        setting found = best->setting;
+        found.sampled = false;
+        TRY(try_and_climb(&job, found, FINAL_TRIALS, &best));
+    }
     result->best = trial_beats(validator, best, plain, FINAL_NOISE) ? best : plain;
     return report(&job, pool, result);
 }

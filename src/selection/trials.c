@@ -36,6 +36,8 @@ plssvm_status validator_train(validator *job, setting setting, int64_t index, fo
     options.feature_scale_count = setting.scales ? setting.scales->count : 0;
     options.feature_scales =
         setting.scales ? setting.scales->scales + index * setting.scales->count : NULL;
+    job->folds.sampled_share =
+        setting.sampled ? fmin(1, SAMPLED_ROWS / (double)rows_taking_part(&job->params)) : 1;
     job->trainings++;
     return fold_train(&job->folds, index, &options, result);
 }
@@ -126,6 +128,7 @@ static plssvm_status run_trial(validator *job, trial *result) {
 static trial *find_trial(validator *job, setting wanted) {
     for (trial *made = job->trials; made < job->trials + job->trial_count; made++)
         if (made->setting.kernel == wanted.kernel && made->setting.scales == wanted.scales &&
+            made->setting.sampled == wanted.sampled &&
             made->setting.point.gamma == wanted.point.gamma &&
             made->setting.point.cost == wanted.point.cost)
             return made;

@@ -15,7 +15,11 @@ typedef struct setting {
     plssvm_kernel kernel;
     grid_point point;
     const fold_scales *scales; /* or NULL */
+    bool sampled;              /* the folds train on about SAMPLED_ROWS rows */
 } setting;
+
+/* Enough to rank kernels and to learn scales, at a fraction of the time of a large set. */
+enum { SAMPLED_ROWS = 10000 };
 
 typedef struct trial {
     setting setting;

@@ -59,7 +59,7 @@ static plssvm_status start_validator(search *search) {
 
 static plssvm_status try_point(search *search, grid_point point, const trial **result) {
     return validator_try(&search->validator,
-                         (setting){search->unscaled.options.kernel, point, NULL}, result);
+                         (setting){search->unscaled.options.kernel, .point = point}, result);
 }
 
 /* The closed form is only a guide where it saw less than all of K, or another model than the one
@@ -166,7 +166,8 @@ static double tried_error(const search *search, grid_point point) {
     for (const trial *made = validator->trials;
          best && made < validator->trials + validator->trial_count; made++)
         if (made->setting.kernel == best->kernel && made->setting.scales == best->scales &&
-            made->setting.point.gamma == point.gamma && made->setting.point.cost == point.cost)
+            !made->setting.sampled && made->setting.point.gamma == point.gamma &&
+            made->setting.point.cost == point.cost)
             return made->verdict.error;
     if (best && (best->scales || best->kernel != search->unscaled.options.kernel))
         return INFINITY;
