@@ -36,6 +36,12 @@ typedef enum plssvm_verify {
     PLSSVM_VERIFY_FULL,       /* every row, which can take longer than the job */
 } plssvm_verify;
 
+/* Whose names the errors and warnings use, where they mention a setting. */
+typedef enum plssvm_wording {
+    PLSSVM_WORDING_PROGRAMS = 0, /* the flags of svm-train, such as --scale standard */
+    PLSSVM_WORDING_PYTHON,       /* the parameters of LSSVC and LSSVR, such as scale='standard' */
+} plssvm_wording;
+
 typedef enum plssvm_phase {
     PLSSVM_PHASE_READING = 0,
     PLSSVM_PHASE_PREPARING,
@@ -83,6 +89,9 @@ typedef struct plssvm_context_options {
 
     plssvm_verify verify;
     int32_t reserved_too; /* must stay 0 */
+
+    plssvm_wording wording;
+    int32_t reserved_third; /* must stay 0 */
 } plssvm_context_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_context_defaults(). */

@@ -29,6 +29,9 @@ static plssvm_status check_options(monitor *monitor, const plssvm_context_option
     if ((unsigned)options->verify > PLSSVM_VERIFY_FULL || options->reserved_too != 0)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
                     "verify is not one of its enumerators, or reserved_too is not 0");
+    if ((unsigned)options->wording > PLSSVM_WORDING_PYTHON || options->reserved_third != 0)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "wording is not one of its enumerators, or reserved_third is not 0");
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "threads is %d; it must be from 0 to %d",
                     options->threads, MAX_THREADS);
@@ -115,6 +118,7 @@ plssvm_status context_start(plssvm_context *context, const plssvm_context_option
     monitor->on_progress = options->progress;
     monitor->on_warning = options->warning;
     monitor->user_data = options->user_data;
+    monitor->wording = options->wording;
 
     context->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!context->c_locale)

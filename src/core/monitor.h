@@ -21,6 +21,7 @@ typedef struct monitor {
     plssvm_progress_callback on_progress;
     plssvm_warning_callback on_warning;
     void *user_data;
+    plssvm_wording wording;
     pthread_t caller;
     unsigned callers_float_mode;
 
@@ -48,6 +49,20 @@ void monitor_begin(monitor *monitor);
 
 void monitor_record(monitor *monitor, plssvm_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Chooses between two spellings of a part of a message that mentions a setting. */
+static inline const char *worded(const monitor *monitor, const char *for_programs,
+                                 const char *for_python) {
+    return monitor->wording == PLSSVM_WORDING_PYTHON ? for_python : for_programs;
+}
+
+static inline const char *cost_name(const monitor *monitor) {
+    return worded(monitor, "the cost", "C");
+}
+
+static inline const char *tolerance_name(const monitor *monitor) {
+    return worded(monitor, "the tolerance", "tol");
+}
 
 /* Adds to the message of the failure. No other thread may be at work. */
 void monitor_append(monitor *monitor, const char *format, ...)

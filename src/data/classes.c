@@ -17,6 +17,10 @@ typedef struct class_table {
     int32_t slots[SLOTS]; /* class + 1, or 0 */
 } class_table;
 
+static const char *regression_setting(const monitor *monitor) {
+    return worded(monitor, "-s 3", "LSSVR");
+}
+
 static plssvm_status check_flags(monitor *monitor, const plssvm_dataset *dataset) {
     const int64_t rows = dataset->rows.rows;
     for (int64_t i = 0; i < rows * dataset->targets; i++)
@@ -24,8 +28,9 @@ static plssvm_status check_flags(monitor *monitor, const plssvm_dataset *dataset
             return FAIL(monitor, PLSSVM_ERROR_DATA,
                         "%s: row %" PRId64
                         " has the label %g, but each of several labels must be 1, "
-                        "or else 0 or -1; regression is another task (-s 3)",
-                        dataset->name, row_number(dataset, i % rows), dataset->labels[i]);
+                        "or else 0 or -1; regression is another task (%s)",
+                        dataset->name, row_number(dataset, i % rows), dataset->labels[i],
+                        regression_setting(monitor));
     return PLSSVM_OK;
 }
 
@@ -42,8 +47,8 @@ plssvm_status check_labels(monitor *monitor, const plssvm_dataset *dataset, plss
     if (task == PLSSVM_TASK_CLASSIFICATION && dataset->odd_label[0])
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: %s: a class label must be one whole number, of at most 32 bits; "
-                    "regression is another task (-s 3)",
-                    dataset->name, dataset->odd_label);
+                    "regression is another task (%s)",
+                    dataset->name, dataset->odd_label, regression_setting(monitor));
     bool lone_word = dataset->names.count > 2 && dataset->rows.starts[1] == 0;
     for (int64_t row = 1; lone_word && row < dataset->rows.rows; row++)
         lone_word = dataset->labels[row] != dataset->labels[0];
@@ -77,8 +82,8 @@ static plssvm_status count_classes(monitor *monitor, const plssvm_dataset *datas
             if (table->count == MAX_CLASSES)
                 return FAIL(monitor, PLSSVM_ERROR_DATA,
                             "%s has more than the limit of %d classes; regression is another task "
-                            "(-s 3)",
-                            dataset->name, MAX_CLASSES);
+                            "(%s)",
+                            dataset->name, MAX_CLASSES, regression_setting(monitor));
             table->labels[table->count++] = label;
             *slot = (int32_t)table->count;
         }
@@ -149,6 +154,7 @@ void warn_of_numbers_as_classes(monitor *monitor, const plssvm_dataset *dataset,
     if (doubtful && dataset->names.count == 0)
         monitor_warn(monitor,
                      "%s has %" PRId64 " classes, and %" PRId64 " have at most %d rows; if the "
-                     "labels are quantities, train a regression (-s 3)",
-                     dataset->name, classes->count, small, NEARLY_EMPTY);
+                     "labels are quantities, train a regression (%s)",
+                     dataset->name, classes->count, small, NEARLY_EMPTY,
+                     regression_setting(monitor));
 }

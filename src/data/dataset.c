@@ -356,6 +356,13 @@ plssvm_status dataset_schema(monitor *monitor, const plssvm_dataset *dataset,
     return PLSSVM_OK;
 }
 
+feature_name name_feature(const plssvm_dataset *dataset, int32_t index) {
+    feature_name name;
+    snprintf(name.letters, sizeof name.letters, "%s %d", dataset->from_file ? "feature" : "column",
+             index - !dataset->from_file);
+    return name;
+}
+
 const char *plssvm_dataset_summary(const plssvm_dataset *dataset) {
     return dataset->summary;
 }

@@ -91,6 +91,13 @@ static inline int64_t row_number(const plssvm_dataset *dataset, int64_t row) {
     return dataset->rows_before + row + dataset->from_file;
 }
 
+/* A feature's name in messages: by its index in a file, and by its column from 0 in an array. */
+typedef struct feature_name {
+    char letters[24];
+} feature_name;
+
+feature_name name_feature(const plssvm_dataset *dataset, int32_t index);
+
 /* Model files hold classes as C ints. */
 static inline bool is_class_label(double label) {
     return label >= INT32_MIN && label <= INT32_MAX && label == (int32_t)label;

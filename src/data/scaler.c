@@ -157,8 +157,8 @@ plssvm_status scaler_apply_into(monitor *monitor, const scaler *scaler,
         for (scaled_row at = scaled_row_of(scaler, rows, row); scaled_row_next(&at); entry++) {
             if (!isfinite(at.value))
                 return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
-                            "%s: row %" PRId64 ": feature %d overflows when it is scaled",
-                            dataset->name, row_number(dataset, row), at.index);
+                            "%s: row %" PRId64 ": %s overflows when it is scaled", dataset->name,
+                            row_number(dataset, row), name_feature(dataset, at.index).letters);
             scaled->indices[entry] = at.index;
             scaled->values[entry] = at.value;
         }

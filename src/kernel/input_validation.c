@@ -7,6 +7,11 @@ static plssvm_status check_width(monitor *monitor, const feature_space *space,
     int64_t last = 0;
     for (int64_t i = 0; i < space->features; i++)
         last = larger(last, space->columns.indices[i]);
+    if (last > dataset->features && !dataset->from_file)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s has %" PRId64
+                    " columns, and lacks the kernel values for training row %" PRId64,
+                    dataset->name, dataset->features, last - 1);
     if (last > dataset->features)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s: its rows end at index %" PRId64
@@ -30,9 +35,11 @@ plssvm_status validate_rows(monitor *monitor, const feature_space *space,
         for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
             if (rows->values[entry] < 0)
                 return FAIL(monitor, PLSSVM_ERROR_DATA,
-                            "%s: row %" PRId64 ": feature %d is negative, which the chi-squared "
-                            "kernel does not allow; scale the features from 0 (--scale range)",
-                            dataset->name, row_number(dataset, row), rows->indices[entry]);
+                            "%s: row %" PRId64 ": %s is negative, which the chi-squared "
+                            "kernel does not allow; scale the features from 0 (%s)",
+                            dataset->name, row_number(dataset, row),
+                            name_feature(dataset, rows->indices[entry]).letters,
+                            worded(monitor, "--scale range", "scale='range'"));
     }
     return PLSSVM_OK;
 }

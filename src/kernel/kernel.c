@@ -137,5 +137,6 @@ bool fits_float(const feature_space *space, double largest_norm) {
 
 plssvm_status refuse_float(monitor *monitor) {
     return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
-                "the kernel overflows a float; scale the features, or use the precision auto");
+                "the kernel overflows a float; scale the features, or use %s",
+                worded(monitor, "the precision auto", "precision='auto'"));
 }

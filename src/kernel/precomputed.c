@@ -66,6 +66,12 @@ static plssvm_status judge(const kernel_matrix *kernel, mismatch worst, double h
     const int64_t i = worst.rows[0];
     const int64_t j = worst.rows[1];
     const double gap = fabs(entry_of(kernel, i, j) - entry_of(kernel, j, i));
+    if (worst.share > ASYMMETRY && !kernel->dataset->from_file)
+        return FAIL(kernel->monitor, PLSSVM_ERROR_DATA,
+                    "%s: the kernel is not symmetric: row %d has %g in column %d, but row %d "
+                    "has %g in column %d",
+                    kernel->dataset->name, serials[i] - 1, entry_of(kernel, i, j), serials[j] - 1,
+                    serials[j] - 1, entry_of(kernel, j, i), serials[i] - 1);
     if (worst.share > ASYMMETRY)
         return FAIL(kernel->monitor, PLSSVM_ERROR_DATA,
                     "%s: the kernel is not symmetric: serial %d has %g at index %d, but serial %d "

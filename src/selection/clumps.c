@@ -161,8 +161,9 @@ static plssvm_status join_clumps(const train_params *params, double radius, pool
     monitor_warn(pool->monitor,
                  "the %" PRId64 " rows of %s come in %" PRId64
                  " tight clumps, as replicate measurements do, so each "
-                 "clump is held out together; --groups says otherwise",
-                 count, params->dataset->name, groups_taking_part(params));
+                 "clump is held out together; %s says otherwise",
+                 count, params->dataset->name, groups_taking_part(params),
+                 worded(pool->monitor, "--groups", "the argument groups"));
     return PLSSVM_OK;
 }
 

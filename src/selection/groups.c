@@ -45,11 +45,12 @@ static plssvm_status check_order(const train_params *params) {
         if (params->weights[row] == 0)
             continue;
         if (params->row_groups[row] < latest)
-            return FAIL(&params->context->monitor, PLSSVM_ERROR_DATA,
-                        "%s: the rows are ordered, but row %" PRId64
-                        " returns to an earlier group; "
-                        "group them by their time, or give only the order or the groups",
-                        params->dataset->name, plssvm_dataset_table_row(params->dataset, row) + 1);
+            return FAIL(
+                &params->context->monitor, PLSSVM_ERROR_DATA,
+                "%s: the rows are ordered, but row %" PRId64 " returns to an earlier group; "
+                "group them by their time, or give only the order or the groups",
+                params->dataset->name,
+                plssvm_dataset_table_row(params->dataset, row) + params->dataset->from_file);
         latest = params->row_groups[row];
     }
     return PLSSVM_OK;

@@ -30,9 +30,9 @@ static void report_to_caller(monitor *monitor, const train_params *params, plssv
                      params->options.epsilon);
     if (!report->converged)
         monitor_warn(monitor,
-                     "stopped at the limit of %" PRId64 " iterations, with a residual of %.3g; "
-                     "the tolerance is %g",
-                     params->options.max_iterations, report->residual, params->options.tolerance);
+                     "stopped at %s%" PRId64 " iterations, with a residual of %.3g; %s is %g",
+                     worded(monitor, "the limit of ", "max_iter="), params->options.max_iterations,
+                     report->residual, tolerance_name(monitor), params->options.tolerance);
 }
 
 plssvm_status plssvm_train(plssvm_context *context, const plssvm_dataset *dataset,

@@ -154,9 +154,10 @@ static plssvm_status give_up(decomposition *job, double error, newton_stop stop)
                             set->members.model.scores));
     if (stop == NEWTON_OUT_OF_STEPS && error > job->settings.acceptable)
         return FAIL(job->pool.monitor, PLSSVM_ERROR_NUMERICAL,
-                    "the residual is still %.3g after %" PRId64 " of Newton's steps, and the "
-                    "tolerance is %g; a lower cost needs fewer steps",
-                    error, job->statistics->report.newton_steps, job->settings.tolerance);
+                    "the residual is still %.3g after %" PRId64 " of Newton's steps, and "
+                    "%s is %g; a lower %s needs fewer steps",
+                    error, job->statistics->report.newton_steps, tolerance_name(job->pool.monitor),
+                    job->settings.tolerance, worded(job->pool.monitor, "cost", "C"));
     const bool in_float = job->settings.precision == PLSSVM_PRECISION_FLOAT;
     return fall_short(job->pool.monitor, &job->settings, job->statistics,
                       in_float ? REAL_FLOAT : REAL_DOUBLE, error);

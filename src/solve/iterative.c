@@ -323,10 +323,10 @@ static double report_progress(const iterative_solver *solver) {
         progress->iteration >= PATIENCE && left / shares >= PATIENCE) {
         batch->statistics->warned_of_delay = true;
         monitor_warn(
-            monitor,
-            "the residual is still %.2g after %d iterations. A lower cost or gamma, more memory "
-            "(-m), or a higher tolerance would be much quicker",
-            progress->residual, PATIENCE);
+            monitor, "the residual is still %.2g after %d iterations. %s would be much quicker",
+            progress->residual, PATIENCE,
+            worded(monitor, "A lower cost or gamma, more memory (-m), or a higher tolerance",
+                   "A lower C or gamma, more memory (cache_size), or a higher tol"));
     }
     return left / shares;
 }

@@ -65,11 +65,10 @@ static bool choose_active_rows(const newton *job) {
 }
 
 static plssvm_status refuse_indefinite(monitor *monitor, loss_function loss) {
-    return FAIL(
-        monitor, PLSSVM_ERROR_DATA,
-        "the %s loss needs a definite kernel, and this one has negative eigenvalues that "
-        "matter at this cost; if its values were rounded, give more digits or lower the cost",
-        plssvm_loss_name(loss.kind));
+    return FAIL(monitor, PLSSVM_ERROR_DATA,
+                "the %s loss needs a definite kernel, and this one has negative eigenvalues that "
+                "matter at this cost; if its values were rounded, give more digits or lower %s",
+                plssvm_loss_name(loss.kind), cost_name(monitor));
 }
 
 static double psi_of_iterate(const newton *job, int64_t i) {

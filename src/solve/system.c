@@ -31,9 +31,9 @@ plssvm_status require_working_memory(monitor *monitor, const solver_settings *se
     if (bytes <= settings->memory)
         return PLSSVM_OK;
     return FAIL(monitor, PLSSVM_ERROR_MEMORY,
-                "training needs at least %" PRId64 " bytes of working memory, and the limit, or "
+                "training needs at least %" PRId64 " bytes of working memory, and %s, or "
                 "what is free, is %" PRId64,
-                bytes, settings->memory);
+                bytes, worded(monitor, "the limit", "cache_size"), settings->memory);
 }
 
 plssvm_status prepare_settings(const kernel_matrix *kernel, int64_t largest, pool *pool,
@@ -60,10 +60,10 @@ plssvm_status fall_short(monitor *monitor, const solver_settings *settings,
         return PLSSVM_OK;
     statistics->shortfall = isfinite(reached) ? reached : 1;
     return FAIL(monitor, PLSSVM_ERROR_NUMERICAL,
-                "the residual reached %.3g, not the tolerance of %g: the system is too "
+                "the residual reached %.3g, not %s%g: the system is too "
                 "ill-conditioned for %s",
-                statistics->shortfall, settings->tolerance,
-                type == REAL_FLOAT ? "float" : "double");
+                statistics->shortfall, worded(monitor, "the tolerance of ", "tol="),
+                settings->tolerance, type == REAL_FLOAT ? "float" : "double");
 }
 
 double system_rounding(const kernel_matrix *kernel, const row_subset *rows, const double *costs) {

@@ -15,6 +15,10 @@ static const double UNEVEN = 100;
  * On svmguide1, pima and a9a, accuracy had collapsed once half the rows were so. */
 static const double ALONE = 0.25;
 
+static const char *standard_scaling(const monitor *monitor) {
+    return worded(monitor, "--scale standard", "scale='standard'");
+}
+
 plssvm_status find_uneven_ranges(pool *pool, const csr *rows, uneven_ranges *found) {
     column_list columns;
     interval *extremes;
@@ -43,9 +47,10 @@ static plssvm_status warn_of_uneven_features(const kernel_matrix *kernel, pool *
     *warned = ranges.uneven;
     if (*warned)
         monitor_warn(kernel->monitor,
-                     "feature %d spans %.3g, and half of the features span %.3g or less, so the "
-                     "kernel barely sees them; scale the data (--scale standard)",
-                     ranges.widest, ranges.largest, ranges.median);
+                     "%s spans %.3g, and half of the features span %.3g or less, so the "
+                     "kernel barely sees them; scale the data (%s)",
+                     name_feature(kernel->dataset, ranges.widest).letters, ranges.largest,
+                     ranges.median, standard_scaling(kernel->monitor));
     return PLSSVM_OK;
 }
 
@@ -94,10 +99,12 @@ static plssvm_status warn_of_large_gamma(kernel_matrix *kernel, pool *pool) {
         monitor_warn(
             kernel->monitor,
             "gamma %g is so large for this data that %s, so the model will be of little use "
-            "for new rows; scale the data (--scale standard), or lower gamma (try -g scale)",
+            "for new rows; scale the data (%s), or lower gamma (try %s)",
             kernel->space.gamma,
             kernel->space.radial ? "most rows resemble no other"
-                                 : "the sigmoid is saturated (unless coef0 is the cause)");
+                                 : "the sigmoid is saturated (unless coef0 is the cause)",
+            standard_scaling(kernel->monitor),
+            worded(kernel->monitor, "-g scale", "gamma='scale'"));
     return status;
 }
 
@@ -110,9 +117,10 @@ static void suggest_landmarks(const kernel_matrix *kernel) {
     if (seconds > LONG_SECONDS && !kernel_is_narrow(kernel) && kernel_is_definite(&kernel->space))
         monitor_warn(kernel->monitor,
                      "an exact solve of %.0f rows may take %.0f minutes or more here; landmarks "
-                     "(--landmarks 2048) would fit them all with a small model, approximately and "
+                     "(%s) would fit them all with a small model, approximately and "
                      "far sooner",
-                     rows, seconds / 60);
+                     rows, seconds / 60,
+                     worded(kernel->monitor, "--landmarks 2048", "landmarks=2048"));
 }
 
 plssvm_status warn_of_useless_settings(training_set *set) {
@@ -141,7 +149,8 @@ void add_remedies(const training_set *set, const solver_statistics *statistics) 
         pow(10, floor(log10(options->cost * options->tolerance / rounding_in_double(set))));
     if (statistics->report.precision == PLSSVM_PRECISION_FLOAT &&
         options->precision == PLSSVM_PRECISION_FLOAT) {
-        monitor_append(monitor, "; the precision auto would go on in double");
+        monitor_append(monitor, "; %s would go on in double",
+                       worded(monitor, "the precision auto", "precision='auto'"));
         return;
     }
     if (kernel_is_linear(options->kernel) && options->loss != PLSSVM_LOSS_SQUARED)
@@ -149,9 +158,10 @@ void add_remedies(const training_set *set, const solver_statistics *statistics) 
                                 "features spoil, unlike the weights of the squared loss");
     monitor_append(monitor, ". Scale the features, ");
     if (cost > 0 && cost < options->cost && reached > 1e-12)
-        monitor_append(monitor, "lower the cost to %g, ", cost);
-    monitor_append(monitor, reached < 0.1 || kernel_is_linear(options->kernel) ||
-                                    options->loss != PLSSVM_LOSS_SQUARED
-                                ? "or raise the tolerance"
-                                : "or fit a model of fewer rows than there are (--landmarks)");
+        monitor_append(monitor, "lower %s to %g, ", cost_name(monitor), cost);
+    if (reached < 0.1 || kernel_is_linear(options->kernel) || options->loss != PLSSVM_LOSS_SQUARED)
+        monitor_append(monitor, "or raise %s", tolerance_name(monitor));
+    else
+        monitor_append(monitor, "or fit a model of fewer rows than there are (%s)",
+                       worded(monitor, "--landmarks", "landmarks"));
 }

@@ -68,7 +68,8 @@ static plssvm_status start(plssvm_context *context, const double *costs, plssvm_
     return bars->process.sound ? PLSSVM_OK
                                : FAIL(&context->monitor, PLSSVM_ERROR_NUMERICAL,
                                       "the model is too ill-conditioned for error bars; scale the "
-                                      "features, or lower the cost");
+                                      "features, or lower %s",
+                                      cost_name(&context->monitor));
 }
 
 plssvm_status plssvm_error_bars_create(plssvm_context *context, const plssvm_model *model,

@@ -72,8 +72,10 @@ plssvm_status warn_of_far_rows(monitor *monitor, const prepared_model *prepared,
         monitor_warn(
             monitor,
             "the indices of %s seem to be the model's moved by one, so its predictions may mean "
-            "little; check that both files count them from the same number",
-            dataset->name);
+            "little; %s",
+            dataset->name,
+            worded(monitor, "check that both files count them from the same number",
+                   "check the columns, or zero_based if the rows came from a file"));
         return PLSSVM_OK;
     }
     if (!kernel_is_formed(space->kernel) || model->info.task == PLSSVM_TASK_NOVELTY ||
@@ -94,8 +96,11 @@ plssvm_status warn_of_far_rows(monitor *monitor, const prepared_model *prepared,
             dataset->name,
             model_scales(model)
                 ? "the model scales rows itself, so give them in the units of the training data"
-                : "scale them as the training data was (svm-scale -r), and check that their "
-                  "indices are the same");
+                : worded(
+                      monitor,
+                      "scale them as the training data was (svm-scale -r), and check that their "
+                      "indices are the same",
+                      "scale them as the training data was, and check the order of the columns"));
     pool_free(&pool);
     return status;
 }

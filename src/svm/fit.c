@@ -38,9 +38,10 @@ static plssvm_status fit_exactly(fit_job *job) {
         monitor_warn(
             set->pool.monitor,
             "the kernel is not definite, and a system has too many rows to flip its eigenvalues "
-            "exactly (over 3200, or too many for -m); the model is approximated by %" PRId64
-            " landmarks, and --landmarks sets their number",
-            landmarks);
+            "exactly (over 3200, or too many for %s); the model is approximated by %" PRId64
+            " landmarks, and %s sets their number",
+            worded(set->pool.monitor, "-m", "cache_size"), landmarks,
+            worded(set->pool.monitor, "--landmarks", "the parameter landmarks"));
     expansion_free(&job->result);
     job->statistics = NOTHING_SOLVED;
     return fit_landmarks(set, landmarks, &job->statistics, &job->result);

@@ -32,7 +32,8 @@ plssvm_status factorize_landmark_equations(const training_set *set, moments *sum
         return PLSSVM_OK;
     return FAIL(
         set->pool.monitor, PLSSVM_ERROR_NUMERICAL,
-        "the landmarks' equations overflow or are singular; scale the features, or lower the cost");
+        "the landmarks' equations overflow or are singular; scale the features, or lower %s",
+        cost_name(set->pool.monitor));
 }
 
 /* Fits the sample by the factor's columns, and sets the rows' losses. */

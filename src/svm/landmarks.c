@@ -91,8 +91,9 @@ static plssvm_status choose(landmark_fit *job, int64_t count) {
     if (set->systems.class_count > 2 && count < set->classes.count)
         return FAIL(kernel->monitor, PLSSVM_ERROR_ARGUMENT,
                     "%" PRId64 " landmarks cannot serve the pairs of %" PRId64 " classes, which "
-                    "need at least one each; ask for more, or train one-vs-all (--one-vs-all)",
-                    count, set->classes.count);
+                    "need at least one each; ask for more%s",
+                    count, set->classes.count,
+                    worded(kernel->monitor, ", or train one-vs-all (--one-vs-all)", ""));
     job->landmarks.rows = TAKE(&job->pool, int64_t, count);
     TRY(job->pool.status);
     monitor_phase(kernel->monitor, PLSSVM_PHASE_PRECONDITIONING);

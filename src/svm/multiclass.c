@@ -48,7 +48,8 @@ plssvm_status expansion_store(const training_set *set, expansion *result,
     if (isfinite(bias) && all_finite(vectors.size, alpha))
         return PLSSVM_OK;
     return FAIL(set->pool.monitor, PLSSVM_ERROR_NUMERICAL,
-                "a coefficient overflows; scale the targets, or lower the cost");
+                "a coefficient overflows; scale the targets, or lower %s",
+                cost_name(set->pool.monitor));
 }
 
 static bool any_nonzero(int64_t count, const double *values) {

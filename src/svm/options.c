@@ -25,7 +25,7 @@ const char *plssvm_loss_name(plssvm_loss loss) {
     return (unsigned)loss < LENGTH(names) ? names[loss] : NULL;
 }
 
-static const char *fault_of(const plssvm_train_options *options) {
+static const char *fault_of(const monitor *monitor, const plssvm_train_options *options) {
     if ((unsigned)options->task > PLSSVM_TASK_REGRESSION)
         return "task must be classification or regression";
     if (!plssvm_kernel_name(options->kernel))
@@ -35,9 +35,11 @@ static const char *fault_of(const plssvm_train_options *options) {
     if ((unsigned)options->gamma_rule > PLSSVM_GAMMA_SCALE)
         return "gamma_rule is not one of its enumerators";
     if (!(options->cost >= SMALLEST_COST && options->cost <= LARGEST_COST))
-        return "cost must be from 1e-100 to 1e100";
+        return worded(monitor, "cost must be from 1e-100 to 1e100",
+                      "C must be from 1e-100 to 1e100");
     if (!(options->tolerance > 0 && isfinite(options->tolerance)))
-        return "tolerance must be a positive number";
+        return worded(monitor, "tolerance must be a positive number",
+                      "tol must be a positive number");
     if (kernel_has_gamma(options->kernel) && !(options->gamma >= 0 && options->gamma <= 1e300))
         return "gamma must be from 0 to 1e300";
     if (kernel_has_degree(options->kernel) && (options->degree < 0 || options->degree > INT32_MAX))
@@ -184,10 +186,10 @@ static plssvm_status weigh_rows(const train_params *params) {
     for (int64_t row = 0; row < dataset->rows.rows; row++) {
         const double cost = options->cost * params->weights[row];
         if (params->weights[row] > 0 && !(cost >= SMALLEST_COST && cost <= LARGEST_COST))
-            return FAIL(monitor, PLSSVM_ERROR_DATA,
-                        "%s: row %" PRId64
-                        ": cost times weight is %g; it must be from 1e-100 to 1e100",
-                        dataset->name, row_number(dataset, row), cost);
+            return FAIL(
+                monitor, PLSSVM_ERROR_DATA,
+                "%s: row %" PRId64 ": %s times weight is %g; it must be from 1e-100 to 1e100",
+                dataset->name, row_number(dataset, row), worded(monitor, "cost", "C"), cost);
         any |= params->weights[row] > 0;
     }
     return any ? PLSSVM_OK
@@ -203,16 +205,22 @@ static plssvm_scaling usual_scaling(const plssvm_dataset *dataset, plssvm_kernel
 }
 
 static plssvm_status take_targets(train_params *params) {
+    monitor *monitor = &params->context->monitor;
     plssvm_train_options *options = &params->options;
     params->multilabel = options->task == PLSSVM_TASK_CLASSIFICATION;
     options->task = PLSSVM_TASK_REGRESSION;
     const char *fault =
         params->multilabel && (options->probabilities || options->class_weight_count > 0)
-            ? "several labels for each row take no probabilities (-b 1) and no class weights (-w)"
+            ? worded(monitor,
+                     "several labels for each row take no probabilities (-b 1) and no class "
+                     "weights (-w)",
+                     "several labels for each row take no probability=True and no class_weight")
         : options->loss == PLSSVM_LOSS_HUBER && options->huber_threshold == 0
-            ? "several targets share one threshold of the huber loss, which must be given"
+            ? worded(monitor,
+                     "several targets share one threshold of the huber loss, which must be given",
+                     "several targets share one huber_threshold, which must be given")
             : NULL;
-    return fault ? FAIL(&params->context->monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
+    return fault ? FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault) : PLSSVM_OK;
 }
 
 plssvm_status params_create(plssvm_context *context, const plssvm_dataset *dataset,
@@ -221,7 +229,7 @@ plssvm_status params_create(plssvm_context *context, const plssvm_dataset *datas
     *params = (struct train_params){context, dataset, plssvm_train_defaults(), .advises = true};
     plssvm_train_options *options = &params->options;
     TRY(options_import(monitor, given, options, sizeof *options));
-    const char *fault = fault_of(options);
+    const char *fault = fault_of(monitor, options);
     if (fault)
         return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "%s", fault);
     fault = fault_of_loss(options);

@@ -117,9 +117,12 @@ static plssvm_status match_by_order(monitor *monitor, const table_layout *layout
         (spare > 0 && spare == ignored && spare == labels))
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s has %" PRId64 " columns, which cannot be matched by their order with the "
-                    "model's %" PRId64 "; give both files a header, or use --ignore to leave only "
+                    "model's %" PRId64 "; %s only "
                     "the %" PRId64 " that hold features",
-                    layout->file, open_columns(layout), schema_width(schema), needed);
+                    layout->file, open_columns(layout), schema_width(schema),
+                    worded(monitor, "give both files a header, or use --ignore to leave",
+                           "give a data frame with the model's names, or leave"),
+                    needed);
     for (int64_t index = 0, column = 0; index < schema_width(schema); index++) {
         const schema_column *wanted = &schema->columns[index];
         if ((wanted->role == ROLE_IGNORED && !has_ignored) ||
