@@ -88,6 +88,16 @@ PLSSVM_API int64_t plssvm_model_class_vectors(const plssvm_model *model, int64_t
 PLSSVM_API void plssvm_model_view_coefficients(const plssvm_model *model,
                                                const double **coefficients, int64_t *width);
 
+/* The sigmoids that turn a classifier's scores into probabilities, without a copy: LIBSVM's probA
+ * and probB, one of each for each score. A score s gives its first or own class the probability
+ * 1 / (1 + exp(slope s + offset)). Both are NULL if the model has no such probabilities. */
+PLSSVM_API void plssvm_model_view_sigmoids(const plssvm_model *model, const double **slopes,
+                                           const double **offsets);
+
+/* How many features the training rows had. Where a file does not say, this is the last index of its
+ * vectors. The file of a linear model that was trained here always keeps the number. */
+PLSSVM_API int64_t plssvm_model_features(const plssvm_model *model);
+
 /* A kernel's name in model files, or NULL past the last kernel. */
 PLSSVM_API const char *plssvm_kernel_name(plssvm_kernel kernel);
 
@@ -112,6 +122,12 @@ PLSSVM_API plssvm_status plssvm_model_load(plssvm_context *context, const char *
  * count. Free them with plssvm_bytes_free(). */
 PLSSVM_API plssvm_status plssvm_model_to_bytes(plssvm_context *context, const plssvm_model *model,
                                                char **bytes, size_t *size);
+
+/* The same, with other labels, as for plssvm_model_save_as(). */
+PLSSVM_API plssvm_status plssvm_model_to_bytes_as(plssvm_context *context,
+                                                  const plssvm_model *model,
+                                                  const char *const *labels, char **bytes,
+                                                  size_t *size);
 PLSSVM_API void plssvm_bytes_free(char *bytes);
 
 /* Loads a model from the bytes of its file, plain or gzipped. The model does not refer to them. */

@@ -156,10 +156,22 @@ typedef struct plssvm_train_report {
     /* 0 for the squared loss. Otherwise `iterations` is the sum over the steps, and `residual` is
      * that of the optimality conditions. */
     int64_t newton_steps;
-    double huber_threshold; /* as given or found; 0 for another loss */
+    double huber_threshold;          /* as given or found; 0 for another loss */
+    const int64_t *score_iterations; /* one for each of the model's scores */
 } plssvm_train_report;
 
 /* Owned by the model; NULL if the model was loaded from a file. */
 PLSSVM_API const plssvm_train_report *plssvm_model_report(const plssvm_model *model);
+
+/* The training rows that a model is a weighted sum of, without a copy. Returns their number; or -1,
+ * with both pointers NULL, if the model was loaded from a file.
+ *
+ * `rows` has their places in the data set, from 0, grouped by class in the order of the labels.
+ * `coefficients` is laid out as by plssvm_model_view_coefficients(). These are the model's own
+ * vectors and coefficients, except with the linear kernel, whose model holds only their sum.
+ * Where its weights were solved for directly, `coefficients` is NULL: each is then the row's cost
+ * times its target less its score. */
+PLSSVM_API int64_t plssvm_model_view_support(const plssvm_model *model, const int64_t **rows,
+                                             const double **coefficients);
 
 #endif

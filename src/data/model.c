@@ -54,6 +54,12 @@ void error_model_free(error_model *model) {
     *model = (error_model){0};
 }
 
+void support_free(support *support) {
+    free(support->rows);
+    free(support->coefficients);
+    *support = (struct support){0};
+}
+
 void model_set_kernel(plssvm_model *model, const plssvm_train_options *options) {
     plssvm_model_info *info = &model->info;
     info->kernel = options->kernel;
@@ -108,6 +114,24 @@ void plssvm_model_view_coefficients(const plssvm_model *model, const double **co
     *width = model->width;
 }
 
+void plssvm_model_view_sigmoids(const plssvm_model *model, const double **slopes,
+                                const double **offsets) {
+    *slopes = model->slopes;
+    *offsets = model->offsets;
+}
+
+int64_t plssvm_model_features(const plssvm_model *model) {
+    return model->schema->features;
+}
+
+int64_t plssvm_model_view_support(const plssvm_model *model, const int64_t **rows,
+                                  const double **coefficients) {
+    const bool holds_rows = model->trained && !kernel_is_linear(model->info.kernel);
+    *rows = model->support.rows;
+    *coefficients = holds_rows ? model->coefficients : model->support.coefficients;
+    return model->trained ? model->support.count : -1;
+}
+
 const plssvm_train_report *plssvm_model_report(const plssvm_model *model) {
     return model->trained ? &model->report : NULL;
 }
@@ -117,6 +141,8 @@ void plssvm_model_free(plssvm_model *model) {
         return;
     csr_free(&model->vectors);
     free(model->coefficients);
+    support_free(&model->support);
+    free(model->score_iterations);
     names_free(&model->names);
     schema_release(model->schema);
     scaler_free(&model->scaler);

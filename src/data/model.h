@@ -25,6 +25,15 @@ typedef struct error_model {
 
 void error_model_free(error_model *model);
 
+/* The training rows that a model is a weighted sum of. Start from {0}. */
+typedef struct support {
+    int64_t count;
+    int64_t *rows;        /* of the data set */
+    double *coefficients; /* only of a linear model that was solved for them */
+} support;
+
+void support_free(support *support);
+
 struct plssvm_model {
     plssvm_model_info info;
     double *labels; /* what `info` points to */
@@ -54,6 +63,8 @@ struct plssvm_model {
 
     bool trained;
     plssvm_train_report report;
+    support support;
+    int64_t *score_iterations; /* what `report` points to */
     char device_name[320];
     pool pool;
 };

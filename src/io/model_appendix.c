@@ -33,9 +33,16 @@ static void put_error_model(token_writer *writer, const plssvm_model *model) {
     }
 }
 
+/* Whether a linear model's last features have no weight, so that its vectors do not show them. */
+static bool hides_features(const plssvm_model *model) {
+    return kernel_is_linear(model->info.kernel) && model->info.vectors > 0 && model->schema &&
+           model->schema->features > csr_last_index(&model->vectors);
+}
+
 plssvm_status model_write_appendix(plssvm_context *context, const plssvm_model *model,
                                    plssvm_output *output) {
-    if (!model_needs_appendix(model) && schema_width(model->schema) == 0 && !model->info.error_bars)
+    if (!model_needs_appendix(model) && schema_width(model->schema) == 0 &&
+        !model->info.error_bars && !hides_features(model))
         return PLSSVM_OK;
     token_writer writer = begin_appendix(context, output, model->schema);
     put_word_line(&writer, "scale", plssvm_scaling_name(model->info.scaling));

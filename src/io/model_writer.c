@@ -143,10 +143,8 @@ plssvm_status plssvm_model_save(plssvm_context *context, const plssvm_model *mod
     return save_file(context, write_model, model, path);
 }
 
-plssvm_status plssvm_model_to_bytes(plssvm_context *context, const plssvm_model *model,
-                                    char **bytes, size_t *size) {
-    CLEAR_RESULT(bytes);
-    BEGIN_CALL(context, model && bytes && size);
+static plssvm_status write_bytes(plssvm_context *context, const plssvm_model *model, char **bytes,
+                                 size_t *size) {
     plssvm_output *output;
     plssvm_status status;
     TRY_OR_CLEAN(output_open_memory(&context->monitor, &output));
@@ -157,13 +155,20 @@ cleanup:
     return status;
 }
 
+plssvm_status plssvm_model_to_bytes(plssvm_context *context, const plssvm_model *model,
+                                    char **bytes, size_t *size) {
+    CLEAR_RESULT(bytes);
+    BEGIN_CALL(context, model && bytes && size);
+    return write_bytes(context, model, bytes, size);
+}
+
 void plssvm_bytes_free(char *bytes) {
     free(bytes);
 }
 
-plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
-                                   const char *const *labels, const char *path) {
-    BEGIN_CALL(context, model && labels && path);
+/* Makes a shallow copy of the model that has other labels. */
+static plssvm_status relabel(plssvm_context *context, const plssvm_model *model,
+                             const char *const *labels, plssvm_model *renamed) {
     if (model->info.task != PLSSVM_TASK_CLASSIFICATION)
         return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT, "only a classifier has labels");
     for (int64_t index = 0; index < model->info.classes; index++) {
@@ -175,7 +180,24 @@ plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *
                         "a model file cannot hold the label '%s': it is empty, or comes twice",
                         name_quote(labels[index] ? labels[index] : "").letters);
     }
-    plssvm_model renamed = *model;
-    renamed.info.names = labels;
-    return plssvm_model_save(context, &renamed, path);
+    *renamed = *model;
+    renamed->info.names = labels;
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
+                                   const char *const *labels, const char *path) {
+    BEGIN_CALL(context, model && labels && path);
+    plssvm_model renamed;
+    TRY(relabel(context, model, labels, &renamed));
+    return save_file(context, write_model, &renamed, path);
+}
+
+plssvm_status plssvm_model_to_bytes_as(plssvm_context *context, const plssvm_model *model,
+                                       const char *const *labels, char **bytes, size_t *size) {
+    CLEAR_RESULT(bytes);
+    BEGIN_CALL(context, model && labels && bytes && size);
+    plssvm_model renamed;
+    TRY(relabel(context, model, labels, &renamed));
+    return write_bytes(context, &renamed, bytes, size);
 }

@@ -77,8 +77,11 @@ static plssvm_status solve_side(void *shared, int64_t index, int thread) {
     if (status != PLSSVM_ERROR_MEMORY) /* after which the side may be solved again */
         add_statistics(job->statistics, &statistics);
     count_memory(job->statistics, statistics.report.working_bytes * job->settings.systems_at_once);
-    if (status == PLSSVM_OK)
+    if (status == PLSSVM_OK) {
+        note_iterations(job->statistics, side->system.number + side->column,
+                        statistics.report.iterations);
         status = hand_over(job, side, alpha, bias);
+    }
     pthread_mutex_unlock(&job->lock);
     free(alpha);
     return status;

@@ -117,7 +117,8 @@ static plssvm_status iterate(const primal *job, double goal, int64_t most, doubl
 }
 
 static plssvm_status solve(const primal *job, const solver_settings *settings,
-                           solver_statistics *statistics, double *weights, double *mean_score) {
+                           solver_statistics *statistics, int64_t score, double *weights,
+                           double *mean_score) {
     find_diagonal(job);
     memset(weights, 0, (size_t)job->features * sizeof(double));
     find_residual(job, weights);
@@ -136,15 +137,16 @@ static plssvm_status solve(const primal *job, const solver_settings *settings,
     plssvm_train_report *report = &statistics->report;
     report->strategy = "primal conjugate gradients";
     report->precision = PLSSVM_PRECISION_DOUBLE;
-    report->iterations = larger(report->iterations, iterations);
+    note_iterations(statistics, score, iterations);
     report->residual = fmax(report->residual, error);
     return PLSSVM_OK;
 }
 
-plssvm_status primal_cg_solve(const kernel_matrix *kernel, const row_subset *rows,
+plssvm_status primal_cg_solve(const kernel_matrix *kernel, const linear_system *system,
                               const double *costs, const target_matrix *targets, int64_t column,
                               const solver_settings *settings, solver_statistics *statistics,
                               double *weights, double *bias) {
+    const row_subset *rows = &system->rows;
     primal job = {kernel, rows->size, .features = kernel->space.features,
                   .pool = {.monitor = kernel->monitor}};
     job.rows = TAKE(&job.pool, int64_t, job.size);
@@ -161,11 +163,11 @@ plssvm_status primal_cg_solve(const kernel_matrix *kernel, const row_subset *row
         const int64_t row = subset_row(rows, i);
         job.rows[i] = kernel->order[row];
         job.costs[i] = costs[row];
-        job.targets[i] = target_at(targets, row, column);
+        job.targets[i] = target_at(targets, row, system->columns.first + column);
     }
     const double mean_target = remove_mean(job.size, job.costs, job.targets);
     double mean_score;
-    TRY_OR_CLEAN(solve(&job, settings, statistics, weights, &mean_score));
+    TRY_OR_CLEAN(solve(&job, settings, statistics, system->number + column, weights, &mean_score));
     *bias = mean_target - mean_score + dot(job.features, weights, kernel->space.centre);
 cleanup:
     pool_free(&job.pool);

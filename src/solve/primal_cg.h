@@ -12,8 +12,9 @@
  * With many, this method would be no better conditioned. `squares` is space for each feature. */
 bool has_few_large_columns(const kernel_matrix *kernel, const double *costs, double *squares);
 
-/* Finds the weights of the centred features, and the bias, for one column of targets. */
-plssvm_status primal_cg_solve(const kernel_matrix *kernel, const row_subset *rows,
+/* Finds the weights of the centred features, and the bias, for right side `column` of the system,
+ * counted from its first. */
+plssvm_status primal_cg_solve(const kernel_matrix *kernel, const linear_system *system,
                               const double *costs, const target_matrix *targets, int64_t column,
                               const solver_settings *settings, solver_statistics *statistics,
                               double *weights, double *bias);

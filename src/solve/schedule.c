@@ -161,6 +161,8 @@ static plssvm_status solve_batch(schedule *job, int64_t count) {
     job->settings.memory = solver_memory(solver);
     for (int64_t index = 0, side = 0; !job->statistics->indefinite && index < count; index++)
         for (int64_t column = 0; column < job->systems[index].columns.count; column++) {
+            note_iterations(job->statistics, job->systems[index].number + column,
+                            solver_iterations(solver, side));
             const double bias = solver_solution(solver, side++, job->alpha);
             TRY_OR_CLEAN(job->take(job->shared, &job->systems[index], column, job->alpha, bias));
         }

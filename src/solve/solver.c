@@ -129,6 +129,10 @@ double solver_solution(const solver *solver, int64_t index, double *alpha) {
     return side->mean + side->unit * side->best.bias;
 }
 
+int64_t solver_iterations(const solver *solver, int64_t index) {
+    return solver->batch.sides[index].iterations;
+}
+
 void solver_scores(const solver *solver, int64_t index, double *scores) {
     const right_side *side = &solver->batch.sides[index];
     for (int64_t i = 0; i < side->size; i++)

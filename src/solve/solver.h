@@ -31,7 +31,10 @@ plssvm_status solver_solve(solver *solver, const target_matrix *targets, double 
  * right sides of all the solver's systems are numbered from 0. */
 double solver_solution(const solver *solver, int64_t side, double *alpha);
 
-/* Likewise K alpha + b, at the inactive rows too. Only a solver `for_newton` knows these. */
+/* How many iterations that solution took. */
+int64_t solver_iterations(const solver *solver, int64_t side);
+
+/* Writes its K alpha + b, at the inactive rows too. Only a solver `for_newton` knows these. */
 void solver_scores(const solver *solver, int64_t side, double *scores);
 
 /* out = K in, as the next solve would multiply. The solver must have one side, and all K's rows. */

@@ -73,8 +73,9 @@ static inline double storing_cost(const device_costs *costs, real_type type, dou
 /* Solvers add to this. Start from {0}. */
 typedef struct solver_statistics {
     plssvm_train_report report;
-    double tile_entries;   /* of one product of each iterative solve */
-    double stored_entries; /* how many of those were stored */
+    int64_t *score_iterations; /* by score; or NULL */
+    double tile_entries;       /* of one product of each iterative solve */
+    double stored_entries;     /* how many of those were stored */
     bool warned_of_delay;
     double shortfall; /* after a failure for want of precision, the residual that was reached */
     bool indefinite;  /* a system needs its eigenvalues flipped, and is too large for that */
@@ -82,6 +83,12 @@ typedef struct solver_statistics {
 
 static inline void count_memory(solver_statistics *statistics, int64_t bytes) {
     statistics->report.working_bytes = larger(statistics->report.working_bytes, bytes);
+}
+
+static inline void note_iterations(solver_statistics *statistics, int64_t score, int64_t count) {
+    statistics->report.iterations = larger(statistics->report.iterations, count);
+    if (statistics->score_iterations)
+        statistics->score_iterations[score] = count;
 }
 
 /* Fails, naming the bytes, if a job needs more memory than it has. */

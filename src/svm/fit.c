@@ -6,11 +6,12 @@
 #include "svm/scaling.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 typedef struct fit_job {
     training_set set;
     solver_statistics statistics;
+    int64_t *score_iterations;
     expansion result;
 } fit_job;
 
@@ -27,9 +28,7 @@ static plssvm_status store(void *shared, const linear_system *system, int64_t co
  * cannot be flipped. */
 static plssvm_status fit_exactly(fit_job *job) {
     training_set *set = &job->set;
-    TRY(expansion_create(set, set->classes.rows, &job->result));
-    memcpy(job->result.ranges, set->classes.ranges,
-           (size_t)set->classes.range_count * sizeof(span));
+    TRY(expansion_of_all_rows(set, &job->result));
     TRY(training_set_solve(set, &job->statistics, store, job));
     if (!job->statistics.indefinite)
         return expansion_select_rows(set, &job->result);
@@ -44,6 +43,7 @@ static plssvm_status fit_exactly(fit_job *job) {
             worded(set->pool.monitor, "--landmarks", "the parameter landmarks"));
     expansion_free(&job->result);
     job->statistics = NOTHING_SOLVED;
+    job->statistics.score_iterations = job->score_iterations;
     return fit_landmarks(set, landmarks, &job->statistics, &job->result);
 }
 
@@ -53,6 +53,10 @@ static plssvm_status solve(const train_params *params, fit_job *job) {
     if (linear && params->advises)
         context_work_alone(params->context, "training with the linear kernel");
     TRY(training_set_create(params, linear ? NULL : params->context->group, set));
+    job->score_iterations = memory_resize(set->pool.monitor, NULL, set->scores, sizeof(int64_t));
+    if (!job->score_iterations)
+        return PLSSVM_ERROR_MEMORY;
+    job->statistics.score_iterations = job->score_iterations;
     if (set->classes.count == 1) {
         TRY(expansion_create(set, 0, &job->result));
         return csr_allocate(set->pool.monitor, 0, 0, &job->result.vectors);
@@ -67,7 +71,7 @@ static plssvm_status solve(const train_params *params, fit_job *job) {
 }
 
 /* `before` is what the context had verified before the training. */
-static void write_report(const fit_job *job, plssvm_verification before, plssvm_model *model) {
+static void write_report(fit_job *job, plssvm_verification before, plssvm_model *model) {
     const kernel_matrix *kernel = &job->set.kernel;
     const plssvm_train_options *options = &job->set.params->options;
     const plssvm_verification after = job->set.params->context->verifier.report;
@@ -76,6 +80,8 @@ static void write_report(const fit_job *job, plssvm_verification before, plssvm_
     group_name(kernel->group, kernel->device, model->device_name);
     model->trained = true;
     *report = job->statistics.report;
+    report->score_iterations = model->score_iterations = job->score_iterations;
+    job->score_iterations = NULL;
     report->device = model->device_name;
     report->backend = kernel->device->backend;
     report->threads = kernel->device->threads;
@@ -111,6 +117,7 @@ cleanup:
         *model = NULL;
     }
     expansion_free(&job.result);
+    free(job.score_iterations);
     training_set_free(&job.set);
     return status;
 }

@@ -115,6 +115,7 @@ static plssvm_status gather_landmarks(landmark_fit *job) {
     expansion *result = job->result;
     TRY(expansion_create(set, list->count, result));
     ranges_by_class(set, list->rows, list->count, result->ranges);
+    TRY(expansion_set_support(set, list->rows, list->count, result));
     TRY(kernel_matrix_select(&set->kernel, list->rows, list->count, &result->vectors));
     if (job->type == REAL_DOUBLE)
         return PLSSVM_OK;
@@ -203,6 +204,7 @@ static plssvm_status solve_system(landmark_fit *job, const linear_system *system
         const double bias = set->target_means[column] +
                             set->target_units[column] * ridge_bias(sums, column, job->weights);
         scale_vector(vectors.size, set->target_units[column], job->weights);
+        note_iterations(job->statistics, system->number + column, 1);
         TRY(expansion_store(set, job->result, system, column, job->weights, bias));
     }
     return PLSSVM_OK;
@@ -221,7 +223,6 @@ plssvm_status fit_landmarks(training_set *set, int64_t count, solver_statistics 
     statistics->report.landmarks = job.landmarks.count;
     statistics->report.strategy = "landmarks";
     statistics->report.verified = "landmark sums";
-    statistics->report.iterations = 1;
 cleanup:
     distributed_matrix_free(&job.values);
     packing_free_rows(&job.packing, &job.in_double);

@@ -15,6 +15,7 @@ typedef struct linear_fit {
     training_set *set;
     expansion *result;
     bool by_feature;
+    expansion in_rows; /* the rows' coefficients, if those are solved for */
     /* Solutions may come in any order, so each score's non-zero weights are collected here. */
     csr found;
     int64_t capacities[2];
@@ -110,6 +111,7 @@ static plssvm_status store_coefficients(void *shared, const linear_system *syste
     const kernel_matrix *kernel = &job->set->kernel;
     const feature_space *space = &kernel->space;
     const csr *rows = &kernel->dataset->rows;
+    TRY(expansion_store(job->set, &job->in_rows, system, column, alpha, bias));
     /* For each feature, the sum of the coefficients of the rows that have it. */
     double *present = job->workspace;
     memset(job->weights, 0, (size_t)space->features * sizeof(double));
@@ -129,27 +131,44 @@ static plssvm_status store_coefficients(void *shared, const linear_system *syste
     return store_weights(job, system, column, job->weights, bias);
 }
 
+static plssvm_status solve_for_coefficients(linear_fit *job, solver_statistics *statistics) {
+    expansion *in_rows = &job->in_rows;
+    TRY(expansion_of_all_rows(job->set, in_rows));
+    TRY(training_set_solve(job->set, statistics, store_coefficients, job));
+    TRY(expansion_select_rows(job->set, in_rows));
+    job->result->support = in_rows->support;
+    job->result->support.coefficients = in_rows->coefficients;
+    in_rows->support = (support){0};
+    in_rows->coefficients = NULL;
+    return PLSSVM_OK;
+}
+
+static plssvm_status iterate_on_weights(linear_fit *job, solver_statistics *statistics) {
+    training_set *set = job->set;
+    for (linear_system system = {0}; next_system(&set->systems, &system);)
+        for (int64_t column = 0; column < system.columns.count; column++) {
+            double bias;
+            TRY(primal_cg_solve(&set->kernel, &system, set->costs, &set->scaled_targets, column,
+                                &set->settings, statistics, job->weights, &bias));
+            TRY(store_scaled_weights(job, &system, column, job->weights, bias));
+        }
+    return PLSSVM_OK;
+}
+
 static plssvm_status solve(linear_fit *job, solver_statistics *statistics) {
     training_set *set = job->set;
     monitor_phase(job->pool.monitor, PLSSVM_PHASE_SOLVING);
     if (set->params->options.loss != PLSSVM_LOSS_SQUARED)
-        return training_set_solve(set, statistics, store_coefficients, job);
-    if (normal_equations_suit(set))
-        return solve_normal_equations(set, statistics, store_scaled_weights, job);
+        return solve_for_coefficients(job, statistics);
+    const bool directly = normal_equations_suit(set);
     /* A solve for the rows' coefficients needs rounding to stay well under the tolerance. */
-    if (set->settings.precision == PLSSVM_PRECISION_FLOAT ||
-        10 * rounding_in_double(set) <= set->settings.tolerance ||
-        !has_few_large_columns(&set->kernel, set->costs, job->workspace))
-        return training_set_solve(set, statistics, store_coefficients, job);
-    for (linear_system system = {0}; next_system(&set->systems, &system);)
-        for (int64_t column = 0; column < system.columns.count; column++) {
-            double bias;
-            TRY(primal_cg_solve(&set->kernel, &system.rows, set->costs, &set->scaled_targets,
-                                system.columns.first + column, &set->settings, statistics,
-                                job->weights, &bias));
-            TRY(store_scaled_weights(job, &system, column, job->weights, bias));
-        }
-    return PLSSVM_OK;
+    if (!directly && (set->settings.precision == PLSSVM_PRECISION_FLOAT ||
+                      10 * rounding_in_double(set) <= set->settings.tolerance ||
+                      !has_few_large_columns(&set->kernel, set->costs, job->workspace)))
+        return solve_for_coefficients(job, statistics);
+    TRY(expansion_set_support(set, NULL, set->classes.rows, job->result));
+    return directly ? solve_normal_equations(set, statistics, store_scaled_weights, job)
+                    : iterate_on_weights(job, statistics);
 }
 
 plssvm_status fit_linear(training_set *set, solver_statistics *statistics, expansion *result) {
@@ -161,6 +180,7 @@ plssvm_status fit_linear(training_set *set, solver_statistics *statistics, expan
         status = csr_select(job.pool.monitor, 1, &job.found, job.found_rows, set->scores,
                             &result->vectors);
 cleanup:
+    expansion_free(&job.in_rows);
     csr_free(&job.found);
     pool_free(&job.pool);
     return status;

@@ -20,7 +20,25 @@ void expansion_free(expansion *result) {
     free(result->ranges);
     free(result->coefficients);
     free(result->biases);
+    support_free(&result->support);
     *result = (expansion){0};
+}
+
+plssvm_status expansion_of_all_rows(const training_set *set, expansion *result) {
+    TRY(expansion_create(set, set->classes.rows, result));
+    memcpy(result->ranges, set->classes.ranges, (size_t)set->classes.range_count * sizeof(span));
+    return PLSSVM_OK;
+}
+
+plssvm_status expansion_set_support(const training_set *set, const int64_t *list, int64_t count,
+                                    expansion *result) {
+    int64_t *rows = memory_resize(set->pool.monitor, NULL, count, sizeof *rows);
+    if (!rows)
+        return PLSSVM_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        rows[i] = set->classes.order[list ? list[i] : i];
+    result->support = (support){count, .rows = rows};
+    return PLSSVM_OK;
 }
 
 row_subset vectors_of_system(const training_set *set, const expansion *result,
@@ -103,7 +121,9 @@ plssvm_status expansion_select_rows(const training_set *set, expansion *result) 
     TRY_OR_CLEAN(list_vectors(set, result, list, &count));
     if (count < set->classes.rows || kernel_is_narrow(&set->kernel))
         TRY_OR_CLEAN(select_coefficients(set, list, count, result));
-    status = kernel_matrix_select(&set->kernel, list, count, &result->vectors);
+    TRY_OR_CLEAN(expansion_set_support(set, list, count, result));
+    if (!kernel_is_linear(set->params->options.kernel))
+        status = kernel_matrix_select(&set->kernel, list, count, &result->vectors);
 cleanup:
     pool_free(&pool);
     return status;
@@ -125,6 +145,8 @@ plssvm_status build_model(const training_set *set, expansion *result, plssvm_mod
     model->vectors = result->vectors;
     model->info.vectors = model->vectors.rows;
     model->coefficients = result->coefficients;
+    model->support = result->support;
+    result->support = (support){0};
     result->vectors = (csr){0};
     result->coefficients = NULL;
     TRY(name_classes(set->pool.monitor, set->params->dataset, classes, &model->names));

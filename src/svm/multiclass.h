@@ -11,12 +11,20 @@ typedef struct expansion {
     span *ranges;         /* of each class's vectors */
     double *coefficients; /* row-major, with the set's `width` for each vector */
     double *biases;       /* by score */
+    support support;
 } expansion;
 
 /* Takes zeroed arrays for so many vectors, but for the vectors themselves. Free the expansion after
  * a failure too. */
 plssvm_status expansion_create(const training_set *set, int64_t vectors, expansion *result);
 void expansion_free(expansion *result);
+
+/* The same, with all the rows of K as the vectors. */
+plssvm_status expansion_of_all_rows(const training_set *set, expansion *result);
+
+/* Sets the support to these rows of K, or without a list, to the first `count`. */
+plssvm_status expansion_set_support(const training_set *set, const int64_t *list, int64_t count,
+                                    expansion *result);
 
 /* The column of the coefficients that holds a score's, for the vectors of its first class or its
  * second. */
@@ -35,8 +43,8 @@ plssvm_status expansion_store(const training_set *set, expansion *result,
                               double bias);
 
 /* For an expansion in all the rows of K, whose vectors are still to be set: puts each class's in
- * the order of the data set, and copies them. With a sparse loss it drops those without a
- * coefficient. */
+ * the order of the data set, makes them the support, and unless the kernel is linear, copies them.
+ * With a sparse loss it drops those without a coefficient. */
 plssvm_status expansion_select_rows(const training_set *set, expansion *result);
 
 /* Moves the expansion's arrays into a new model. Free the model after a failure too. */

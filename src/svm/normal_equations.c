@@ -114,6 +114,7 @@ static plssvm_status solve_system(normal_equations *job, const linear_system *sy
         if (!(error <= set->settings.tolerance))
             TRY(fall_short(job->pool.monitor, &set->settings, job->statistics, REAL_DOUBLE, error));
         job->statistics->report.residual = fmax(job->statistics->report.residual, error);
+        note_iterations(job->statistics, system->number + column, 1);
         TRY(take(shared, system, column, job->weights, ridge_bias(sums, column, job->weights)));
     }
     return monitor_poll(job->pool.monitor, (double)system->number / (double)set->scores);
@@ -125,7 +126,6 @@ plssvm_status solve_normal_equations(const training_set *set, solver_statistics 
     statistics->report.strategy = "normal equations";
     statistics->report.verified = "scatter matrix";
     statistics->report.precision = PLSSVM_PRECISION_DOUBLE;
-    statistics->report.iterations = 1;
     plssvm_status status;
     TRY_OR_CLEAN(take_workspace(&job));
     for (int64_t c = 0; c < set->systems.class_count; c++)
