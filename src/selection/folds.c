@@ -5,10 +5,13 @@
 #include "core/vector.h"
 #include "svm/fit.h"
 
+#include <string.h>
+
 /* The rows of a group have the class and the draw of its first row. */
 typedef struct placed_row {
     double label; /* its class, or infinity for a row that takes no part */
     uint64_t draw;
+    int64_t group; /* its first row */
     int64_t row;
     int64_t position; /* of its group, among all the groups; for ordered rows, its block */
 } placed_row;
@@ -20,6 +23,8 @@ static int compare_rows(const void *a, const void *b) {
         return left->label < right->label ? -1 : 1;
     if (left->draw != right->draw)
         return left->draw < right->draw ? -1 : 1;
+    if (left->group != right->group)
+        return compare_integers(&left->group, &right->group);
     return compare_integers(&left->row, &right->row);
 }
 
@@ -28,6 +33,16 @@ int64_t groups_taking_part(const train_params *params) {
     for (int64_t row = 0; row < params->dataset->rows.rows; row++)
         count += params->weights[row] > 0 && params->row_groups[row] == row;
     return count;
+}
+
+/* A hash of the seed and the row's features. */
+static uint64_t draw_by_features(uint64_t seed, const csr *rows, int64_t row) {
+    for (int64_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++) {
+        uint64_t bits;
+        memcpy(&bits, &rows->values[entry], sizeof bits);
+        seed = random_stream_of(seed + (uint64_t)rows->indices[entry], bits).state;
+    }
+    return seed;
 }
 
 static plssvm_status shuffle(const train_params *params, placed_row *rows) {
@@ -42,8 +57,11 @@ static plssvm_status shuffle(const train_params *params, placed_row *rows) {
         else if (groups[row] < row)
             rows[row] = rows[groups[row]];
         else
-            rows[row] =
-                (placed_row){classes ? dataset->labels[row] : 0, .draw = random_bits(&random)};
+            rows[row] = (placed_row){
+                classes ? dataset->labels[row] : 0, .group = row,
+                .draw = params->deals_by_features
+                            ? draw_by_features(params->options.seed, &dataset->rows, row)
+                            : random_bits(&random)};
         rows[row].row = row;
     }
     TRY(sort_items(&params->context->monitor, rows, dataset->rows.rows, sizeof *rows,
