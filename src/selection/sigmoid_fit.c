@@ -4,6 +4,9 @@
 
 enum { MOST_STEPS = 100, MOST_HALVINGS = 40 };
 
+/* What a parameter must add to the log-likelihood, by Akaike's information criterion. */
+static const double PARAMETER_WORTH = 1;
+
 typedef struct likelihood {
     monitor *monitor;
     const scored_row *rows;
@@ -12,6 +15,7 @@ typedef struct likelihood {
     /* The fit is to (score - centre) / spread, so that it is alike for scores of any size. */
     double centre;
     double spread;
+    bool slope_only; /* the offset stays as it starts */
 } likelihood;
 
 /* The loss, and its derivatives in slope and offset. */
@@ -50,6 +54,8 @@ static sigmoid minimise(const likelihood *fit, sigmoid at) {
         const double determinant = (h[0] + ridge) * (h[2] + ridge) - h[1] * h[1];
         sigmoid move = {(h[1] * g[1] - (h[2] + ridge) * g[0]) / determinant,
                         (h[1] * g[0] - (h[0] + ridge) * g[1]) / determinant};
+        if (fit->slope_only)
+            move = (sigmoid){-g[0] / (h[0] + ridge), 0};
         if (!(-(g[0] * move.slope + g[1] * move.offset) > 1e-13 * here.loss))
             break;
         for (int halvings = 0;; halvings++, move = (sigmoid){move.slope / 2, move.offset / 2}) {
@@ -86,8 +92,18 @@ sigmoid sigmoid_fit(monitor *monitor, const scored_row *rows, int64_t count) {
                             count,
                             {1 / (negatives + 2), (positives + 1) / (positives + 2)},
                             lowest / 2 + highest / 2,
-                            highest > lowest ? highest - lowest : 1};
+                            .spread = highest > lowest ? highest - lowest : 1};
     const sigmoid best = minimise(&fit, (sigmoid){0, log((negatives + 1) / (positives + 1))});
+    /* An offset that is only noise would make the most probable class differ from the score's. */
+    if (highest > lowest) {
+        likelihood plain = fit;
+        plain.centre = 0;
+        plain.spread = fmax(fabs(lowest), fabs(highest));
+        plain.slope_only = true;
+        const sigmoid simpler = minimise(&plain, (sigmoid){0, 0});
+        if (scale * (expand(&plain, simpler).loss - expand(&fit, best).loss) < PARAMETER_WORTH)
+            return (sigmoid){simpler.slope / plain.spread, 0};
+    }
     const double slope = best.slope / fit.spread;
     return (sigmoid){slope, best.offset - slope * fit.centre};
 }

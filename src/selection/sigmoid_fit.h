@@ -16,8 +16,8 @@ typedef struct sigmoid {
 } sigmoid;
 
 /* Maximises the weighted likelihood. As Platt advises, each class is taken to hold one more row of
- * either kind, so that the fit is finite even where the scores separate them. It ends early if
- * the call is cancelled. */
+ * either kind, so that the fit is finite even where the scores separate them. The offset is 0
+ * unless it raises the log-likelihood by at least 1. It ends early if the call is cancelled. */
 sigmoid sigmoid_fit(monitor *monitor, const scored_row *rows, int64_t count);
 
 #endif

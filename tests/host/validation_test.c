@@ -116,6 +116,23 @@ TEST(a_sigmoid_passes_through_the_weighted_share_of_positives) {
     }
 }
 
+/* The same shares of positives, 2/3 and 1/7, are noise in 13 rows and certain in 13 million. */
+TEST(a_sigmoid_has_an_offset_only_if_the_rows_are_enough_to_show_it) {
+    for (int copies = 1; copies <= 1000000; copies *= 1000000) {
+        const scored_row rows[] = {{1, 4.0 * copies, true},
+                                   {1, 2.0 * copies, false},
+                                   {-1, copies, true},
+                                   {-1, 6.0 * copies, false}};
+        const sigmoid fitted = sigmoid_fit(&test->context->monitor, rows, 4);
+        /* Without an offset, it is the share of rows on their own side, by Platt's targets. */
+        const double own_side = (4 * 6.0 / 7 + 2 * 0.1 + 1.0 / 7 + 6 * 0.9) / 13;
+        assert_near(1 / (1 + exp(fitted.slope + fitted.offset)), copies == 1 ? own_side : 2.0 / 3,
+                    1e-5);
+        assert_near(1 / (1 + exp(fitted.offset - fitted.slope)),
+                    copies == 1 ? 1 - own_side : 1.0 / 7, 1e-5);
+    }
+}
+
 static plssvm_model *train_with_probabilities(fixture *test, const table *table,
                                               plssvm_train_options options) {
     plssvm_dataset *dataset = dataset_of(test, table);
