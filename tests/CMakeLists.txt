@@ -74,7 +74,8 @@ test_objects(host_tests
   host/data_file_test.c host/huge_claims_test.c host/model_file_test.c
   host/network_file_test.c host/network_test.c host/number_test.c host/output_test.c
   host/parallel_test.c host/partition_test.c host/plan_share_test.c host/reader_test.c
-  host/round_trip_test.c host/scale_test.c host/table_test.c host/validation_test.c)
+  host/round_trip_test.c host/scale_test.c host/support_test.c host/table_test.c
+  host/validation_test.c)
 add_executable(host_suite)
 target_link_libraries(host_suite PRIVATE harness host_tests plssvm_gpu)
 add_suite(host host_suite openmp)

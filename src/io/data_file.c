@@ -237,9 +237,13 @@ static plssvm_status note_end(plssvm_reader *reader) {
                      source->name);
     TRY(doubt_bare_labels(reader));
     if (table->comma_label.line > 0 && !table->comma_values)
-        return refuse_at(source, &table->comma_label,
-                         "the label looks like a list, since no value has a decimal comma; a row "
-                         "may have only one label, and a decimal needs a point");
+        return refuse_at(
+            source, &table->comma_label,
+            worded(source->monitor,
+                   "the label looks like a list, since no value has a decimal comma; a row "
+                   "may have only one label, and a decimal needs a point",
+                   "the label looks like a list, since no value has a decimal comma; lists need "
+                   "multilabel=True, and a decimal needs a point"));
     return PLSSVM_OK;
 }
 

@@ -60,7 +60,9 @@ static char *read_label(row_parser *parser, text token, double *label) {
         return token.end;
     }
     if (find(token, ',') && fault == NOT_A_NUMBER)
-        return parser_refuse(parser, token, "the label", "is a list, and a row may have only one");
+        return parser_refuse(parser, token, "the label",
+                             worded(parser->monitor, "is a list, and a row may have only one",
+                                    "is a list, which needs multilabel=True"));
     if (find(token, ','))
         parser_note(parser, &parser->table.comma_label, token);
     return parser_number_label(parser, token, label);

@@ -78,9 +78,10 @@ static plssvm_status refuse_mixed_labels(const text_source *source, const row_ta
                          "the label is missing, and other rows have one");
     char cause[192];
     snprintf(cause, sizeof cause,
-             "the label is not a number, and that of line %" PRId64
-             " is one; to take both for text, see --use_strings_as_labels",
-             table->numbered.line);
+             "the label is not a number, and that of line %" PRId64 " is one; %s",
+             table->numbered.line,
+             worded(source->monitor, "to take both for text, see --use_strings_as_labels",
+                    "labels must be all numbers or all words"));
     return refuse_at(source, &table->worded, cause);
 }
 

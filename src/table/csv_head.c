@@ -322,8 +322,10 @@ static plssvm_status read_head(head *job, table_layout *layout) {
     if (header == PLSSVM_HEADER_AUTO)
         return FAIL(source->monitor, PLSSVM_ERROR_DATA,
                     "%s: line %" PRId64 " is ambiguous: it may be a header with numbers for names, "
-                    "or a row with a stray word; say which with --header 1 or --header 0",
-                    source->name, source->line + first->lines - 1);
+                    "or a row with a stray word; %s",
+                    source->name, source->line + first->lines - 1,
+                    worded(source->monitor, "say which with --header 1 or --header 0",
+                           "remove the line, or give every column a word for its name"));
     layout->separator = sample->separator;
     layout->named = header == PLSSVM_HEADER_PRESENT;
     find_width(job, layout->named);

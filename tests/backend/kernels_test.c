@@ -86,10 +86,10 @@ TEST(the_chi_squared_kernel_refuses_a_negative_feature_in_training_and_predictio
     plssvm_model *model;
     assert_ok(try_training(test, &table, &options, &model));
     table.values[3] = -3;
-    assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 1: feature 2 is negative");
+    assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 1: column 1 is negative");
     plssvm_dataset *dataset = dataset_of(test, &table);
     assert_fails(plssvm_predict(test->context, model, dataset, NULL, (double[2]){0}),
-                 PLSSVM_ERROR_DATA, "row 1: feature 2 is negative");
+                 PLSSVM_ERROR_DATA, "row 1: column 1 is negative");
     plssvm_dataset_free(dataset);
     plssvm_model_free(model);
 }
@@ -133,7 +133,7 @@ TEST(a_precomputed_kernel_that_is_not_symmetric_or_not_whole_is_refused) {
     table table = {2, 2, 2, (double[]){1, 0.5, 0.25, 1}, (double[]){1, 2}, NULL};
     const plssvm_train_options options = options_for(&table, PLSSVM_KERNEL_PRECOMPUTED, 0, 1);
     assert_refused(test, &table, &options, PLSSVM_ERROR_DATA,
-                   "serial 1 has 0.5 at index 2, but serial 2 has 0.25");
+                   "row 0 has 0.5 in column 1, but row 1 has 0.25");
     table.values[2] = 0.5;
     plssvm_model *model;
     assert_ok(try_training(test, &table, &options, &model));
@@ -141,7 +141,7 @@ TEST(a_precomputed_kernel_that_is_not_symmetric_or_not_whole_is_refused) {
     assert_refused(test, &table, &options, PLSSVM_ERROR_DATA, "row 1: a precomputed kernel's row");
     plssvm_dataset *dataset = dataset_of(test, &table);
     assert_fails(plssvm_predict(test->context, model, dataset, NULL, (double[2]){0}),
-                 PLSSVM_ERROR_DATA, "lack the kernel values for the serial number 2");
+                 PLSSVM_ERROR_DATA, "lacks the kernel values for training row 1");
     plssvm_dataset_free(dataset);
     plssvm_model_free(model);
 }
@@ -153,7 +153,7 @@ TEST(one_warning_names_the_remedy_for_data_that_would_make_a_useless_model) {
         const char *words;
     } cases[] = {
         {PLSSVM_KERNEL_RBF, 0.25, 1, NULL},
-        {PLSSVM_KERNEL_RBF, 0.25, 5000, "feature 2 spans"},
+        {PLSSVM_KERNEL_RBF, 0.25, 5000, "column 1 spans"},
         {PLSSVM_KERNEL_LINEAR, 0, 5000, NULL},
         {PLSSVM_KERNEL_RBF, 100, 1, "most rows resemble no other"},
         {PLSSVM_KERNEL_LAPLACIAN, 100, 1, "lower gamma"},

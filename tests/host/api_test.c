@@ -32,6 +32,33 @@ TEST(csr_arrays_in_any_order_equal_dense_ones) {
     }
 }
 
+TEST(messages_name_settings_in_the_contexts_wording_and_an_arrays_columns_from_0) {
+    const char *const settings[] = {"(--scale range)", "(scale='range')"};
+    plssvm_train_options options = plssvm_train_defaults();
+    options.kernel = PLSSVM_KERNEL_CHI_SQUARED;
+    plssvm_dataset *dataset;
+    plssvm_model *model;
+    assert_ok(plssvm_dataset_from_dense(test->context, 2, 2, (double[]){1, 2, -3, 4},
+                                        (double[]){0, 1}, &dataset));
+    for (int wording = 0; wording < LENGTH(settings); wording++) {
+        test->options.wording = (plssvm_wording)wording;
+        restart_context(test);
+        assert_fails(plssvm_train(test->context, dataset, &options, &model), PLSSVM_ERROR_DATA,
+                     "row 1: column 0 is negative");
+        assert_contains(plssvm_last_error(test->context), settings[wording]);
+    }
+    plssvm_dataset_free(dataset);
+    assert_fails(train_text(test, "0 1:1\n1 1:-3\n", &options, &model), PLSSVM_ERROR_DATA,
+                 "row 2: feature 1 is negative");
+
+    plssvm_context *context;
+    plssvm_context_options unknown = plssvm_context_defaults();
+    unknown.wording = (plssvm_wording)2;
+    assert_int_equal(plssvm_context_create(&unknown, &context), PLSSVM_ERROR_ARGUMENT);
+    assert_contains(plssvm_last_error(context), "wording");
+    plssvm_context_free(context);
+}
+
 TEST(bad_arrays_are_refused_with_their_row) {
     plssvm_context *context = test->context;
     plssvm_dataset *set;
