@@ -9,18 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
 
-from ._estimator import Devices, Estimator, Groups, Problem, Seed, check_choice, check_weights
+from ._base import Devices, Seed
+from ._checks import check_choice, check_flag, check_weights
+from ._estimator import Estimator
+from ._kernel_function import Kernel
 from ._library import CLASSIFICATION, LOSSES, ONE_VS_ONE, ClassWeight
 from ._model import Floats, Model
+from ._problem import Groups, Problem
+from ._support import Support, pair_index, sigmoids_of
 
 
 def _has_probabilities(estimator: "LSSVC") -> bool:
-    if not estimator.probability:
+    if not estimator._wants_probabilities():
         raise AttributeError("probabilities are not available unless probability=True")
     return True
 
@@ -48,7 +55,8 @@ class LSSVC(ClassifierMixin, Estimator):
     C : float
         The cost of a squared error; the ridge is 1 / C.
     kernel : {"rbf", "linear", "poly", "sigmoid", "precomputed", "laplacian", "chi2", \
-            "exponential", "matern32", "matern52"}
+            "exponential", "matern32", "matern52"} or a function
+        A function takes two sets of rows, and returns their kernel matrix.
     degree, gamma, coef0
         As in SVC. Here "scale" weights the rows by `sample_weight`.
     scale : {"none", "standard", "range"}
@@ -64,10 +72,10 @@ class LSSVC(ClassifierMixin, Estimator):
     class_weight : dict, "balanced" or None
         Multiplies C for each class.
     max_iter : int
-        Where to stop with a warning; -1 is no limit.
+        Where to stop with a ConvergenceWarning; -1 is no limit.
     landmarks : int or None
         If given, the model is approximate: it keeps at most so many rows, and is fitted to all.
-    decision_function_shape : {"ovr", "ovo"}
+    decision_function_shape, break_ties
         As in SVC.
     random_state : int, RandomState or None
         Of the preconditioner and the probabilities' folds. None is 0.
@@ -78,12 +86,20 @@ class LSSVC(ClassifierMixin, Estimator):
         "auto" computes in float, and in double where the answer needs it.
     verify : {"sample", "full"}
         The rows of a GPU's results that the CPU computes again, in `fit` and in every prediction.
+    cache_size : float or None
+        The cap on all working memory of `fit`, in MiB. None is most of what is free.
+    shrinking : bool
+        It has no effect, since this solver is not SMO.
+    verbose : bool or int
+        Whether `fit` prints its progress each second, and a summary.
 
     Attributes
     ----------
     classes_ : the classes, sorted, without any whose rows all have the weight 0
-    intercept_, coef_, n_features_in_, feature_names_in_ : as in SVC
-    n_iter_, residual_ : the most iterations, and the largest residual, of any pair
+    support_, support_vectors_, n_support_, dual_coef_, coef_, intercept_ : as in SVC
+    class_weight_, probA_, probB_, n_iter_, fit_status_ : as in SVC
+    shape_fit_, n_features_in_, feature_names_in_ : as in SVC
+    residual_ : the largest residual of any pair
     rows_kept_ : how many training rows have a coefficient
     device_ : where it was trained
     verified_rows_ : how many rows the CPU checked in a training on a GPU
@@ -91,12 +107,13 @@ class LSSVC(ClassifierMixin, Estimator):
 
     _task = CLASSIFICATION
     _label_type = np.dtype(np.int64)  # of the predictions of several labels
+    break_ties = False  # for estimators that were pickled without it
 
     def __init__(
         self,
         *,
         C: float = 1.0,
-        kernel: str = "rbf",
+        kernel: Kernel = "rbf",
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
@@ -109,11 +126,15 @@ class LSSVC(ClassifierMixin, Estimator):
         max_iter: int = -1,
         landmarks: int | None = None,
         decision_function_shape: str = "ovr",
+        break_ties: bool = False,
         random_state: Seed = None,
         backend: str = "auto",
         device: Devices = 0,
         precision: str = "auto",
         verify: str = "sample",
+        cache_size: float | None = None,
+        shrinking: bool = True,
+        verbose: bool | int = False,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -129,15 +150,21 @@ class LSSVC(ClassifierMixin, Estimator):
         self.max_iter = max_iter
         self.landmarks = landmarks
         self.decision_function_shape = decision_function_shape
+        self.break_ties = break_ties
         self.random_state = random_state
         self.backend = backend
         self.device = device
         self.precision = precision
         self.verify = verify
+        self.cache_size = cache_size
+        self.shrinking = shrinking
+        self.verbose = verbose
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = self.loss == "squared" and not self.probability
+        tags.classifier_tags.multi_label = (
+            self.loss == "squared" and not self._wants_probabilities()
+        )
         return tags
 
     def fit(
@@ -153,10 +180,13 @@ class LSSVC(ClassifierMixin, Estimator):
         are as for `tune`, and matter where rows are held out, as for `probability`."""
         problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
         model = self._train(problem)
-        if model.has_targets:
+        self.n_iter_ = np.array(model.report.score_iterations[: model.info.scores], np.int32)
+        if problem.class_factors is None:
+            self.class_weight_ = np.ones(len(self.classes_))
             return self
         kept, self._places = np.unique(model.labels, return_inverse=True)
         self.classes_: NDArray[Any] = self.classes_[kept]
+        self.class_weight_ = problem.class_factors[kept]
         return self
 
     def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem:
@@ -165,6 +195,7 @@ class LSSVC(ClassifierMixin, Estimator):
         loss = "squared_hinge" if self.loss == "squared-hinge" else self.loss  # as svm-train has it
         options.loss = LOSSES[check_choice(loss, "loss", ("squared", "squared_hinge"))]
         options.sorted_classes = True
+        check_flag(self.break_ties, "break_ties")
         rows, labels = self._check_training_rows(X, y, numeric=False)
         check_classification_targets(labels)
         weights = check_weights(sample_weight, len(labels))
@@ -197,7 +228,9 @@ class LSSVC(ClassifierMixin, Estimator):
         options.class_weights = (ClassWeight * len(entries))(*entries)
         options.class_weight_count = len(entries)
         self.classes_ = classes
-        return Problem(rows, codes, weights, options)
+        class_factors = np.zeros(len(classes))
+        class_factors[present] = factors
+        return Problem(rows, codes, weights, options, class_factors)
 
     def _adopt(self, model: Model) -> None:
         super()._adopt(model)
@@ -213,11 +246,20 @@ class LSSVC(ClassifierMixin, Estimator):
         return [str(int(label) if isinstance(label, int | float) else label) for label in labels]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """By the pairs' votes. As in SVC, a tie goes to the earliest of `classes_`; a loaded model
-        keeps its file's order, as svm-predict does."""
+        """By the pairs' votes. As in SVC, a tie goes to the earliest of `classes_`, or with
+        `break_ties` by the scores. A loaded model keeps its file's order, as svm-predict does."""
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise ValueError(
+                "break_ties must be False with decision_function_shape='ovo', "
+                "which gives the classes no scores to break ties by"
+            )
         rows = self._check_rows(X)
         if self._model.has_targets:
             return (self._compute_checked("scores", rows) > 0).astype(self._label_type)
+        count = len(self.classes_)
+        if self.break_ties and count > 2 and self._model.info.scheme == ONE_VS_ONE:
+            votes = _votes(self._arrange(self._compute_checked("scores", rows)), count)
+            return np.asarray(self.classes_[votes.argmax(axis=1)])
         found = self._compute_checked("labels", rows).ravel()
         labels = self._model.labels
         ascending = np.argsort(labels)
@@ -236,13 +278,52 @@ class LSSVC(ClassifierMixin, Estimator):
                 if count != 2
                 else (scores[:, order[1:]] - scores[:, order[:1]]) / 2
             )
-        first, second = np.triu_indices(count, 1)
-        columns = np.zeros((count, count), int)
-        columns[first, second] = columns[second, first] = range(len(first))
+        columns, signs = self._pairs()
         # With two classes, a positive score means the second; with more, the first of its pair.
-        signs = np.where(order[first] < order[second], 1, -1) * (-1 if count == 2 else 1)
-        arranged: Floats = scores[:, columns[order[first], order[second]]] * signs
+        arranged: Floats = scores[:, columns] * (-signs if count == 2 else signs)
         return arranged
+
+    def _pairs(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """For each pair of `classes_`, the model's score, and -1 if it has the two swapped."""
+        order = np.argsort(self._places)
+        first, second = order[np.array(np.triu_indices(len(order), 1))]
+        return pair_index(len(order), first, second), np.where(first < second, 1, -1)
+
+    def _arrange_coefficients(self, support: Support) -> Floats:
+        if self._model.info.scheme != ONE_VS_ONE:
+            return self._arrange(support.coefficients)
+        own, others = support.pairs()
+        new_own, new_others = self._places[own], self._places[others]
+        signs = np.where((own < others) == (new_own < new_others), 1, -1)
+        signs *= -1 if len(self._places) == 2 else 1
+        arranged = np.empty_like(support.coefficients)
+        columns = new_others - (new_others > new_own)
+        np.put_along_axis(arranged, columns, signs * support.coefficients, axis=1)
+        return arranged
+
+    def _group_places(self) -> NDArray[np.intp]:
+        return super()._group_places() if self._model.has_targets else self._places
+
+    def _sigmoids(self) -> tuple[Floats, Floats]:
+        check_is_fitted(self)
+        slopes, offsets = sigmoids_of(self._model)
+        if len(slopes) == 0:
+            return slopes, offsets
+        if self._model.info.scheme != ONE_VS_ONE:
+            return slopes[np.argsort(self._places)], offsets[np.argsort(self._places)]
+        columns, signs = self._pairs()
+        return slopes[columns], signs * offsets[columns]
+
+    @property
+    def probA_(self) -> Floats:
+        """The slope of each pair's sigmoid, or none without probabilities. A score s that favours
+        the pair's first class gives that the probability 1 / (1 + exp(probA_ s + probB_))."""
+        return self._sigmoids()[0]
+
+    @property
+    def probB_(self) -> Floats:
+        """The offset of each pair's sigmoid."""
+        return self._sigmoids()[1]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """With two classes, one score a row, positive for the second. With more, a score for each
@@ -259,7 +340,10 @@ class LSSVC(ClassifierMixin, Estimator):
     @available_if(_has_probabilities)
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The most probable class is not always that of `predict`."""
-        return self._compute("probabilities", X)[:, np.argsort(self._places)]
+        rows = self._check_rows(X)
+        if not self._model.info.probabilities:
+            raise NotFittedError("this model was fitted without probability=True; fit it again")
+        return self._compute_checked("probabilities", rows)[:, np.argsort(self._places)]
 
     @available_if(_has_probabilities)
     def predict_log_proba(self, X: ArrayLike) -> Floats:

@@ -4,23 +4,36 @@ import ctypes
 import os
 import sys
 import threading
+import time
 import traceback
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from itertools import count, takewhile
-from typing import Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
 
-from ._library import BACKENDS, VERIFY_MODES, ContextOptions, WarningCallback, library
+from ._library import (
+    BACKENDS,
+    PYTHON_WORDING,
+    VERIFY_MODES,
+    ContextOptions,
+    Progress,
+    ProgressCallback,
+    WarningCallback,
+    library,
+)
 
 FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+File = FilePath | IO[bytes]
 Result = TypeVar("Result")
 Options = TypeVar("Options", bound=ctypes.Structure)
 
 _ALL_DEVICES = -1
+_SECONDS_BETWEEN_LINES = 1
 
 # By plssvm_status, from 1.
 _ERRORS = (ValueError, OSError, ValueError, MemoryError, RuntimeError, ArithmeticError)
@@ -28,6 +41,10 @@ _ERRORS = (ValueError, OSError, ValueError, MemoryError, RuntimeError, Arithmeti
 
 class LibraryWarning(UserWarning):
     """Advice from the library, such as that the features need scaling."""
+
+
+class IterationLimitWarning(LibraryWarning, ConvergenceWarning):
+    """A training reached `max_iter`. A filter for either base class catches it."""
 
 
 def text_of(raw: bytes) -> str:
@@ -63,14 +80,32 @@ class Handle:
 
 
 class Place(NamedTuple):
-    """Where a job runs."""
+    """Where a job runs, and how."""
 
     backend: str = "openmp"
     devices: tuple[int, ...] | None = (0,)  # None: all
     verify: str = "sample"
+    memory_limit: int = 0  # in bytes; 0 is most of what is free
+    verbose: bool = False
 
 
 HOST = Place()
+
+
+def _progress_printer() -> Callable[..., bool]:
+    printed = time.monotonic()
+
+    def show(address: "ctypes._Pointer[Progress]", _: object) -> bool:
+        nonlocal printed
+        if time.monotonic() - printed >= _SECONDS_BETWEEN_LINES:
+            printed, progress = time.monotonic(), address.contents
+            line = f"{text_of(library.plssvm_phase_name(progress.phase))} {progress.fraction:.0%}"
+            if progress.iteration:
+                line += f", iteration {progress.iteration}, residual {progress.residual:.2g}"
+            print(line, flush=True)
+        return True
+
+    return show
 
 
 class Context:
@@ -79,10 +114,15 @@ class Context:
     def __init__(self, place: Place, threads: int = 0) -> None:
         messages: list[bytes] = []
         self.messages = messages
+        self.reword: Callable[[str], str] = str  # applied to each error and warning
         self._options = defaults(ContextOptions, "context")
         self._options.backend = BACKENDS[place.backend]
         self._options.threads = threads
         self._options.verify = VERIFY_MODES[place.verify]
+        self._options.memory_limit = place.memory_limit
+        self._options.wording = PYTHON_WORDING
+        if place.verbose:
+            self._options.progress = ProgressCallback(_progress_printer())
         listed = (ctypes.c_int32 * len(place.devices or ()))(*place.devices or ())
         self._options.devices = ctypes.addressof(listed)
         self._options.device_count = _ALL_DEVICES if place.devices is None else len(listed)
@@ -97,7 +137,7 @@ class Context:
             return
         message = library.plssvm_last_error(self.handle).decode(errors="replace")
         error = _ERRORS[status - 1] if status <= len(_ERRORS) else RuntimeError
-        raise error(message)
+        raise error(self.reword(message))
 
     def call(self, name: str, *arguments: object) -> None:
         self.check(getattr(library, f"plssvm_{name}")(self.handle, *arguments))
@@ -147,8 +187,11 @@ def run(job: Callable[[Context], Result], place: Place = HOST) -> Result:
             worker.join()
         context.handle.free()  # now, though a traceback may still refer to it
         for message in context.messages:
-            text = message.decode(errors="replace")
-            warnings.warn(text, LibraryWarning, stacklevel=_depth_of_caller())
+            text = context.reword(message.decode(errors="replace"))
+            kind = (
+                IterationLimitWarning if text.startswith("stopped at max_iter") else LibraryWarning
+            )
+            warnings.warn(text, kind, stacklevel=_depth_of_caller())
 
 
 def _names_of(backend: int) -> Iterator[str]:

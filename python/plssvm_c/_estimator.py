@@ -1,129 +1,90 @@
-"""What the classifier and the regressor share."""
+"""What the classifier and the regressor share: training, the checks of rows, and model files."""
 
-import ctypes
-import numbers
+import math
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import scipy.sparse
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_array, check_random_state, check_scalar
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags, check_array, check_X_y
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from ._context import Context, FilePath, Handle, Place, address_of, defaults, run, text_of
+from ._attributes import ModelAttributes
+from ._checks import check_choice, check_flag, check_real, check_whole
+from ._context import Context, File, Handle, Place, defaults, run, text_of
+from ._kernel_function import Kernel, KernelFunction
 from ._library import (
-    BACKENDS,
     CLASSIFICATION,
     GAMMA_RULES,
     KERNELS,
     MULTILABEL,
-    NO_GROUPING,
     PRECISIONS,
     SCALINGS,
-    VERIFY_MODES,
     FeatureScale,
     TrainOptions,
-    library,
+    TrainReport,
 )
-from ._model import Floats, Model, Rows, make_dataset
+from ._model import Floats, Model, Rows
+from ._problem import Problem
 from ._tables import Table
 
-Seed = int | np.random.RandomState | None
-Devices = int | Sequence[int] | str
-Groups = ArrayLike | None
 Self = TypeVar("Self", bound="Estimator")
 
 # Rows in float are widened only once, on their way to the library.
 ROW_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
-
-def check_choice(value: object, name: str, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-    return value
+# Its ridge vanishes beside any kernel value, and weights can still multiply it.
+_INFINITE_COST = 1e50
 
 
-def check_weights(weights: ArrayLike | None, count: int) -> Floats | None:
-    if weights is None:
-        return None
-    if isinstance(weights, numbers.Real):
-        weights = np.full(count, weights)
-    checked: Floats = check_array(
-        weights, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
+class _OnClassOrInstance:
+    """Makes a method that, if it is called on the class, works on a new instance."""
+
+    def __init__(self, method: Callable[[Any, File], object]) -> None:
+        self._method = method
+
+    def __get__(self, instance: Self | None, owner: type[Self]) -> Callable[[File], Self]:
+        @wraps(self._method, assigned=("__name__", "__qualname__", "__doc__"))
+        def bound(path: File) -> Self:
+            estimator = owner() if instance is None else instance
+            self._method(estimator, path)
+            return estimator
+
+        del bound.__wrapped__  # so that its signature has no self
+        return bound
+
+
+def _summary(report: TrainReport) -> str:
+    return (
+        f"{text_of(report.strategy)} on {text_of(report.device)}: systems {report.systems}, "
+        f"iterations {report.iterations}, residual {report.residual:.2g}, "
+        f"rows kept {report.rows_kept}"
     )
-    if checked.shape != (count,):
-        raise ValueError(f"sample_weight has the shape {checked.shape}, and there are {count} rows")
-    if not checked.any():
-        raise ValueError("sample_weight must hold at least one weight that is not zero")
-    return checked
 
 
-def _number_groups(groups: ArrayLike, count: int) -> NDArray[np.int64]:
-    given = check_array(groups, ensure_2d=False, dtype=None, input_name="groups")
-    if given.shape != (count,):
-        raise ValueError(f"groups has the shape {given.shape}, and there are {count} rows")
-    return np.unique(given, return_inverse=True)[1].astype(np.int64)
-
-
-def _real(value: object, name: str) -> float:
-    return float(check_scalar(value, name, numbers.Real))
-
-
-def _whole(value: object, name: str, least: int, most: int = 2**31 - 1) -> int:
-    return int(check_scalar(value, name, numbers.Integral, min_val=least, max_val=most))
-
-
-class Problem(NamedTuple):
-    """What the library needs to train or to tune."""
-
-    rows: Rows
-    labels: ArrayLike
-    weights: Floats | None
-    options: TrainOptions
-
-    groups: NDArray[np.int64] | None = None
-
-    def holding_out(self, groups: Groups, ordered: bool) -> "Problem":
-        self.options.ordered = bool(ordered)
-        if isinstance(groups, str):
-            check_choice(groups, "groups, if it is text,", ("none",))
-            self.options.grouping = NO_GROUPING
-        elif groups is not None:
-            return self._replace(groups=_number_groups(groups, self.rows.shape[0]))
-        return self
-
-    def arguments(self, context: Context) -> tuple[Handle, object]:
-        """The data set and the options."""
-        dataset = make_dataset(context, self.rows, self.labels)
-        context.call("dataset_set_weights", dataset, address_of(self.weights))
-        context.call("dataset_set_groups", dataset, address_of(self.groups))
-        return dataset, ctypes.byref(self.options)
-
-
-class Estimator(BaseEstimator):
+class Estimator(ModelAttributes):
     _task: ClassVar[int]
 
     C: float
-    kernel: str
+    kernel: Kernel
     degree: int
     gamma: float | str
     coef0: float
     tol: float
     max_iter: int
     landmarks: int | None
-    random_state: Seed
-    backend: str
-    precision: str
     # These values are for estimators that were pickled without one.
-    device: Devices = 0
-    verify: str = "sample"
     loss: str = "squared"
     scale: str = "none"
     feature_scales: ArrayLike | None = None
-    probability: bool = False
+    probability: bool | str = False
+    cache_size: float | None = None
+    shrinking: bool = True
+    verbose: bool | int = False
+    _function: KernelFunction | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -132,35 +93,41 @@ class Estimator(BaseEstimator):
         tags.input_tags.positive_only = self.kernel == "chi2" and self.scale == "none"
         return tags
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_model")
+    def _wants_probabilities(self) -> bool:
+        """From scikit-learn 1.9 on, `SVC().get_params()` spells False as "deprecated"."""
+        return bool(self.probability) and self.probability != "deprecated"
 
-    def _seed(self) -> int:
-        if self.random_state is None:
-            return 0  # as in svm-train, so that a fit repeats
-        if isinstance(self.random_state, numbers.Integral):
-            return _whole(self.random_state, "random_state", 0, 2**64 - 1)
-        return int(check_random_state(self.random_state).randint(2**31))
+    def _kernel_name(self) -> str:
+        if callable(self.kernel):
+            return "precomputed"
+        return check_choice(self.kernel, "kernel", KERNELS)
 
     def _options(self) -> TrainOptions:
         """The library checks their ranges."""
         options = defaults(TrainOptions, "train")
         options.task = self._task
-        options.kernel = KERNELS[check_choice(self.kernel, "kernel", KERNELS)]
-        options.precision = PRECISIONS[check_choice(self.precision, "precision", PRECISIONS)]
+        options.kernel = KERNELS[self._kernel_name()]
+        options.precision = PRECISIONS[self._precision()]
         if isinstance(self.gamma, str):
             options.gamma_rule = GAMMA_RULES[check_choice(self.gamma, "gamma", GAMMA_RULES)]
         else:
-            options.gamma = _real(self.gamma, "gamma") or 1e-300  # to the library, 0 means "auto"
+            # To the library, 0 means "auto".
+            options.gamma = check_real(self.gamma, "gamma") or 1e-300
         options.scaling = SCALINGS[check_choice(self.scale, "scale", SCALINGS)]
-        options.degree = _whole(self.degree, "degree", 0)
-        options.coef0 = _real(self.coef0, "coef0")
-        options.cost = _real(self.C, "C")
-        options.tolerance = _real(self.tol, "tol")
-        options.max_iterations = 0 if self.max_iter == -1 else _whole(self.max_iter, "max_iter", 1)
-        options.landmarks = 0 if self.landmarks is None else _whole(self.landmarks, "landmarks", 1)
+        options.degree = check_whole(self.degree, "degree", 0)
+        options.coef0 = check_real(self.coef0, "coef0")
+        cost = check_real(self.C, "C")
+        options.cost = _INFINITE_COST if cost == math.inf else cost
+        options.tolerance = check_real(self.tol, "tol")
+        options.max_iterations = (
+            0 if self.max_iter == -1 else check_whole(self.max_iter, "max_iter", 1)
+        )
+        options.landmarks = (
+            0 if self.landmarks is None else check_whole(self.landmarks, "landmarks", 1)
+        )
         options.seed = self._seed()
-        options.probabilities = bool(self.probability)
+        options.probabilities = self._wants_probabilities()
+        check_flag(self.shrinking, "shrinking")
         if self.feature_scales is not None:
             scales = check_array(self.feature_scales, ensure_2d=False, input_name="feature_scales")
             entries = [FeatureScale(*entry) for entry in enumerate(scales.ravel().tolist(), 1)]
@@ -168,12 +135,35 @@ class Estimator(BaseEstimator):
             options.feature_scale_count = len(entries)
         return options
 
+    def _training_place(self) -> Place:
+        place = self._place()._replace(verbose=check_flag(self.verbose, "verbose"))
+        if self.cache_size is None:
+            return place
+        if not check_real(self.cache_size, "cache_size") > 0:
+            raise ValueError(f"cache_size must be positive or None, not {self.cache_size}")
+        return place._replace(memory_limit=math.ceil(min(self.cache_size * 2**20, 2**62)))
+
+    def _forget(self) -> None:
+        """Removes what a fit has left, so that an old model is never mixed with new facts."""
+        private = ("_model", "_function", "_costs", "_support_rows", "_kept", "_sparse")
+        for name in list(vars(self)):
+            if name in private or (name.endswith("_") and not name.startswith("_")):
+                delattr(self, name)
+
     def _check_training_rows(self, X: ArrayLike, y: ArrayLike, numeric: bool) -> tuple[Rows, Any]:
-        # A fit that fails must not leave an old model with new facts.
-        self.__dict__.pop("_model", None)
+        """With a function as the kernel, the rows that it returns are those of its matrix."""
+        self._forget()
         y = y.toarray() if scipy.sparse.issparse(y) else y  # type: ignore[union-attr]
         several = np.asarray(y).ndim == 2 and np.asarray(y).shape[1] > 1
-        rows, y = validate_data(self, X, y, y_numeric=numeric, multi_output=several, **ROW_CHECKS)
+        checks = ROW_CHECKS | {"y_numeric": numeric, "multi_output": several}
+        if callable(self.kernel):
+            self._check_columns(X, reset=True)
+            self._function = KernelFunction(self.kernel, X)
+            self.shape_fit_ = getattr(X, "shape", (self._function.count,))
+            rows, y = check_X_y(self._function.matrix(X), y, estimator=self, **checks)
+            return rows, y
+        rows, y = validate_data(self, X, y, **checks)
+        self.shape_fit_ = rows.shape
         if self.feature_scales is not None and np.shape(self.feature_scales) != rows.shape[1:]:
             raise ValueError(
                 f"feature_scales has the shape {np.shape(self.feature_scales)}, "
@@ -188,33 +178,29 @@ class Estimator(BaseEstimator):
     @abstractmethod
     def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem: ...
 
-    def _place(self) -> Place:
-        backend = check_choice(self.backend, "backend", BACKENDS)
-        verify = check_choice(self.verify, "verify", VERIFY_MODES)
-        if isinstance(self.device, str) and self.device == "all":
-            return Place(backend, None, verify)
-        if isinstance(self.device, str) or np.size(self.device) == 0:
-            raise ValueError(
-                f"device must be a number, a list of them or 'all', not {self.device!r}"
-            )
-        devices = tuple(_whole(one, "device", 0) for one in np.ravel(self.device))
-        return Place(backend, devices, verify)
+    def _check_columns(self, X: ArrayLike, reset: bool) -> None:
+        """A function may take rows of any kind, such as strings, so only a table is checked."""
+        if len(getattr(X, "shape", ())) == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _run(self, problem: Problem, kind: str, function: str, *more: object) -> Handle:
         def call(context: Context) -> Handle:
             return context.make(kind, function, *problem.arguments(context), *more)
 
-        return run(call, self._place())
+        return run(call, self._training_place())
 
     def _train(self, problem: Problem) -> Model:
         model = Model(self._run(problem, "model", "train"))
-        report = library.plssvm_model_report(model.handle).contents
-        self.n_iter_ = int(report.iterations)
+        report = model.report
+        self.fit_status_ = int(not report.converged)
         self.residual_ = float(report.residual)
         self.device_ = text_of(report.device)
         self.verified_rows_ = int(report.verified_rows)
         self.rows_kept_ = int(report.rows_kept)
+        self._note_support(model, problem)
         self._model = model
+        if self.verbose:
+            print(_summary(report), flush=True)
         return model
 
     def _is_valid_row(self, X: ArrayLike) -> bool:
@@ -231,6 +217,9 @@ class Estimator(BaseEstimator):
     def _check_rows(self, X: ArrayLike) -> Rows:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
+        if self._function is not None:
+            self._check_columns(X, reset=False)
+            return self._function.matrix(X)
         if self._model.has_columns and not scipy.sparse.issparse(X):
             return Table(X)
         return X if self._is_valid_row(X) else validate_data(self, X, reset=False, **ROW_CHECKS)
@@ -238,65 +227,36 @@ class Estimator(BaseEstimator):
     def _compute(self, wanted: str, X: ArrayLike) -> Floats:
         return self._compute_checked(wanted, self._check_rows(X))
 
-    def _compute_checked(self, wanted: str, rows: Rows) -> Floats:
-        precision = check_choice(self.precision, "precision", PRECISIONS)
-        return self._model.compute(wanted, rows, self._place(), precision)
+    @_OnClassOrInstance
+    def load(self, path: File) -> None:
+        """Reads a model file of svm-train's, LIBSVM's or PLSSVM's, by its path or open in binary
+        mode. Index j + 1 is column j, and rows of any width are accepted.
 
-    def _arrange(self, scores: Floats) -> Floats:
-        """Puts the model's scores in scikit-learn's order."""
-        return scores
-
-    def _constants(self) -> Floats:
-        info = self._model.info
-        is_linear = info.kernel == KERNELS["linear"] and hasattr(self, "n_features_in_")
-        if not is_linear or info.scaling == SCALINGS["none"]:
-            return self._model.biases[None]
-        return self._compute_checked("scores", np.zeros((1, self.n_features_in_)))
-
-    @property
-    def intercept_(self) -> Floats:
-        """The constant of each score. With `coef_`, it is for the rows as they are given."""
-        check_is_fitted(self)
-        return self._arrange(self._constants()).ravel()
-
-    @property
-    def coef_(self) -> Floats:
-        """For the linear kernel, the features' weights in each score."""
-        check_is_fitted(self)
-        if self._model.info.kernel != KERNELS["linear"]:
-            raise AttributeError("coef_ is only available with the linear kernel")
-        if not hasattr(self, "n_features_in_"):
-            raise AttributeError("a loaded model has no coef_, as its file does not give the width")
-        units = scipy.sparse.identity(self.n_features_in_, format="csr")
-        return self._arrange(self._compute_checked("scores", units) - self._constants()).T
-
-    @classmethod
-    def load(cls: type[Self], path: FilePath) -> Self:
-        """Reads a model file of svm-train's, LIBSVM's or PLSSVM's. Index j + 1 is column j.
-
-        The file does not say how wide the rows were, nor C; so any width is accepted.
+        On the class, this returns a new estimator. On an estimator, it replaces the model and the
+        parameters that the file has, and returns that estimator. The file has no C.
         """
         model = Model.load(path)
         info = model.info
         task = CLASSIFICATION if info.task == MULTILABEL else info.task
-        if task != cls._task:
+        if task != self._task:
             kind = ("a classifier", "a regression", "a one-class model")[task]
-            raise ValueError(f"{path!r} is {kind}, which {cls.__name__} cannot use")
-        estimator = cls()
-        estimator.kernel = list(KERNELS)[info.kernel]
-        estimator.gamma = info.gamma or estimator.gamma
-        estimator.degree = info.degree if estimator.kernel == "poly" else estimator.degree
-        estimator.coef0 = info.coef0
-        estimator.scale = {kind: name for name, kind in SCALINGS.items()}.get(info.scaling, "none")
-        estimator._adopt(model)
-        return estimator
+            raise ValueError(f"{path!r} is {kind}, which {type(self).__name__} cannot use")
+        self._forget()
+        self.kernel = list(KERNELS)[info.kernel]
+        self.gamma = info.gamma or self.gamma
+        self.degree = info.degree if self.kernel == "poly" else self.degree
+        self.coef0 = info.coef0
+        self.scale = {kind: name for name, kind in SCALINGS.items()}.get(info.scaling, "none")
+        self.feature_scales = None
+        self._adopt(model)
 
     def _adopt(self, model: Model) -> None:
         self._model = model
         self.probability = bool(model.info.probabilities)
 
-    def save(self, path: FilePath) -> None:
-        """Writes a model file for svm-predict, atomically. Column j is index j + 1."""
+    def save(self, path: File) -> None:
+        """Writes a model file for svm-predict: to a path, atomically, or to a file that is open in
+        binary mode. Column j is index j + 1."""
         check_is_fitted(self)
         self._model.save(path, self._file_labels())
 

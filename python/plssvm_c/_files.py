@@ -2,19 +2,22 @@
 
 import bz2
 import ctypes
-import io
+import gzip
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from typing import IO, Any, Literal
+from contextlib import contextmanager, nullcontext
+from typing import IO, Any, Literal, cast
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import DTypeLike, NDArray
 
-from ._context import Context, FilePath, Handle, defaults, run, text_of
+from ._checks import check_binary_file, check_whole
+from ._context import Context, File, FilePath, Handle, defaults, run, text_of
 from ._library import ReaderOptions, library
+from ._lines import RowHeads, lines_of_part
 
 Loaded = tuple[scipy.sparse.csr_matrix, NDArray[Any] | None]
 
@@ -64,40 +67,86 @@ def _read(context: Context, path: FilePath, columns: int | None, zero_based: boo
     return matrix, _labels_of(dataset, rows)
 
 
+@contextmanager
+def _open(f: File | int) -> Iterator[tuple[IO[bytes], str]]:
+    """The file's text, and its name for messages."""
+    if not isinstance(f, int | str | bytes | os.PathLike):
+        check_binary_file(f, "read")
+        yield f, str(getattr(f, "name", "the file"))
+        return
+    name = "the file" if isinstance(f, int) else os.fsdecode(f)
+    with open(f, "rb", closefd=not isinstance(f, int)) as file:
+        is_gzip = file.peek(2).startswith(b"\x1f\x8b")
+        unpack = gzip.open if is_gzip else bz2.open if name.endswith(".bz2") else nullcontext
+        with unpack(file) as text:
+            yield cast(IO[bytes], text), name
+
+
+def _read_copy(copy: IO[bytes], name: str, columns: int | None, zero_based: bool | str) -> Loaded:
+    copy.flush()
+    copy.seek(0)
+    if columns is not None and not any(line.partition(b"#")[0].strip() for line in copy):
+        return scipy.sparse.csr_matrix((0, columns)), np.empty(0)  # a part may have no rows
+    try:
+        return run(lambda context: _read(context, copy.name, columns, zero_based))
+    except ValueError as error:
+        raise ValueError(str(error).replace(copy.name, name)) from None
+
+
 def load_svmlight_file(
-    f: FilePath | IO[bytes],
+    f: File | int,
     *,
     n_features: int | None = None,
     dtype: DTypeLike = np.float64,
+    multilabel: bool = False,
     zero_based: bool | Literal["auto"] = "auto",
-) -> Loaded:
+    query_id: bool = False,
+    offset: int = 0,
+    length: int = -1,
+) -> tuple[Any, ...]:
     """Reads a LIBSVM file, or a table of numbers, and returns its rows and labels.
 
-    The arguments are those of scikit-learn's function. Column j is index j + 1; or index j if
-    `zero_based`, which "auto" decides by whether any row has index 0. Labels are floats,
-    or strings if they are words, or None if the rows have none.
+    The arguments are those of scikit-learn's function. Labels are floats, or strings if they are
+    words, or None if the rows have none.
+
+    Parameters
+    ----------
+    f : a path, a file that is open in binary mode, or a file descriptor
+    multilabel : bool
+        Whether each row has a list of labels, such as 1,3, which becomes a sorted tuple.
+    zero_based : bool or "auto"
+        Column j is index j if this is true, and otherwise index j + 1. "auto" is true if any row
+        has index 0; and for a part of a file, which cannot tell, it always is.
+    query_id : bool
+        Whether to return each row's qid too. That array is empty if the file has none.
+    offset, length : int
+        Read only the lines that begin after byte `offset`, or from the start if that is 0, and
+        no later than `length` bytes on, if that is positive. This needs `n_features`.
     """
     if zero_based not in (True, False, "auto"):
         raise ValueError(f"zero_based must be True, False or 'auto', not {zero_based!r}")
-    if isinstance(f, io.TextIOBase):
-        raise TypeError("the file must be open in binary mode")
-
-    def read(path: FilePath) -> Loaded:
-        matrix, labels = run(lambda context: _read(context, path, n_features, zero_based))
+    offset = check_whole(offset, "offset", 0, 2**63 - 1)
+    length = check_whole(length, "length", -1, 2**63 - 1)
+    is_part = offset > 0 or length > 0
+    if is_part and n_features is None:
+        raise ValueError("n_features is required with offset or length: a part may lack columns")
+    if is_part and zero_based == "auto":
+        zero_based = True
+    by_lines = is_part or multilabel or query_id
+    if isinstance(f, str | bytes | os.PathLike) and not (
+        by_lines or os.fsdecode(f).endswith(".bz2")
+    ):
+        matrix, labels = run(lambda context: _read(context, f, n_features, zero_based))
         return matrix.astype(dtype, copy=False), labels
 
-    def read_copy(source: IO[bytes], name: object) -> Loaded:
-        with tempfile.NamedTemporaryFile() as copy:
+    with _open(f) as (source, name), tempfile.NamedTemporaryFile() as copy:
+        name = f"{name} after byte {offset}" if offset > 0 else name
+        heads = RowHeads(name, multilabel, query_id)
+        if by_lines:
+            lines = lines_of_part(source, offset, length)
+            copy.writelines(heads.take(lines) if multilabel or query_id else lines)
+        else:
             shutil.copyfileobj(source, copy)
-            copy.flush()
-            try:
-                return read(copy.name)
-            except ValueError as error:
-                raise ValueError(str(error).replace(copy.name, str(name))) from None
-
-    if not isinstance(f, str | bytes | os.PathLike):
-        return read_copy(f, getattr(f, "name", "the file"))
-    if os.fsdecode(f).endswith(".bz2"):
-        with bz2.open(f) as unpacked:
-            return read_copy(unpacked, os.fsdecode(f))
-    return read(f)
+        matrix, labels = _read_copy(copy, name, n_features, zero_based)
+    loaded = matrix.astype(dtype, copy=False), heads.labels if multilabel else labels
+    return (*loaded, heads.query_ids(matrix.shape[0])) if query_id else loaded

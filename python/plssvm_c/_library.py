@@ -39,8 +39,7 @@ CLASSIFICATION, REGRESSION, NOVELTY, MULTILABEL = range(4)
 ONE_VS_ONE, TARGETS = 1, 3
 NO_GROUPING = 1
 HEADER_ABSENT, HEADER_PRESENT = 1, 2
-
-WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
+PYTHON_WORDING = 1
 
 
 def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
@@ -48,18 +47,28 @@ def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
     return [(name, kind) for kind, names in groups for name in names.split()]
 
 
+class Progress(ctypes.Structure):
+    _fields_ = _fields(
+        (c_int32, "phase"), (c_double, "fraction"), (c_int64, "iteration"), (c_double, "residual")
+    )
+
+
+ProgressCallback = ctypes.CFUNCTYPE(c_bool, POINTER(Progress), pointer)
+WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
+
+
 class ContextOptions(ctypes.Structure):
     _fields_ = _fields(
         (c_uint64, "size"),
         (c_int32, "backend simd device threads"),
         (c_int64, "memory_limit"),
-        (pointer, "progress"),
+        (ProgressCallback, "progress"),
         (WarningCallback, "warning"),
         (pointer, "user_data"),
         (c_int32, "tile reserved"),
         (pointer, "devices"),
         (c_int64, "device_count"),
-        (c_int32, "verify reserved_too"),
+        (c_int32, "verify reserved_too wording reserved_third"),
     )
 
 
@@ -146,6 +155,7 @@ class TrainReport(ctypes.Structure):
         (c_double, "seconds_verifying"),
         (c_int64, "rows_kept newton_steps"),
         (c_double, "huber_threshold"),
+        (POINTER(c_int64), "score_iterations"),
     )
 
 
@@ -177,6 +187,7 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "context_create", c_int32, [pointer, pointer]
     yield "context_cancel context_free dataset_free model_free tuning_free", None, [pointer]
     yield "last_error", c_char_p, [pointer]
+    yield "phase_name", c_char_p, [c_int32]
     yield "device_name", c_bool, [c_int32, c_int32, c_char_p, c_size_t]
     yield "dataset_read model_load", c_int32, [pointer, c_char_p, pointer]
     yield "reader_open", c_int32, [pointer, c_char_p, pointer, pointer]
@@ -205,6 +216,12 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "model_describe", POINTER(ModelInfo), [pointer]
     yield "model_report", POINTER(TrainReport), [pointer]
     yield "model_to_bytes", c_int32, 4 * [pointer]
+    yield "model_to_bytes_as", c_int32, 5 * [pointer]
+    yield "model_features", c_int64, [pointer]
+    yield "model_class_vectors", c_int64, [pointer, c_int64]
+    yield "model_view_vectors", None, 4 * [pointer]
+    yield "model_view_coefficients model_view_sigmoids", None, 3 * [pointer]
+    yield "model_view_support", c_int64, 3 * [pointer]
     yield "model_from_bytes", c_int32, [pointer, c_char_p, c_size_t, pointer]
     yield "bytes_free predictor_free error_bars_free", None, [pointer]
     yield "predictor_create", c_int32, 4 * [pointer]

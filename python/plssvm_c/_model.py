@@ -1,16 +1,18 @@
 """The library's data sets, predictors and models."""
 
 import ctypes
+import os
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._checks import check_binary_file
 from ._context import (
     HOST,
     Context,
-    FilePath,
+    File,
     Handle,
     Place,
     address_of,
@@ -19,7 +21,16 @@ from ._context import (
     run,
     text_of,
 )
-from ._library import PRECISIONS, TARGETS, ModelInfo, PredictOptions, library
+from ._library import (
+    KERNELS,
+    PRECISIONS,
+    SCALINGS,
+    TARGETS,
+    ModelInfo,
+    PredictOptions,
+    TrainReport,
+    library,
+)
 from ._tables import Table
 
 Floats = NDArray[np.float64]
@@ -85,6 +96,10 @@ class Predictor:
         self._context.check(function(self.handle, *arguments, *outputs))
 
 
+def _parse(text: bytes) -> Handle:
+    return run(lambda context: context.make("model", "model_from_bytes", text, len(text)))
+
+
 class Model:
     """It never changes. A pickle holds its model file, which every later release can read."""
 
@@ -94,32 +109,47 @@ class Model:
         self._error_bars: Handle | None = None
 
     @classmethod
-    def load(cls, path: FilePath) -> "Model":
-        return cls(run(lambda context: context.read("model", "model_load", path)))
+    def load(cls, file: File) -> "Model":
+        if isinstance(file, str | bytes | os.PathLike):
+            return cls(run(lambda context: context.read("model", "model_load", file)))
+        check_binary_file(file, "read")
+        return cls(_parse(file.read()))
 
-    def save(self, path: FilePath, labels: list[str] | None = None) -> None:
+    def save(self, file: File, labels: list[str] | None = None) -> None:
+        if isinstance(file, str | bytes | os.PathLike):
+            run(lambda context: self._write(context, "model_save", labels, path_of(file)))
+            return
+        check_binary_file(file, "write")
+        left = memoryview(self._to_bytes(labels))
+        while left:  # an unbuffered file may take only a part
+            written = file.write(left)
+            left = left[len(left) if written is None else written :]
+
+    def _write(self, context: Context, name: str, labels: list[str] | None, *to: object) -> None:
+        """Calls that function, or with labels its variant that takes them."""
         if labels is None:
-            run(lambda context: context.call("model_save", self.handle, path_of(path)))
+            context.call(name, self.handle, *to)
             return
         if any("\0" in label for label in labels):
             raise ValueError("a model file cannot hold the label, since it has a null byte")
         spelled = (label.encode(errors="surrogateescape") for label in labels)
-        array = (ctypes.c_char_p * len(labels))(*spelled)
-        run(lambda context: context.call("model_save_as", self.handle, array, path_of(path)))
+        context.call(f"{name}_as", self.handle, (ctypes.c_char_p * len(labels))(*spelled), *to)
 
-    def __getstate__(self) -> bytes:
+    def _to_bytes(self, labels: list[str] | None = None) -> bytes:
         text, size = ctypes.c_void_p(), ctypes.c_size_t()
         results = ctypes.byref(text), ctypes.byref(size)
         try:
-            run(lambda context: context.call("model_to_bytes", self.handle, *results))
+            run(lambda context: self._write(context, "model_to_bytes", labels, *results))
             # Unlike ctypes.string_at(), this takes sizes beyond 2 GiB.
             return (ctypes.c_char * size.value).from_address(text.value or 0).raw
         finally:
             library.plssvm_bytes_free(text)
 
+    def __getstate__(self) -> bytes:
+        return self._to_bytes()
+
     def __setstate__(self, text: bytes) -> None:
-        handle = run(lambda context: context.make("model", "model_from_bytes", text, len(text)))
-        Model.__init__(self, handle)
+        Model.__init__(self, _parse(text))
 
     def __deepcopy__(self, memo: object) -> "Model":
         return self
@@ -128,6 +158,24 @@ class Model:
     def info(self) -> ModelInfo:
         info: ModelInfo = library.plssvm_model_describe(self.handle).contents
         return info
+
+    @property
+    def report(self) -> TrainReport:
+        """Only a model that was trained in this process has one."""
+        report: TrainReport = library.plssvm_model_report(self.handle).contents
+        return report
+
+    @property
+    def features(self) -> int:
+        return max(int(library.plssvm_model_features(self.handle)), 1)
+
+    @property
+    def is_linear(self) -> bool:
+        return bool(self.info.kernel == KERNELS["linear"])
+
+    @property
+    def scales_rows(self) -> bool:
+        return bool(self.info.scaling != SCALINGS["none"])
 
     @cached_property
     def labels(self) -> NDArray[np.int64]:

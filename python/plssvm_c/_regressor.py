@@ -8,9 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_scalar
 
-from ._estimator import Devices, Estimator, Groups, Problem, Seed, check_choice, check_weights
-from ._library import LOSSES, REGRESSION, TrainOptions, library
+from ._base import Devices, Seed
+from ._checks import check_choice, check_weights
+from ._estimator import Estimator
+from ._kernel_function import Kernel
+from ._library import LOSSES, REGRESSION, TrainOptions
 from ._model import Floats, Rows
+from ._problem import Groups, Problem
 
 
 class LSSVR(RegressorMixin, Estimator):
@@ -33,6 +37,7 @@ class LSSVR(RegressorMixin, Estimator):
     Attributes
     ----------
     huber_threshold_ : as given or found; 0 for another loss
+    n_iter_ : the most iterations of any target
     """
 
     _task = REGRESSION
@@ -45,7 +50,7 @@ class LSSVR(RegressorMixin, Estimator):
         self,
         *,
         C: float = 1.0,
-        kernel: str = "rbf",
+        kernel: Kernel = "rbf",
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
@@ -63,6 +68,9 @@ class LSSVR(RegressorMixin, Estimator):
         device: Devices = 0,
         precision: str = "auto",
         verify: str = "sample",
+        cache_size: float | None = None,
+        shrinking: bool = True,
+        verbose: bool | int = False,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -83,10 +91,13 @@ class LSSVR(RegressorMixin, Estimator):
         self.device = device
         self.precision = precision
         self.verify = verify
+        self.cache_size = cache_size
+        self.shrinking = shrinking
+        self.verbose = verbose
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
+        tags.target_tags.multi_output = self.loss != "huber" or self.huber_threshold is not None
         return tags
 
     def fit(
@@ -102,7 +113,8 @@ class LSSVR(RegressorMixin, Estimator):
         are as for `tune`, and matter where rows are held out, as for `probability`."""
         problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
         model = self._train(problem)
-        self.huber_threshold_ = library.plssvm_model_report(model.handle).contents.huber_threshold
+        self.huber_threshold_ = model.report.huber_threshold
+        self.n_iter_ = int(model.report.iterations)
         options = problem.options
         weights = np.ones(problem.rows.shape[0]) if problem.weights is None else problem.weights
         is_plain = options.loss == LOSSES["squared"] and not options.landmarks

@@ -3,9 +3,13 @@
 import csv
 import ctypes
 import io
+import re
+from collections.abc import Iterable
+from functools import partial
+from itertools import accumulate, takewhile
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._context import Context, Handle, defaults
 from ._library import HEADER_ABSENT, HEADER_PRESENT, ReaderOptions, library
@@ -29,6 +33,31 @@ def _columns(schema: int) -> dict[str, bool]:
         )
         for column in range(library.plssvm_schema_columns(schema))
     }
+
+
+def _row_at(line: int, cells: NDArray[np.object_], names: list[str]) -> int:
+    """The row that a line of the CSV text belongs to, where cells may hold line ends."""
+
+    def lines(row: Iterable[object]) -> int:
+        return 1 + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in row if isinstance(cell, str))
+
+    ends = accumulate(map(lines, cells), initial=lines(names) if names else 0)
+    return sum(1 for _ in takewhile(lambda end: end < line, ends)) - 1
+
+
+def _reword(cells: NDArray[np.object_], names: list[str], message: str) -> str:
+    """The library speaks of the CSV text that it was given, and the caller knows only X."""
+    place = re.match(r"the data in memory(?:: (line|row) (\d+)(?:, column '(\d+)')?)?", message)
+    if place is None:
+        return message
+    unit, number, column = place.groups()
+    words = "X"
+    if unit is not None:
+        row = _row_at(int(number), cells, names) if unit == "line" else int(number) - 1
+        words += f": row {row}"
+    if column is not None:
+        words += f", column '{column}'" if names else f", column {int(column) - 2}"
+    return words + message[place.end() :].replace("it has '(unnamed)', ", "it has ")
 
 
 class Table:
@@ -67,6 +96,7 @@ class Table:
         # that are not used stay empty, since their numbers would speak for a decimal mark.
         cells = np.where(used, self._cells, "")
         writer.writerows([number, *map(_spell, row)] for number, row in enumerate(cells))
+        context.reword = partial(_reword, cells, names)
         data = text.getvalue().encode(errors="surrogateescape")
         options.header = HEADER_PRESENT if names else HEADER_ABSENT
         options.ignored = None if names else b"1"

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from ._checks import check_choice
 from ._context import Context, address_of, defaults, run
-from ._estimator import Estimator, Groups, check_choice
+from ._estimator import Estimator
 from ._library import KERNELS, METRICS, FeatureScale, TuneOptions, TuningInfo
 from ._model import Floats
+from ._problem import Groups
 
 Tuned = TypeVar("Tuned", bound=Estimator | Pipeline)
 
@@ -68,7 +70,7 @@ def _by_column(entries: list[FeatureScale], columns: int, otherwise: float) -> F
 
 def _chosen(found: TuningInfo, estimator: Estimator) -> dict[str, Any]:
     params: dict[str, Any] = {"C": found.cost} | ({"gamma": found.gamma} if found.gamma else {})
-    if found.kernel != KERNELS[estimator.kernel]:
+    if found.kernel != KERNELS[estimator._kernel_name()]:
         params["kernel"] = list(KERNELS)[found.kernel]
     if found.feature_scale_count:
         entries = found.feature_scales[: found.feature_scale_count]
@@ -157,5 +159,5 @@ def residuals(
     def compute(context: Context) -> None:
         context.call("residuals", *problem.arguments(context), address_of(result))
 
-    run(compute, last._place())
+    run(compute, last._training_place())
     return result
