@@ -15,7 +15,7 @@ import plssvm_c
 import pytest
 import scipy.sparse
 from plssvm_c import LSSVC, LSSVR, LibraryWarning
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 
 def test_the_cpu_is_found_and_the_version_is_the_headers(source, blobs):
@@ -47,8 +47,13 @@ def test_listed_devices_share_a_fit_and_its_predictions(blobs):
 @pytest.mark.parametrize(
     ("settings", "error", "words"),
     [
-        ({"C": -1}, ValueError, "cost must be from"),
-        ({"tol": 1e-30}, ArithmeticError, "not the tolerance of 1e-30"),
+        ({"C": -1}, ValueError, "^C must be from"),
+        ({"tol": 1e-30}, ArithmeticError, "not tol=1e-30.* or raise tol$"),
+        ({"tol": 0}, ValueError, "^tol must be"),
+        ({"cache_size": 0}, ValueError, "cache_size must be positive"),
+        ({"cache_size": 1e-3}, MemoryError, "and cache_size, or what is free, is 1049"),
+        ({"shrinking": "no"}, TypeError, "shrinking must be True or False"),
+        ({"verbose": "all"}, TypeError, "verbose must be True or False"),
         ({"kernel": "cubic"}, ValueError, "kernel must be one of 'linear'"),
         ({"gamma": "large"}, ValueError, "gamma must be one of"),
         ({"degree": 2.5}, TypeError, "degree"),
@@ -78,6 +83,37 @@ def test_the_librarys_advice_is_a_warning(blobs):
     with pytest.warns(LibraryWarning, match="most rows resemble no other") as caught:
         LSSVC(gamma=1e4).fit(*blobs)
     assert caught[0].filename == __file__
+
+
+def test_advice_names_parameters_and_counts_columns_from_zero(blobs):
+    rows, classes = blobs
+    with pytest.warns(LibraryWarning, match=r"^column 3 spans .* \(scale='standard'\)$"):
+        LSSVC().fit(rows * [1, 1, 1, 1e4, 1], classes)
+    with pytest.warns(LibraryWarning, match="try gamma='scale'"):
+        LSSVC(gamma=1e4).fit(rows, classes)
+    matrix = np.eye(3)
+    matrix[0, 2] = 0.5
+    with pytest.raises(ValueError, match=r"row 0 has 0.5 in column 2, but row 2 has 0 in column 0"):
+        LSSVR(kernel="precomputed").fit(matrix, [1, 2, 3])
+
+
+def test_a_fit_that_stops_at_max_iter_warns_as_in_scikit_learn():
+    rows = np.random.default_rng(0).normal(size=(3000, 8))
+    with pytest.warns(ConvergenceWarning, match="max_iter=2 .* tol is 1e-09") as caught:
+        stopped = LSSVR(C=100, tol=1e-9, max_iter=2).fit(rows, rows[:, 0] ** 2)
+    assert (stopped.fit_status_, stopped.n_iter_) == (1, 2)
+    assert [issubclass(one.category, LibraryWarning) for one in caught] == [True]
+    assert stopped.fit(rows[:20], rows[:20, 0]).fit_status_ == 0
+
+
+def test_only_a_verbose_fit_prints(blobs, capfd, monkeypatch):
+    monkeypatch.setattr(plssvm_c._context, "_SECONDS_BETWEEN_LINES", 0)
+    LSSVC().fit(*blobs)
+    assert capfd.readouterr() == ("", "")
+    LSSVC(verbose=True).fit(*blobs)
+    *progress, summary = capfd.readouterr().out.splitlines()
+    assert any(line.startswith("solving ") for line in progress)
+    assert re.fullmatch("cholesky on .*: systems 6, .* rows kept 120", summary)
 
 
 def test_ctrl_c_stops_a_fit_while_other_threads_run(blobs):
@@ -124,7 +160,7 @@ def test_a_single_row_starts_no_thread_and_its_errors_are_raised(blobs, monkeypa
     fitted = LSSVC(kernel="chi2", backend="openmp").fit(rows, classes)
     expected = fitted.predict(rows)
     monkeypatch.delattr(threading, "Thread")
-    with pytest.raises(ValueError, match="feature 1 is negative"):
+    with pytest.raises(ValueError, match=r"row 0: column 0 is negative.*scale='range'"):
         fitted.predict(-1 - rows[:1])
     assert [fitted.predict(row[None])[0] for row in rows] == list(expected)
 

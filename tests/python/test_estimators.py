@@ -1,7 +1,10 @@
 """The estimators' answers, against dense solves in NumPy; and their manners, by scikit-learn."""
 
 import copy
+import json
 import pickle
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -38,6 +41,45 @@ def test_every_check_of_scikit_learn_passes(kind, kernel):
     # As with SVC, there is no predict_proba unless it is asked for.
     left = {result["check_name"] for result in results if result["status"] != "passed"}
     assert left <= {"check_classifiers_multilabel_output_format_predict_proba"}
+
+
+@pytest.mark.filterwarnings("ignore::plssvm_c.LibraryWarning")
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LSSVC(probability=True),
+        LSSVC(loss="squared_hinge"),
+        LSSVC(loss="squared_hinge", probability=True),
+        LSSVR(probability=True),
+        LSSVR(epsilon=0.1),
+        LSSVR(loss="huber"),
+        LSSVR(loss="huber", huber_threshold=1),
+    ],
+    ids=repr,
+)
+def test_the_checks_pass_with_probabilities_and_with_each_loss(estimator):
+    results = check_estimator(estimator)
+    assert len(results) > 40
+    assert {result["status"] for result in results} == {"passed"}
+
+
+def test_probabilities_do_not_depend_on_the_order_of_the_rows(blobs):
+    rows, classes = blobs
+    forwards = LSSVC(probability=True).fit(rows, classes).predict_proba(rows)
+    backwards = LSSVC(probability=True).fit(rows[::-1], classes[::-1]).predict_proba(rows)
+    reseeded = LSSVC(probability=True, random_state=1).fit(rows, classes).predict_proba(rows)
+    assert_allclose(backwards, forwards, atol=1e-7)
+    assert abs(reseeded - forwards).max() > 1e-3
+
+
+def test_most_of_scikit_learns_own_tests_pass(source, tmp_path):
+    suite = source.parent / "shared/sklearn_suite.py"
+    if not suite.exists():
+        pytest.skip("there is no folder shared beside the checkout")
+    subprocess.run([sys.executable, suite, tmp_path / "out"], check=True, capture_output=True)
+    outcomes = [row["outcome"] for row in json.loads((tmp_path / "out").read_text())]
+    # With scikit-learn 1.9, 203 of 239 do. The manual lists the differences that fail the rest.
+    assert outcomes.count("passed") >= 190
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(LSSVC, SVC), (LSSVR, SVR)])

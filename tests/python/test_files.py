@@ -4,6 +4,7 @@ import bz2
 import gc
 import gzip
 import io
+import os
 import pickle
 from pathlib import Path
 
@@ -140,7 +141,8 @@ def test_the_first_releases_pickle_still_opens(source):
     fitted = pickle.loads((source / "tests/fixtures/0.1/classifier.pickle").read_bytes())
     assert fitted.predict([[0], [2]]).tolist() == ["yes please", "no"]
     assert_allclose(fitted.decision_function([[-2]]), [2])
-    assert fitted.get_params()["kernel"] == "linear"
+    assert fitted.get_params() == LSSVC(kernel="linear").get_params()
+    assert_allclose(fitted.coef_, [[-2 / 3]])
 
 
 def test_the_rows_outlive_their_reader_and_can_be_changed(tmp_path):
@@ -153,3 +155,100 @@ def test_the_rows_outlive_their_reader_and_can_be_changed(tmp_path):
     values /= 2
     assert values.tolist() == [1, 2, 4]
     assert others[0][0].data.tolist() == [7, 7, 7]
+
+
+RANKED = (
+    b"# a comment\n2,1 qid:7 0:1 2:3\n\n qid:-9 1:2 # no label\n3 qid:4611686018427387905 2:5\n"
+)
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_lists_of_labels_and_query_ids_load_as_in_scikit_learn(tmp_path, ending):
+    text = RANKED.replace(b"\n", ending)
+    options = {"multilabel": True, "query_id": True}
+    rows, labels, ids = sklearn.datasets.load_svmlight_file(io.BytesIO(text), **options)
+    (path := tmp_path / "rows.gz").write_bytes(gzip.compress(text))
+    descriptor = os.open(path, os.O_RDONLY)
+    for file in (io.BytesIO(text), path, descriptor):
+        own_rows, own_labels, own_ids = load_svmlight_file(file, **options)
+        assert_array_equal(own_rows.toarray(), rows.toarray(), strict=True)
+        assert own_labels == labels
+        assert_array_equal(own_ids, ids, strict=True)
+    os.close(descriptor)
+
+
+@pytest.mark.filterwarnings("ignore:.*has only labels")
+def test_a_part_of_a_file_has_the_lines_that_begin_in_it(tmp_path):
+    text = b"1 0:1 2:3\n2\n3 1:2\n4 1:5 2:6\n"
+    (path := tmp_path / "rows").write_bytes(text)
+    whole_rows, whole_labels = sklearn.datasets.load_svmlight_file(path)
+    starts = np.array([0, 10, 12, 18])
+    for offset in range(len(text) + 2):
+        for length in (-1, 1, 12):
+            rows, labels = load_svmlight_file(path, n_features=3, offset=offset, length=length)
+            end = offset + length if length > 0 else len(text)
+            inside = ((offset == 0) | (starts > offset)) & (starts <= end)
+            assert_array_equal(rows.toarray(), whole_rows.toarray()[inside])
+            assert_array_equal(labels, whole_labels[inside])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        (b"1 1:1\n1,x 1:1\n", {"multilabel": True}, "line 2: '1,x': the labels must be numbers"),
+        (b"1 1:1\n1,2 1:x\n", {"multilabel": True}, "line 2: '1:x': the value is not a number"),
+        (b"1,2,3 1:1\n", {}, "needs multilabel=True"),
+        (b"1 qid:a 1:1\n", {"query_id": True}, "line 1: 'a': a qid must be a whole number"),
+        (b"1 qid:1 1:1\n2 1:1\n", {"query_id": True}, "only 1 of its 2 rows have a qid"),
+        (b"1 1:1\n", {"offset": 2}, "n_features is required"),
+        (b"1 1:1\n", {"offset": -1}, "offset"),
+        (b"1 1:1\n1 1:x\n", {"offset": 2, "n_features": 2}, "the file after byte 2: line 1"),
+        (b"a 1:1\n1 1:1\n", {}, "labels must be all numbers or all words"),
+    ],
+)
+def test_bad_labels_ids_and_parts_are_refused(text, options, words):
+    with pytest.raises(ValueError, match=words):
+        load_svmlight_file(io.BytesIO(text), **options)
+
+
+def test_a_model_goes_through_file_objects_as_through_paths(blobs, tmp_path):
+    rows, labels = blobs[0], np.array(list("abcd"))[blobs[1]]
+    fitted = LSSVC().fit(rows, labels)
+    fitted.save(tmp_path / "model")
+    fitted.save(memory := io.BytesIO())
+    assert memory.getvalue() == (tmp_path / "model").read_bytes()
+    with gzip.open(tmp_path / "packed", "wb") as file:
+        fitted.save(file)
+    with gzip.open(tmp_path / "packed") as file:
+        assert_array_equal(LSSVC.load(file).predict(rows), fitted.predict(rows))
+    for method in (fitted.save, fitted.load):
+        with pytest.raises(TypeError, match="binary mode"):
+            method(io.StringIO())
+        with pytest.raises(TypeError, match="a path or an open file"):
+            method(0.5)
+
+
+def test_load_on_an_estimator_replaces_its_model_unless_it_fails(blobs, tmp_path):
+    rows, classes = blobs
+    saved = LSSVC(kernel="poly", degree=2).fit(rows, classes)
+    saved.save(tmp_path / "model")
+    other = LSSVC(precision="double").fit(rows[:, :2], classes % 2)
+    with pytest.raises(FileNotFoundError):
+        other.load(tmp_path / "missing")
+    assert other.n_features_in_ == 2
+    assert other.load(tmp_path / "model") is other
+    assert_array_equal(other.predict(rows), saved.predict(rows))
+    assert (other.kernel, other.degree, other.precision) == ("poly", 2, "double")
+    assert not hasattr(other, "n_iter_")
+
+
+@pytest.mark.parametrize("kind", [LSSVC, LSSVR])
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_the_weights_survive_a_file_even_where_the_last_columns_are_empty(blobs, kind, scale):
+    rows = np.pad(blobs[0], ((0, 0), (0, 2)))
+    fitted = kind(kernel="linear", scale=scale).fit(rows, blobs[1])
+    fitted.save(memory := io.BytesIO())
+    loaded = kind.load(io.BytesIO(memory.getvalue()))
+    assert loaded.coef_.shape[1] == 7
+    assert_array_equal(loaded.coef_, fitted.coef_, strict=True)
+    assert_array_equal(loaded.intercept_, fitted.intercept_)

@@ -42,6 +42,12 @@ def test_a_model_of_a_table_is_that_of_its_prepared_columns(program, source, pen
         assert_allclose(loaded.decision_function(rows), expected.decision_function(new), atol=1e-4)
     with pytest.raises(ValueError, match="lacks the column 'sex'"):
         loaded.predict(new.drop(columns="sex"))
+    wrong = new.astype(object)
+    wrong.iloc[0, 0], wrong.iloc[3, 2] = "two\nlines", "abc"
+    with pytest.raises(ValueError, match=r"^X: row 3, column 'bill_length_mm': 'abc'"):
+        loaded.predict(wrong)
+    with pytest.raises(ValueError, match=r"^X: row 3, column 2: 'abc'"):
+        loaded.predict(wrong.to_numpy())
     assert (
         len(loaded.predict(new.iloc[:3].assign(**dict.fromkeys(new.select_dtypes("number"))))) == 3
     )

@@ -81,7 +81,7 @@ def test_ordered_rows_are_predicted_from_earlier_ones_alone(random):
 
 def test_groups_that_overlap_in_time_cannot_be_ordered(random):
     rows = random.normal(size=(60, 2))
-    with pytest.raises(ValueError, match="row 4 returns to an earlier group"):
+    with pytest.raises(ValueError, match="row 3 returns to an earlier group"):
         tune(LSSVR(), rows, rows[:, 0], groups=np.arange(60) % 3, ordered=True)
     assert tune(LSSVR(), rows, np.sin(rows[:, 0]), groups=np.arange(60) // 3, ordered=True).folds
 
