@@ -1,9 +1,10 @@
-"""Least-squares support vector machines, as scikit-learn estimators."""
+"""Least-squares support vector machines and small networks, as scikit-learn estimators."""
 
 from ._classifier import LSSVC
 from ._context import LibraryWarning, devices
 from ._files import load_svmlight_file
 from ._library import library
+from ._network_estimators import NetworkClassifier, NetworkRegressor
 from ._regressor import LSSVR
 from ._tuning import Tuning, residuals, tune
 
@@ -12,6 +13,8 @@ __all__ = [
     "LSSVC",
     "LSSVR",
     "LibraryWarning",
+    "NetworkClassifier",
+    "NetworkRegressor",
     "Tuning",
     "devices",
     "load_svmlight_file",

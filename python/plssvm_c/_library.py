@@ -39,40 +39,49 @@ CLASSIFICATION, REGRESSION, NOVELTY, MULTILABEL = range(4)
 ONE_VS_ONE, TARGETS = 1, 3
 NO_GROUPING = 1
 HEADER_ABSENT, HEADER_PRESENT = 1, 2
+PYTHON_WORDING = 1
 
-WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
 
-
-def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
+def fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
     """Each group is a type, and the names of consecutive fields that have it."""
     return [(name, kind) for kind, names in groups for name in names.split()]
 
 
+class Progress(ctypes.Structure):
+    _fields_ = fields(
+        (c_int32, "phase"), (c_double, "fraction"), (c_int64, "iteration"), (c_double, "residual")
+    )
+
+
+ProgressCallback = ctypes.CFUNCTYPE(c_bool, POINTER(Progress), pointer)
+WarningCallback = ctypes.CFUNCTYPE(None, c_char_p, pointer)
+
+
 class ContextOptions(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_uint64, "size"),
         (c_int32, "backend simd device threads"),
         (c_int64, "memory_limit"),
-        (pointer, "progress"),
+        (ProgressCallback, "progress"),
         (WarningCallback, "warning"),
         (pointer, "user_data"),
         (c_int32, "tile reserved"),
         (pointer, "devices"),
         (c_int64, "device_count"),
-        (c_int32, "verify reserved_too"),
+        (c_int32, "verify reserved_too wording reserved_third"),
     )
 
 
 class ClassWeight(ctypes.Structure):
-    _fields_ = _fields((c_double, "label"), (c_char_p, "name"), (c_double, "weight"))
+    _fields_ = fields((c_double, "label"), (c_char_p, "name"), (c_double, "weight"))
 
 
 class FeatureScale(ctypes.Structure):
-    _fields_ = _fields((c_int64, "index"), (c_double, "scale"))
+    _fields_ = fields((c_int64, "index"), (c_double, "scale"))
 
 
 class TrainOptions(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_uint64, "size"),
         (c_int32, "task kernel precision gamma_rule"),
         (c_double, "gamma coef0"),
@@ -92,11 +101,11 @@ class TrainOptions(ctypes.Structure):
 
 
 class TuneOptions(ctypes.Structure):
-    _fields_ = _fields((c_uint64, "size"), (c_int64, "tries_scaling"), (c_int32, "metric thorough"))
+    _fields_ = fields((c_uint64, "size"), (c_int64, "tries_scaling"), (c_int32, "metric thorough"))
 
 
 class ReaderOptions(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_uint64, "size"),
         (c_int64, "piece_rows piece_nonzeros"),
         (c_int32, "labels reserved"),
@@ -109,11 +118,11 @@ class ReaderOptions(ctypes.Structure):
 
 
 class PredictOptions(ctypes.Structure):
-    _fields_ = _fields((c_uint64, "size"), (c_int32, "precision reserved"))
+    _fields_ = fields((c_uint64, "size"), (c_int32, "precision reserved"))
 
 
 class ModelInfo(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_int32, "task kernel scheme"),
         (c_int64, "degree"),
         (c_double, "gamma coef0"),
@@ -130,7 +139,7 @@ class ModelInfo(ctypes.Structure):
 
 
 class TrainReport(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_int32, "backend precision"),
         (c_char_p, "device strategy layout"),
         (c_int32, "threads"),
@@ -146,11 +155,12 @@ class TrainReport(ctypes.Structure):
         (c_double, "seconds_verifying"),
         (c_int64, "rows_kept newton_steps"),
         (c_double, "huber_threshold"),
+        (POINTER(c_int64), "score_iterations"),
     )
 
 
 class TuningInfo(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_double, "gamma cost error"),
         (c_bool, "at_limit"),
         (c_int64, "rows all_rows rank"),
@@ -177,6 +187,7 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "context_create", c_int32, [pointer, pointer]
     yield "context_cancel context_free dataset_free model_free tuning_free", None, [pointer]
     yield "last_error", c_char_p, [pointer]
+    yield "phase_name", c_char_p, [c_int32]
     yield "device_name", c_bool, [c_int32, c_int32, c_char_p, c_size_t]
     yield "dataset_read model_load", c_int32, [pointer, c_char_p, pointer]
     yield "reader_open", c_int32, [pointer, c_char_p, pointer, pointer]
@@ -205,6 +216,12 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "model_describe", POINTER(ModelInfo), [pointer]
     yield "model_report", POINTER(TrainReport), [pointer]
     yield "model_to_bytes", c_int32, 4 * [pointer]
+    yield "model_to_bytes_as", c_int32, 5 * [pointer]
+    yield "model_features", c_int64, [pointer]
+    yield "model_class_vectors", c_int64, [pointer, c_int64]
+    yield "model_view_vectors", None, 4 * [pointer]
+    yield "model_view_coefficients model_view_sigmoids", None, 3 * [pointer]
+    yield "model_view_support", c_int64, 3 * [pointer]
     yield "model_from_bytes", c_int32, [pointer, c_char_p, c_size_t, pointer]
     yield "bytes_free predictor_free error_bars_free", None, [pointer]
     yield "predictor_create", c_int32, 4 * [pointer]
@@ -215,11 +232,11 @@ def _signatures() -> Iterator[tuple[str, Any, list[Any]]]:
     yield "model_save_as", c_int32, [pointer, pointer, pointer, c_char_p]
 
 
-def _declare() -> None:
-    for names, result, arguments in _signatures():
+def declare(signatures: Iterator[tuple[str, Any, list[Any]]]) -> None:
+    for names, result, arguments in signatures:
         for name in names.split():
             function = getattr(library, f"plssvm_{name}")
             function.restype, function.argtypes = result, arguments
 
 
-_declare()
+declare(_signatures())

@@ -154,9 +154,9 @@ void plssvm_bytes_free(char *bytes) {
     free(bytes);
 }
 
-plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
-                                   const char *const *labels, const char *path) {
-    BEGIN_CALL(context, model && labels && path);
+/* Makes a shallow copy of the model that has other labels. */
+static plssvm_status relabel(plssvm_context *context, const plssvm_model *model,
+                             const char *const *labels, plssvm_model *renamed) {
     if (model->info.task != PLSSVM_TASK_CLASSIFICATION)
         return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT, "only a classifier has labels");
     for (int64_t index = 0; index < model->info.classes; index++) {
@@ -168,7 +168,24 @@ plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *
                         "a model file cannot hold the label '%s': it is empty, or comes twice",
                         name_quote(labels[index] ? labels[index] : "").letters);
     }
-    plssvm_model renamed = *model;
-    renamed.info.names = labels;
-    return plssvm_model_save(context, &renamed, path);
+    *renamed = *model;
+    renamed->info.names = labels;
+    return PLSSVM_OK;
+}
+
+plssvm_status plssvm_model_save_as(plssvm_context *context, const plssvm_model *model,
+                                   const char *const *labels, const char *path) {
+    BEGIN_CALL(context, model && labels && path);
+    plssvm_model renamed;
+    TRY(relabel(context, model, labels, &renamed));
+    return save_file(context, write_model, &renamed, path);
+}
+
+plssvm_status plssvm_model_to_bytes_as(plssvm_context *context, const plssvm_model *model,
+                                       const char *const *labels, char **bytes, size_t *size) {
+    CLEAR_RESULT(bytes);
+    BEGIN_CALL(context, model && labels && bytes && size);
+    plssvm_model renamed;
+    TRY(relabel(context, model, labels, &renamed));
+    return save_bytes(context, write_model, &renamed, bytes, size);
 }

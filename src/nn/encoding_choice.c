@@ -41,16 +41,14 @@ static plssvm_status check_image(monitor *monitor, const plssvm_dataset *dataset
 
 static plssvm_status find_step_width(monitor *monitor, const plssvm_dataset *dataset, span features,
                                      int64_t steps, int64_t *width) {
+    const bool may_count_from_0 = dataset->from_file && features.first == 1 && (features.count + 1) % steps == 0;
     if (*width == 0 && features.count % steps != 0)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
-                    "%s has %" PRId64 " features, which do not divide into %" PRId64
-                    " steps; %sif the last ones are zero in every row, say how many a step has "
-                    "(--step-features)",
+                    "%s has %" PRId64 " features, which do not divide into %" PRId64 " steps%s%s",
                     dataset->name, features.count, steps,
-                    features.first == 1 && (features.count + 1) % steps == 0
-                        ? "if its indices count from 0, say so (--first-index 0), or "
-                        : "");
-    *width = *width ? *width : features.count / steps;
+                    may_count_from_0 ? "; if its indices count from 0, say so (--first-index 0)" : "",
+                    dataset->from_file ? "; if the last ones are zero in every row, say how many a step has (--step-features)" : "");
+*width = *width ? *width : features.count / steps;
     if (*width * steps < features.count || *width > MAX_WIDTH)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s has %" PRId64 " features, which is more than %" PRId64 " steps of %" PRId64,

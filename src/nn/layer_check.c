@@ -9,6 +9,9 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
+#define NO_SEQUENCES "it needs sequences, and the network takes none "
+#define NO_IMAGES "it needs sequences or images, and the network takes neither "
+
 static plssvm_status refuse(monitor *monitor, const plssvm_nn *network, const layer *layer,
                             const char *fault) {
     return FAIL(monitor, PLSSVM_ERROR_ARGUMENT, "layer %" PRId64 " (%s): %s",
@@ -101,7 +104,7 @@ static const char *fault_of_initializer(const plssvm_nn_layer *options) {
     return NULL;
 }
 
-static const char *fault_of_order(const plssvm_nn *network, const layer *layer) {
+static const char *fault_of_order(const monitor *monitor, const plssvm_nn *network, const layer *layer) {
     if (network->encoding)
         return "the network was fitted to a data set, and its last layer gives the predictions";
     if (network->info.layers == MAX_LAYERS)
@@ -114,11 +117,10 @@ static const char *fault_of_order(const plssvm_nn *network, const layer *layer) 
     if (network->in.sequence)
         return "it needs sequences, and an earlier layer (last, mean or max) has ended them";
     if (!takes_images)
-        return "it needs sequences, and the network takes none (in nn-train, give --steps)";
+        return worded(monitor, NO_SEQUENCES "(in nn-train, give --steps)", NO_SEQUENCES "(give steps)");
     return network->in.image.height > 0
                ? "it needs an image, and an earlier layer has made a plain vector of it"
-               : "it needs sequences or images, and the network takes neither (in nn-train, give "
-                 "--steps or --shape)";
+               : worded(monitor, NO_IMAGES "(in nn-train, give --steps or --shape)", NO_IMAGES "(give steps or shape)");
 }
 
 plssvm_status check_layer_options(monitor *monitor, const plssvm_nn *network, layer *layer) {
@@ -128,7 +130,7 @@ plssvm_status check_layer_options(monitor *monitor, const plssvm_nn *network, la
     layer->optimizer = plssvm_nn_optimizer_of(PLSSVM_NN_ADAM);
     TRY(options_import(monitor, options->optimizer, &layer->optimizer, sizeof layer->optimizer));
     const char *const faults[] = {
-        fault_of_order(network, layer),
+        fault_of_order(monitor, network, layer),
         fault_of_name(network, options->name),
         fault_of_fields(options, layer->kind->fields),
         fault_of_window(options, layer->kind->fields),

@@ -91,8 +91,9 @@ static plssvm_status choose(landmark_fit *job, int64_t count) {
     if (set->systems.class_count > 2 && count < set->classes.count)
         return FAIL(kernel->monitor, PLSSVM_ERROR_ARGUMENT,
                     "%" PRId64 " landmarks cannot serve the pairs of %" PRId64 " classes, which "
-                    "need at least one each; ask for more, or train one-vs-all (--one-vs-all)",
-                    count, set->classes.count);
+                    "need at least one each; ask for more%s",
+                    count, set->classes.count,
+                    worded(kernel->monitor, ", or train one-vs-all (--one-vs-all)", ""));
     job->landmarks.rows = TAKE(&job->pool, int64_t, count);
     TRY(job->pool.status);
     monitor_phase(kernel->monitor, PLSSVM_PHASE_PRECONDITIONING);
@@ -114,6 +115,7 @@ static plssvm_status gather_landmarks(landmark_fit *job) {
     expansion *result = job->result;
     TRY(expansion_create(set, list->count, result));
     ranges_by_class(set, list->rows, list->count, result->ranges);
+    TRY(expansion_set_support(set, list->rows, list->count, result));
     TRY(kernel_matrix_select(&set->kernel, list->rows, list->count, &result->vectors));
     if (job->type == REAL_DOUBLE)
         return PLSSVM_OK;
@@ -202,6 +204,7 @@ static plssvm_status solve_system(landmark_fit *job, const linear_system *system
         const double bias = set->target_means[column] +
                             set->target_units[column] * ridge_bias(sums, column, job->weights);
         scale_vector(vectors.size, set->target_units[column], job->weights);
+        note_iterations(job->statistics, system->number + column, 1);
         TRY(expansion_store(set, job->result, system, column, job->weights, bias));
     }
     return PLSSVM_OK;
@@ -220,7 +223,6 @@ plssvm_status fit_landmarks(training_set *set, int64_t count, solver_statistics 
     statistics->report.landmarks = job.landmarks.count;
     statistics->report.strategy = "landmarks";
     statistics->report.verified = "landmark sums";
-    statistics->report.iterations = 1;
 cleanup:
     distributed_matrix_free(&job.values);
     packing_free_rows(&job.packing, &job.in_double);
