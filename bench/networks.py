@@ -1,4 +1,4 @@
-"""Times nn-train's epochs on Fashion-MNIST and on TREC's questions beside eager PyTorch, in one run.
+"""Times nn-train's epochs on Fashion-MNIST and TREC beside eager PyTorch, in one run.
 
 Both train the same network with Adam, in float, on all the rows, shuffled and kept on the device.
 Runs alternate. Each drops its first epoch, and the median of all the others counts.

@@ -3,6 +3,7 @@
 #ifndef PLSSVM_BACKENDS_FORMULAS_H
 #define PLSSVM_BACKENDS_FORMULAS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* clang-format off */
@@ -22,6 +23,10 @@ typedef enum formula {
     FOR_EACH_FORMULA(ENUMERATOR)
 #undef ENUMERATOR
 } formula;
+
+static inline bool slides_window(formula which) {
+    return which >= FORMULA_unfold && which <= FORMULA_mean_pool_gradient;
+}
 
 /* A column-major matrix. With a stride of 0, one column stands for all. Where a formula says that
  * an operand is optional, NULL data reads as zeros. */

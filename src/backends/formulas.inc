@@ -1,8 +1,9 @@
 /* The formulas of formulas.h, written once for every backend and type.
  *
  * A formula works on a few neighbouring rows of one column: a vector's worth on the CPU, and one on
- * a GPU. Its includer supplies the types `real` and `vector`, INLINE, and splat(), load_first(),
- * store_first(), where_less(), where_nan(), vector_sqrt(), vector_tanh() and vector_sigmoid().
+ * a GPU. Its includer supplies the types `real` and `vector`, LANES, INLINE, and splat(),
+ * load_first(), store_first(), where_less(), where_nan(), vector_sqrt(), vector_tanh() and
+ * vector_sigmoid().
  *
  * The first operand is the result. A result may be the same matrix as an input. NaN in an input is
  * NaN in the result, so that a network that diverges cannot hide it. The gradient of a value is the

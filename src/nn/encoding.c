@@ -105,6 +105,10 @@ plssvm_status encoding_measure(pool *pool, const encoding *encoding,
                          lengths + i * datasets[0]->rows.rows));
     for (int64_t example = 0; example < data->examples; example++)
         data->steps = larger(data->steps, lengths[example]);
+    if (!datasets[0]->from_file) /* an array's outputs are then as wide whatever its rows */
+        data->steps =
+            larger(data->steps,
+                   smaller(divide_up(datasets[0]->features, step_width(encoding)), MAX_WIDTH));
     data->lengths = lengths;
     return PLSSVM_OK;
 }

@@ -7,11 +7,10 @@ import subprocess
 import numpy as np
 import pytest
 import scipy.sparse
+from plssvm_c import LSSVC, NetworkClassifier, NetworkRegressor
 from sklearn.datasets import dump_svmlight_file, load_diabetes, load_digits
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
-
-from plssvm_c import LSSVC, NetworkClassifier, NetworkRegressor
 
 X, Y = load_digits(return_X_y=True)
 

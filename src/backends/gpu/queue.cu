@@ -15,6 +15,7 @@ template <class Real>
 struct formulas {
     using real = Real;
     using vector = Real;
+    static constexpr int LANES = 1;
 #define INLINE static ON_DEVICE
 
     INLINE real splat(real x) {

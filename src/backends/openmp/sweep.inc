@@ -16,9 +16,20 @@ INLINE void sweep_with(void (*formula)(const sweep *, spot), const sweep *shared
     }
 }
 
+/* For the formulas of windows.inc. A column has at most 2^24 rows. */
+INLINE void sweep_columns_with(void (*formula)(const sweep *, spot), const sweep *shared, span rows,
+                               span columns) {
+    const sweep job = *shared;
+    for (int64_t column = columns.first; column < columns.first + columns.count; column++)
+        formula(&job, (spot){rows.first, column, (int)rows.count});
+}
+
 #define DEFINE_SWEEP(name)                                                                         \
     static void sweep_##name(const sweep *job, span rows, span columns) {                          \
-        sweep_with(formula_##name, job, rows, columns);                                            \
+        if (slides_window(FORMULA_##name))                                                         \
+            sweep_columns_with(formula_##name, job, rows, columns);                                \
+        else                                                                                       \
+            sweep_with(formula_##name, job, rows, columns);                                        \
     }
 FOR_EACH_FORMULA(DEFINE_SWEEP)
 
