@@ -21,8 +21,8 @@ void note_if_libsvm_cannot_read(program *program, const plssvm_model *model);
 /* As in LIBSVM: the data file's name, without its folder, plus an ending. Returns `buffer`. */
 const char *default_model_path(const char *data_path, const char *ending, char buffer[PATH_MAX]);
 
-/* Reads rows that are to be compared with those of a training. */
+/* Reads rows with the columns and the kind of labels that those of a training have. */
 bool read_validation_data(program *program, const char *path, plssvm_task task,
-                          plssvm_dataset **data);
+                          const plssvm_dataset *training, plssvm_dataset **data);
 
 #endif

@@ -46,13 +46,14 @@ static void draw_losses(FILE *out, const plssvm_nn_report *report, const epoch_l
         return;
     }
     plot_begin(&plot, "losses by epoch");
-    plot_range(&plot, (double)report->best_epoch, plot.y.low, plot.y.high, "currentColor");
+    if (report->best_epoch > 0)
+        plot_range(&plot, (double)report->best_epoch, plot.y.low, plot.y.high, "currentColor");
     draw_curve(&plot, report, losses, false);
     draw_curve(&plot, report, losses, true);
     svg_end(out);
     fputs("<p class=\"note\">", out);
     html_swatch(out, colour_of(0));
-    fputs("training, with dropout ", out);
+    fputs("training ", out);
     if (!isnan(losses->validation)) {
         html_swatch(out, colour_of(1));
         fputs("validation", out);

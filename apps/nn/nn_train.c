@@ -49,9 +49,12 @@ static double mean_of(plssvm_nn_score score) {
 }
 
 static void print_losses(FILE *stream, const plssvm_nn_score *scores) {
-    fprintf(stream, "loss %.4g", mean_of(scores[PLSSVM_NN_TRAINING]));
+    const bool trained = scores[PLSSVM_NN_TRAINING].count > 0;
+    if (trained)
+        fprintf(stream, "loss %.4g", mean_of(scores[PLSSVM_NN_TRAINING]));
     if (scores[PLSSVM_NN_VALIDATION].count > 0)
-        fprintf(stream, ", validation %.4g", mean_of(scores[PLSSVM_NN_VALIDATION]));
+        fprintf(stream, "%svalidation %.4g", trained ? ", " : "",
+                mean_of(scores[PLSSVM_NN_VALIDATION]));
 }
 
 static bool keep_losses(training_job *job, const plssvm_nn_report *report) {
@@ -175,10 +178,13 @@ static bool read_and_train(training_job *job) {
     plssvm_nn_train_options *training = &settings->training;
     plssvm_dataset *data = NULL;
     plssvm_dataset *validation = NULL;
+    if (fit->steps != 0 || fit->height > 0)
+        program->reading.columns = fit->steps == PLSSVM_NN_STEPS_AUTO ? PLSSVM_COLUMNS_OPEN_ENDED
+                                                                      : PLSSVM_COLUMNS_CONSECUTIVE;
     bool success =
         read_training_data(program, job->data_path, settings->weights_path, fit->task, &data) &&
         (!settings->validation_path ||
-         read_validation_data(program, settings->validation_path, fit->task, &validation));
+         read_validation_data(program, settings->validation_path, fit->task, data, &validation));
     fit->validation_set = validation;
     fit->class_weights = settings->class_weights;
     training->precision = program->precision;

@@ -371,8 +371,8 @@ typedef struct plssvm_nn_train_options {
     int32_t reserved;  /* must stay 0 */
     double rate_decay; /* 1: what every learning rate is multiplied by after each epoch */
     double clip_norm;  /* if positive, a longer gradient of a batch's mean loss is shrunk to this */
-    /* 0; with 1, the optimizers go on from where the last such training of this network left them.
-     * That suits many short trainings. A file does not hold their state. */
+    /* 0; with 1, the optimizers and the rates' decay go on from where the last such training of
+     * this network left them. That suits many short trainings. A file does not hold their state. */
     int64_t resumes;
 } plssvm_nn_train_options;
 
@@ -417,7 +417,8 @@ typedef struct plssvm_nn_fit_options {
     /* The first vectors of the embeddings that have no initializer: word after word, or as a file
      * of the kind that docs/networks.md describes. Either or both are NULL. */
     const double *vectors;
-    int64_t vector_values;
+    int64_t vector_count;
+    int64_t vector_length;
     const char *vectors_path;
 
     /* For rows that are only the first of more. With `incremental` 1, a feature that is constant or
@@ -443,7 +444,9 @@ PLSSVM_API plssvm_status plssvm_nn_fit(plssvm_context *context, const plssvm_dat
                                        plssvm_nn **network);
 
 /* The rest are for such a network. This trains it further, as plssvm_nn_train() does. Its inputs,
- * their scaling and its classes stay, so only the options of validation and weights are read. */
+ * their scaling and its classes stay, so only the options of validation and weights are read. If no
+ * epoch validates better than the network did before, it stays as it was, with a warning, and the
+ * best epoch is 0. */
 PLSSVM_API plssvm_status plssvm_nn_refit(plssvm_context *context, plssvm_nn *network,
                                          const plssvm_dataset *dataset,
                                          const plssvm_nn_fit_options *options,

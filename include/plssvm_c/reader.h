@@ -22,6 +22,14 @@ typedef enum plssvm_header {
     PLSSVM_HEADER_PRESENT,
 } plssvm_header;
 
+/* What a table's columns stand for. In steps or pixels, an empty cell is 0 and not its column's
+ * mean, and an empty column keeps its place. */
+typedef enum plssvm_column_use {
+    PLSSVM_COLUMNS_FEATURES = 0,
+    PLSSVM_COLUMNS_CONSECUTIVE, /* a network's steps or pixels */
+    PLSSVM_COLUMNS_OPEN_ENDED,  /* steps, of which a later table may have more or fewer */
+} plssvm_column_use;
+
 typedef struct plssvm_reader_options {
     uint64_t size;
     int64_t piece_rows;     /* a piece ends with the row that reaches either of these; */
@@ -45,7 +53,9 @@ typedef struct plssvm_reader_options {
      * models that are trained on it can then predict it. With a schema, rows whose cells are all
      * empty are then skipped. */
     int32_t for_training;
-    const char *groups; /* the column that says which rows are held out together; or NULL */
+    const char *groups;        /* the column that says which rows are held out together; or NULL */
+    plssvm_column_use columns; /* for a table that gets a schema of its own */
+    int32_t reserved_too;      /* must stay 0 */
 } plssvm_reader_options;
 
 /* Writes `size` bytes of defaults. For bindings; C programs call plssvm_reader_defaults(). */
@@ -81,6 +91,9 @@ PLSSVM_API plssvm_status plssvm_reader_next(plssvm_context *context, plssvm_read
 PLSSVM_API bool plssvm_reader_met_index_zero(const plssvm_reader *reader);
 
 PLSSVM_API void plssvm_reader_free(plssvm_reader *reader);
+
+/* A table's schema, which the data set owns, to read more rows like it; otherwise NULL. */
+PLSSVM_API const plssvm_schema *plssvm_dataset_schema(const plssvm_dataset *dataset);
 
 /* How many columns a schema has; none if it is of a LIBSVM file or of arrays. */
 PLSSVM_API int64_t plssvm_schema_columns(const plssvm_schema *schema);

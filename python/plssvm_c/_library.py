@@ -114,6 +114,7 @@ class ReaderOptions(ctypes.Structure):
         (pointer, "schema"),
         (c_int32, "header for_training"),
         (c_char_p, "groups"),
+        (c_int32, "columns reserved_too"),
     )
 
 

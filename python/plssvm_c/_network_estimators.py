@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_array, check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -40,6 +40,15 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
 
     @abstractmethod
     def _set_task(self, options: FitOptions) -> None: ...
+
+    def _check_pair(self, X: ArrayLike, y: ArrayLike, reset: bool, numeric: bool) -> Labelled:
+        """Rows with any number of steps may have any width."""
+        checked: Labelled = (
+            check_X_y(X, y, y_numeric=numeric, **ROW_CHECKS)
+            if self.steps == "auto" and not reset
+            else validate_data(self, X, y, reset=reset, y_numeric=numeric, **ROW_CHECKS)
+        )
+        return checked
 
     def _start(self) -> None:
         """Removes what a fit has left, so that an old network is never mixed with new facts."""
@@ -109,6 +118,8 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
 
     def _check_rows(self, X: ArrayLike) -> Rows:
         check_is_fitted(self)
+        if self.steps == "auto":
+            return check_array(X, **ROW_CHECKS)
         return validate_data(self, X, reset=False, **ROW_CHECKS)
 
     def _compute(self, wanted: str, X: ArrayLike) -> Floats:
@@ -130,7 +141,7 @@ class NetworkClassifier(ClassifierMixin, NetworkEstimator):
         options.classes = len(self.classes_)
 
     def _labelled(self, X: ArrayLike, y: ArrayLike, reset: bool) -> Labelled:
-        rows, labels = validate_data(self, X, y, reset=reset, **ROW_CHECKS)
+        rows, labels = self._check_pair(X, y, reset, numeric=False)
         check_classification_targets(labels)
         if not hasattr(self, "classes_"):
             self.classes_ = np.unique(labels)
@@ -171,8 +182,7 @@ class NetworkRegressor(RegressorMixin, NetworkEstimator):
         options.task = REGRESSION
 
     def _labelled(self, X: ArrayLike, y: ArrayLike, reset: bool) -> Labelled:
-        rows, targets = validate_data(self, X, y, reset=reset, y_numeric=True, **ROW_CHECKS)
-        return rows, targets
+        return self._check_pair(X, y, reset, numeric=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> "NetworkRegressor":
         """Goes on for one epoch over these rows. Those of the first call fix the scaling."""

@@ -65,7 +65,7 @@ class FitOptions(ctypes.Structure):
         (POINTER(ClassWeight), "class_weights"),
         (c_int64, "class_weight_count height width channels"),
         (POINTER(c_double), "vectors"),
-        (c_int64, "vector_values"),
+        (c_int64, "vector_count vector_length"),
         (c_char_p, "vectors_path"),
         (c_int64, "incremental classes"),
     )

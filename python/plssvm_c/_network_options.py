@@ -98,7 +98,7 @@ class NetworkOptions(DeviceEstimator):
         if self.vectors is not None:
             vectors = check_array(self.vectors, dtype=np.float64, order="C", input_name="vectors")
             options.vectors = vectors.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
-            options.vector_values = vectors.size
+            options.vector_count, options.vector_length = vectors.shape
             options.owner = vectors  # the pointer alone would not keep it alive
         return options
 

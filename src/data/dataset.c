@@ -6,6 +6,8 @@
 #include "core/memory.h"
 #include "table/cells.h"
 
+#include <plssvm_c/reader.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -346,6 +348,10 @@ plssvm_status dataset_like(monitor *monitor, const plssvm_dataset *source, const
     for (int64_t i = 0; source->groups && i < count; i++)
         dataset->groups[i] = source->groups[list ? list[i] : i];
     return names_copy(monitor, &source->names, &dataset->names);
+}
+
+const plssvm_schema *plssvm_dataset_schema(const plssvm_dataset *dataset) {
+    return dataset->schema;
 }
 
 plssvm_status dataset_schema(monitor *monitor, const plssvm_dataset *dataset,

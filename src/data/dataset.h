@@ -33,6 +33,7 @@ struct plssvm_dataset {
     plssvm_schema *schema; /* by which the cells became the rows; or NULL */
     struct cell_table *cells;
     int64_t *kept_rows; /* each row's among the cells; NULL if none was left out */
+    bool fills_cells;   /* an empty cell became a mean, or an empty column was left out */
     char *summary;
 };
 

@@ -37,7 +37,8 @@ typedef struct schema_column {
  * stands for rows that came as features, and has only their number. */
 struct plssvm_schema {
     name_table names;
-    bool named; /* otherwise the names are the columns' numbers */
+    bool named;      /* otherwise the names are the columns' numbers */
+    bool open_ended; /* its features are steps, of which a table may have any number */
     schema_column *columns;
     int64_t capacity;
     int64_t features;

@@ -43,10 +43,12 @@ static plssvm_status check_options(monitor *monitor, const plssvm_reader_options
     if (options->piece_rows < 0 || options->piece_nonzeros < 0 ||
         (unsigned)options->labels > PLSSVM_LABELS_QUANTITIES ||
         (unsigned)options->header > PLSSVM_HEADER_PRESENT || options->reserved != 0 ||
+        options->reserved_too != 0 || (unsigned)options->columns > PLSSVM_COLUMNS_OPEN_ENDED ||
         (unsigned)options->for_training > 1 || (uint64_t)options->prompt > 1)
-        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
-                    "a piece's size is negative, labels or header is not one of its enumerators, "
-                    "prompt or for_training is not 0 or 1, or reserved is not 0");
+        return FAIL(
+            monitor, PLSSVM_ERROR_ARGUMENT,
+            "a piece's size is negative, labels, header or columns is not one of its enumerators, "
+            "prompt or for_training is not 0 or 1, or reserved is not 0");
     return PLSSVM_OK;
 }
 

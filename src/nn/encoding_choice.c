@@ -41,14 +41,18 @@ static plssvm_status check_image(monitor *monitor, const plssvm_dataset *dataset
 
 static plssvm_status find_step_width(monitor *monitor, const plssvm_dataset *dataset, span features,
                                      int64_t steps, int64_t *width) {
-    const bool may_count_from_0 = dataset->from_file && features.first == 1 && (features.count + 1) % steps == 0;
+    const bool may_count_from_0 =
+        dataset->from_file && features.first == 1 && (features.count + 1) % steps == 0;
     if (*width == 0 && features.count % steps != 0)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s has %" PRId64 " features, which do not divide into %" PRId64 " steps%s%s",
                     dataset->name, features.count, steps,
-                    may_count_from_0 ? "; if its indices count from 0, say so (--first-index 0)" : "",
-                    dataset->from_file ? "; if the last ones are zero in every row, say how many a step has (--step-features)" : "");
-*width = *width ? *width : features.count / steps;
+                    may_count_from_0 ? "; if its indices count from 0, say so (--first-index 0)"
+                                     : "",
+                    dataset->from_file ? "; if the last ones are zero in every row, say how many a "
+                                         "step has (--step-features)"
+                                       : "");
+    *width = *width ? *width : features.count / steps;
     if (*width * steps < features.count || *width > MAX_WIDTH)
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s has %" PRId64 " features, which is more than %" PRId64 " steps of %" PRId64,
@@ -104,6 +108,14 @@ plssvm_status encoding_choose(monitor *monitor, encoding *encoding, const plssvm
         return FAIL(monitor, PLSSVM_ERROR_DATA,
                     "%s has columns of categories, and steps and pixels must be numbers; give each "
                     "word its number",
+                    dataset->name);
+    const bool varies = encoding->steps == PLSSVM_NN_STEPS_AUTO;
+    if (schema_width(encoding->schema) == 0) /* and so it is this network's alone */
+        encoding->schema->open_ended = varies;
+    if ((is_consecutive(encoding) && dataset->fills_cells) ||
+        varies != encoding->schema->open_ended)
+        return FAIL(monitor, PLSSVM_ERROR_ARGUMENT,
+                    "%s must be read with the `columns` that suit these steps or pixels",
                     dataset->name);
     if (is_consecutive(encoding))
         return choose_consecutive(monitor, encoding, dataset, options);

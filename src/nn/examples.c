@@ -122,7 +122,11 @@ static plssvm_status refuse_input(monitor *monitor, const examples *examples, in
         snprintf(why, sizeof why, "%s", why_unfit(value));
     const example_name name = name_example(examples, example);
     if (examples->dataset)
-        return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: %s %s", name.text, name_feature(examples->dataset, (int32_t)encoding_index(network->encoding, position)).letters, why);
+        return FAIL(
+            monitor, PLSSVM_ERROR_DATA, "%s: %s %s", name.text,
+            name_feature(examples->dataset, (int32_t)encoding_index(network->encoding, position))
+                .letters,
+            why);
     return FAIL(monitor, PLSSVM_ERROR_DATA, "%s: input %" PRId64 " of step %" PRId64 " %s",
                 name.text, position % network->info.inputs, position / network->info.inputs, why);
 }

@@ -127,6 +127,7 @@ static plssvm_status read_encoding(reader *reader) {
     const int64_t last = encoding_index(encoding, inputs * larger(steps, 1) - 1);
     if (reader->version == 1)
         TRY(schema_create(reader->source.monitor, smaller(last, MAX_INDEX), &encoding->schema));
+    encoding->schema->open_ended = steps == PLSSVM_NN_STEPS_AUTO;
     TRY(read_classes(reader));
     network_adopt(reader->network, &reader->encoding);
     return PLSSVM_OK;

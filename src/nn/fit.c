@@ -132,6 +132,10 @@ static plssvm_status set_scalings(fit_job *job, const labelled_rows *rows, const
         TRY(encoding_standardize(&job->pool, encoding, rows->dataset, fitted));
     if (!job->options.incremental)
         return PLSSVM_OK;
+    if (job->options.task == PLSSVM_TASK_REGRESSION && encoding->label.gain == 0)
+        monitor_warn(job->pool.monitor,
+                     "the first rows fix the scaling, and their targets do not vary; unless later "
+                     "ones vary by about 1, begin with more rows");
     encoding->label.gain += encoding->label.gain == 0;
     for (int64_t column = 0; column < encoding->inputs.columns.count; column++)
         encoding->inputs.scalings[column].gain += encoding->inputs.scalings[column].gain == 0;

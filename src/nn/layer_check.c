@@ -104,7 +104,8 @@ static const char *fault_of_initializer(const plssvm_nn_layer *options) {
     return NULL;
 }
 
-static const char *fault_of_order(const monitor *monitor, const plssvm_nn *network, const layer *layer) {
+static const char *fault_of_order(const monitor *monitor, const plssvm_nn *network,
+                                  const layer *layer) {
     if (network->encoding)
         return "the network was fitted to a data set, and its last layer gives the predictions";
     if (network->info.layers == MAX_LAYERS)
@@ -117,10 +118,12 @@ static const char *fault_of_order(const monitor *monitor, const plssvm_nn *netwo
     if (network->in.sequence)
         return "it needs sequences, and an earlier layer (last, mean or max) has ended them";
     if (!takes_images)
-        return worded(monitor, NO_SEQUENCES "(in nn-train, give --steps)", NO_SEQUENCES "(give steps)");
+        return worded(monitor, NO_SEQUENCES "(in nn-train, give --steps)",
+                      NO_SEQUENCES "(give steps)");
     return network->in.image.height > 0
                ? "it needs an image, and an earlier layer has made a plain vector of it"
-               : worded(monitor, NO_IMAGES "(in nn-train, give --steps or --shape)", NO_IMAGES "(give steps or shape)");
+               : worded(monitor, NO_IMAGES "(in nn-train, give --steps or --shape)",
+                        NO_IMAGES "(give steps or shape)");
 }
 
 plssvm_status check_layer_options(monitor *monitor, const plssvm_nn *network, layer *layer) {

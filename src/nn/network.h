@@ -21,6 +21,7 @@ struct plssvm_nn {
     double *optimizer_state;
     plssvm_nn_method state_method;
     int64_t state_updates;
+    int64_t state_epochs;
 
     plssvm_nn_report report; /* its `epochs` is 0 until the network is trained */
     char device_name[DEVICE_NAME_SIZE];

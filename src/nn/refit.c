@@ -137,6 +137,7 @@ plssvm_status plssvm_nn_refit(plssvm_context *context, plssvm_nn *network,
     labelled_rows rows;
     plssvm_status status;
     TRY_OR_CLEAN(fit_job_start(&job, options, training));
+    job.training.may_keep_start = true;
     TRY_OR_CLEAN(dataset_conform(context, dataset, network->encoding->schema, &view));
     TRY_OR_CLEAN(label_rows(&job, &view, network->info.predicts->task, true, &rows));
     status = train_on_rows(&job, network, &rows);

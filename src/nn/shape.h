@@ -8,13 +8,16 @@
 /* Below this, a float holds the number of every output, word and step. */
 enum { MAX_WIDTH = 1 << 24 };
 
+/* Some values were computed from a sequence's end backwards, but are not apart from the others. */
+enum { MIXED_DIRECTIONS = -1 };
+
 /* The values of an example, or of each of its steps, are one column of a matrix. */
 typedef struct value_shape {
     int64_t channels; /* of each pixel; without an image, all the values */
     extent image;     /* or zeros */
     bool sequence;
     step_rule steps;  /* of a sequence */
-    int64_t reversed; /* the last so many channels were computed from a sequence's end backwards */
+    int64_t reversed; /* the last so many channels were computed backwards; or MIXED_DIRECTIONS */
     bool is_input;    /* the values are the network's inputs, unchanged */
 } value_shape;
 
@@ -31,9 +34,17 @@ static inline int64_t columns_of_example(const value_shape *shape, int64_t steps
     return shape->sequence ? STEPS_BY(shape->steps, steps) : 1;
 }
 
-/* For a layer that mixes all its inputs into a plain vector, for each step. */
+/* For a layer each of whose channels depends on all that it is given. */
+static inline void mix_channels(value_shape *shape, int64_t channels) {
+    if (shape->reversed != 0)
+        shape->reversed = shape->reversed == shape->channels ? channels : MIXED_DIRECTIONS;
+    shape->channels = channels;
+}
+
+/* The same for one that makes a plain vector, for each step. */
 static inline void make_vector(value_shape *shape, int64_t values) {
-    *shape = (value_shape){values, .sequence = shape->sequence, .steps = shape->steps};
+    mix_channels(shape, values);
+    shape->image = (extent){0};
 }
 
 /* "12 values", or "sequences of 4x4x3 values". */

@@ -20,7 +20,8 @@ void plssvm_nn_train_options_init(plssvm_nn_train_options *options, size_t size)
 plssvm_status import_training_options(monitor *monitor, const plssvm_nn_train_options *given,
                                       training_options *options) {
     plssvm_nn_train_options *imported = &options->given;
-    *options = (training_options){plssvm_nn_train_defaults(), plssvm_nn_optimizer_of(0)};
+    *options =
+        (training_options){plssvm_nn_train_defaults(), .optimizer = plssvm_nn_optimizer_of(0)};
     TRY(options_import(monitor, given, imported, sizeof *imported));
     TRY(options_import(monitor, imported->optimizer, &options->optimizer,
                        sizeof options->optimizer));
@@ -51,6 +52,7 @@ typedef struct trainer {
     plssvm_nn_report report;
     double *optimizer_state; /* as a network keeps it */
     int64_t updates;
+    int64_t earlier_epochs; /* of the trainings that this one resumes */
 } trainer;
 
 static plssvm_status list_examples(trainer *trainer) {
@@ -79,7 +81,7 @@ static plssvm_status keep_if_best(trainer *trainer) {
     plssvm_nn_report *report = &trainer->report;
     const plssvm_nn_score *latest = &report->latest[PLSSVM_NN_VALIDATION];
     /* A sum of 0 means that there are no validation rows, or none with weight. */
-    if (report->epochs > 1 && latest->sum > 0 &&
+    if (report->best[PLSSVM_NN_VALIDATION].count > 0 && latest->sum > 0 &&
         latest->sum >= report->best[PLSSVM_NN_VALIDATION].sum)
         return PLSSVM_OK;
     const runner *runner = &trainer->engine.runner;
@@ -113,7 +115,8 @@ static pass learning_pass(const trainer *trainer, plssvm_nn_score *scores) {
         .seed = options->seed,
         .learns = true,
         .update = {&trainer->options->optimizer,
-                   pow(options->rate_decay, (double)larger(trainer->report.epochs - 1, 0)),
+                   pow(options->rate_decay,
+                       (double)(trainer->earlier_epochs + larger(trainer->report.epochs - 1, 0))),
                    options->clip_norm},
         .averages = options->average,
         .scores = scores};
@@ -140,6 +143,15 @@ static plssvm_status run_epoch(trainer *trainer, random_stream *random) {
     report->latest[PLSSVM_NN_TRAINING] = learning[PLSSVM_NN_TRAINING];
     TRY(keep_if_best(trainer));
     return exchange_average(trainer);
+}
+
+static plssvm_status validate_start(trainer *trainer) {
+    if (!trainer->options->may_keep_start || trainer->held_out.count == 0)
+        return PLSSVM_OK;
+    monitor_step(trainer->monitor, 0, 0);
+    TRY(engine_run(&trainer->engine, trainer->held_out.examples, trainer->held_out.count,
+                   &(pass){.scores = trainer->report.latest}));
+    return keep_if_best(trainer);
 }
 
 static plssvm_status run_epochs(trainer *trainer) {
@@ -178,6 +190,7 @@ static plssvm_status resume_optimizers(trainer *trainer, const plssvm_nn *networ
     if (!trainer->options->given.resumes || !network->optimizer_state ||
         network->state_method != trainer->options->optimizer.method)
         return PLSSVM_OK;
+    trainer->earlier_epochs = network->state_epochs;
     engine->batches = engine->updates = network->state_updates; /* the first varies the dropout */
     TRY(matrix_write(engine->device, &state->velocity, network->optimizer_state, count));
     return matrix_write(engine->device, &state->squares, network->optimizer_state + count, count);
@@ -209,14 +222,19 @@ static plssvm_status download_best(trainer *trainer, plssvm_nn *network) {
     TRY(verify_training(trainer, best));
     for (int64_t index = 0; index < network->info.layers; index++) {
         const plssvm_nn_layer_info *layer = &network->layers[index]->info;
-        if (!layer->frozen)
+        if (!layer->frozen && trainer->report.best_epoch > 0)
             copy_vector(layer->parameters, best + layer->first_parameter,
                         network->parameters + layer->first_parameter);
     }
+    if (trainer->report.best_epoch == 0)
+        monitor_warn(trainer->monitor,
+                     "no epoch validated better than the network did before, so it is unchanged; "
+                     "try a lower learning rate, or validate on rows that it was not trained on");
     free(network->optimizer_state);
     network->optimizer_state = trainer->optimizer_state;
     network->state_method = trainer->options->optimizer.method;
     network->state_updates = trainer->updates;
+    network->state_epochs = trainer->earlier_epochs + trainer->report.epochs;
     trainer->optimizer_state = NULL;
     network->report = trainer->report;
     snprintf(network->device_name, sizeof network->device_name, "%s", runner->device->name);
@@ -239,6 +257,7 @@ static plssvm_status train(trainer *trainer, plssvm_nn *network) {
     TRY(list_examples(trainer));
     monitor_phase(trainer->monitor, PLSSVM_PHASE_TRAINING);
     TRY(verify_training(trainer, network->parameters));
+    TRY(validate_start(trainer));
     TRY(resume_optimizers(trainer, network));
     TRY(run_epochs(trainer));
     TRY(download_optimizers(trainer));

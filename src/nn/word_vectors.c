@@ -94,13 +94,16 @@ static plssvm_status set_first(plssvm_context *context, const layer *layer,
                                const plssvm_nn_fit_options *options, double *vectors) {
     if (options->vectors_path)
         return read_vectors(context, options->vectors_path, layer->blocks[0].shape, vectors);
-    if (options->vector_values != layer->info.parameters ||
-        !all_finite(options->vector_values, options->vectors))
+    if (options->vector_count != layer->options.words ||
+        options->vector_length != layer->options.units)
         return FAIL(&context->monitor, PLSSVM_ERROR_ARGUMENT,
-                    "the embedding needs %" PRId64 " vectors of %" PRId64
-                    " finite values, and %" PRId64 " values are given",
-                    layer->options.words, layer->options.units, options->vector_values);
-    copy_vector(options->vector_values, options->vectors, vectors);
+                    "the embedding needs %" PRId64 " vectors of %" PRId64 " values, and %" PRId64
+                    " of %" PRId64 " are given",
+                    layer->options.words, layer->options.units, options->vector_count,
+                    options->vector_length);
+    if (!all_finite(layer->info.parameters, options->vectors))
+        return FAIL(&context->monitor, PLSSVM_ERROR_DATA, "a word's vector is not finite");
+    copy_vector(layer->info.parameters, options->vectors, vectors);
     return PLSSVM_OK;
 }
 

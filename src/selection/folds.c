@@ -73,7 +73,7 @@ static plssvm_status shuffle(const train_params *params, placed_row *rows) {
 
 /* Each class is in random order, so its first rows are a sample. */
 static void keep_sample(const folding *folds, double *weights) {
-    const double fewest_of_a_class = 256;
+    const double fewest_of_a_class = 256; /* so that a rare class stays whole */
     const placed_row *last = folds->rows + folds->whole->dataset->rows.rows;
     for (const placed_row *first = folds->rows, *end = first; first < last; first = end) {
         while (end < last && end->label == first->label)

@@ -18,7 +18,8 @@ typedef struct setting {
     bool sampled;              /* the folds train on about SAMPLED_ROWS rows */
 } setting;
 
-/* Enough to rank kernels and to learn scales, at a fraction of the time of a large set. */
+/* Enough to rank kernels and to learn scales. On sets of 30,000 to 50,000 rows, a thorough search
+ * then takes about three times as long as a plain one, where a9a took ten times on all its rows. */
 enum { SAMPLED_ROWS = 10000 };
 
 typedef struct trial {

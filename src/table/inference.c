@@ -21,6 +21,7 @@ typedef struct inference {
     const cell_table *table;
     row_list rows;
     locale_t c_locale;
+    plssvm_column_use use;
     plssvm_schema *schema;
     column_facts *facts;
     pool pool;
@@ -182,7 +183,9 @@ static plssvm_status choose_role(inference *job, int64_t column) {
                           : table->layout->columns[column].ignored ? NULL
                                                                    : "row names";
     } else if (type != TYPE_NOMINAL && survey->missing == job->rows.count) {
-        facts->left_out = "empty";
+        facts->left_out = job->use ? NULL : "empty";
+        chosen->role = job->use ? ROLE_NUMBER : ROLE_IGNORED;
+        chosen->fill = 0;
     } else if (is_text_column(table, column, facts->values, survey)) {
         if (!hardly_recurs(job, column))
             return start_categories(job, column);
@@ -199,7 +202,7 @@ static plssvm_status choose_role(inference *job, int64_t column) {
                                 job->c_locale));
         chosen->role = ROLE_NUMBER;
         chosen->notation |= notation_of_marks(table, column, survey->has_fractions);
-        chosen->fill = (double)(survey->sum / survey->numbers);
+        chosen->fill = job->use ? 0 : (double)(survey->sum / survey->numbers);
     }
     return PLSSVM_OK;
 }
@@ -295,6 +298,7 @@ static plssvm_status infer(inference *job, plssvm_dataset *dataset) {
     TRY(schema_create(monitor, 0, &dataset->schema));
     plssvm_schema *schema = job->schema = dataset->schema;
     schema->named = layout->named;
+    schema->open_ended = job->use == PLSSVM_COLUMNS_OPEN_ENDED;
     job->facts = TAKE(&job->pool, column_facts, width);
     dataset->summary = memory_resize(monitor, NULL, MESSAGE_SIZE, 1);
     TRY(monitor_status(monitor));
@@ -305,8 +309,13 @@ static plssvm_status infer(inference *job, plssvm_dataset *dataset) {
                               &schema->columns[column].notation, &job->facts[column].values));
     }
     TRY(visit_cells(job, survey_cell));
-    for (int64_t column = 0; column < width; column++)
+    for (int64_t column = 0; column < width; column++) {
         TRY(choose_role(job, column));
+        const int64_t missing = job->facts[column].survey.missing;
+        dataset->fills_cells |= !job->use && missing > 0 &&
+                                (schema->columns[column].role == ROLE_NUMBER ||
+                                 (missing == job->rows.count && !is_passed_over(layout, column)));
+    }
     TRY(monitor_status(monitor));
     if (schema_category_columns(schema) > 0)
         TRY(visit_cells(job, collect_category));
@@ -325,8 +334,9 @@ static plssvm_status infer(inference *job, plssvm_dataset *dataset) {
     return PLSSVM_OK;
 }
 
-plssvm_status infer_schema(monitor *monitor, locale_t c_locale, plssvm_dataset *dataset) {
-    inference job = {dataset->cells, rows_of_table(dataset), c_locale,
+plssvm_status infer_schema(monitor *monitor, locale_t c_locale, plssvm_column_use use,
+                           plssvm_dataset *dataset) {
+    inference job = {dataset->cells, rows_of_table(dataset), c_locale, use,
                      .pool = {.monitor = monitor}};
     const plssvm_status status = infer(&job, dataset);
     pool_free(&job.pool);

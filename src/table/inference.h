@@ -5,6 +5,7 @@
 #include "table/labels.h"
 
 /* Gives a data set that has its cells and labels its schema and its summary. */
-plssvm_status infer_schema(monitor *monitor, locale_t c_locale, plssvm_dataset *dataset);
+plssvm_status infer_schema(monitor *monitor, locale_t c_locale, plssvm_column_use use,
+                           plssvm_dataset *dataset);
 
 #endif

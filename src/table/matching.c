@@ -135,9 +135,50 @@ static plssvm_status match_by_order(monitor *monitor, const table_layout *layout
     return PLSSVM_OK;
 }
 
+/* Every open column is the next step's, unless the schema knows its name as something else. */
+static plssvm_status match_steps(monitor *monitor, const table_layout *layout,
+                                 const plssvm_schema *schema, column_match *match) {
+    for (int64_t column = 0; column < layout_width(layout); column++) {
+        const char *name = layout->names.names[column];
+        const int64_t index =
+            schema->named && layout->named ? names_find(&schema->names, name, strlen(name)) : -1;
+        const schema_column step = {ROLE_NUMBER, .first_feature = match->features + 1};
+        const schema_column *wanted = index >= 0 ? &schema->columns[index] : &step;
+        if (!is_open(layout, column))
+            continue;
+        if (gives_features(wanted) && wanted->first_feature != ++match->features)
+            return FAIL(monitor, PLSSVM_ERROR_DATA,
+                        "%s: the columns are steps, so their order matters; '%s' is number %" PRId64
+                        " among them, and was number %" PRId64 " in training",
+                        layout->file, name_quote(name).letters, match->features,
+                        wanted->first_feature);
+        take(layout, column, wanted, match);
+    }
+    return PLSSVM_OK;
+}
+
+/* Where any width is right, only names, the caller or the width of training tell a label. */
+static plssvm_status match_open_ended(monitor *monitor, const table_layout *layout,
+                                      const plssvm_schema *schema, column_match *match) {
+    if (schema->named && layout->named)
+        return match_steps(monitor, layout, schema, match);
+    if (layout_width(layout) == schema_width(schema)) {
+        match->features = schema->features;
+        return match_by_order(monitor, layout, schema, match);
+    }
+    return layout->chosen_label != LABEL_NOT_CHOSEN
+               ? match_steps(monitor, layout, schema, match)
+               : FAIL(monitor, PLSSVM_ERROR_DATA,
+                      "%s: the network takes any number of steps, so say which column is the "
+                      "label, if any: --label COLUMN, or --label none",
+                      layout->file);
+}
+
 plssvm_status match_columns(pool *pool, const table_layout *layout, const plssvm_schema *schema,
                             column_match *match) {
     TRY(start_match(pool, layout, match));
+    if (schema && schema->open_ended)
+        return match_open_ended(pool->monitor, layout, schema, match);
     if (schema_width(schema) == 0)
         return match_numbers(pool->monitor, layout, schema, match);
     match->features = schema->features;

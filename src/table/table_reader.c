@@ -15,6 +15,7 @@ plssvm_status table_reader_start(plssvm_context *context, text_source *source, d
     reader->infers =
         !options->schema && !options->piece_rows && !options->piece_nonzeros && !options->prompt;
     reader->for_training = reader->infers && options->for_training;
+    reader->use = options->columns;
     reader->schema = schema_retain(options->schema);
     reader->labels = (label_reading){options->labels, .drops_rows = reader->infers,
                                      .only_scored = options->schema != NULL};
@@ -51,7 +52,7 @@ static plssvm_status read_piece(plssvm_context *context, text_source *source, ro
 /* A table follows its own schema column by column, even one with ignored columns and no header. */
 static plssvm_status follow_own_schema(plssvm_context *context, table_reader *reader,
                                        plssvm_dataset *dataset) {
-    TRY(infer_schema(&context->monitor, context->c_locale, dataset));
+    TRY(infer_schema(&context->monitor, context->c_locale, reader->use, dataset));
     column_match *match = &reader->match;
     for (int64_t column = 0; column < layout_width(reader->layout); column++)
         if (gives_features(&dataset->schema->columns[column]))

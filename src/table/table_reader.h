@@ -16,6 +16,7 @@ typedef struct table_reader {
     bool infers;           /* the file is one piece, which gets a schema of its own */
     plssvm_schema *schema; /* otherwise this is followed; it may be NULL */
     bool for_training;
+    plssvm_column_use use;
     column_match match;
     decimal_marks marks;
     int64_t handed_out;

@@ -218,7 +218,7 @@ TEST(training_goes_on_from_a_saved_network_and_leaves_frozen_layers_alone) {
 /* The second file has its columns in another order, and meets its classes in another. */
 TEST(a_table_goes_on_and_validates_by_the_names_of_its_columns_and_classes) {
     write_text("first.csv", "x,colour,kind\n1,red,cat\n2,blue,dog\n1.5,red,cat\n2.5,blue,dog\n");
-    write_text("second.csv", "colour,x,kind\nblue,2,dog\nred,1,cat\n");
+    write_text("second.csv", "kind,colour,x\ndog,blue,2\ncat,red,1\n");
     const char *printed =
         run_ok(test, "nn-train --rate 0.05 --validation-file second.csv first.csv m | tail -1");
     assert_true(strtod(strstr(printed, "validation") + strlen("validation"), NULL) < 0.01);
@@ -243,4 +243,38 @@ TEST(a_class_weight_multiplies_the_losses_of_its_rows) {
     write_text("weights", "1\n9\n1\n");
     run_ok(test, "nn-train -q -wdog 9 data a && nn-train -q --weights weights data b && cmp a b && "
                  "nn-train -q data c && ! cmp -s a c");
+}
+
+TEST(a_table_of_steps_may_grow_or_shrink_and_its_empty_cells_are_zeros) {
+    write_text("data.csv", "a,b,c,class\n4,,2,1\n,,6,2\n");
+    write_text("wide.csv", "a,b,c,d,class\n1,2,3,6,1\n");
+    write_text("narrow.csv", "class,a\n2,5\n");
+    write_text("bare.csv", "1,2,3\n4,5,6\n");
+    write_text("swapped.csv", "b,a,class\n1,2,1\n");
+    run_ok(test, "nn-train -q --steps auto --raw --layers mean data.csv m");
+    assert_string_equal(
+        run_ok(test,
+               "for file in data wide narrow; do nn-predict --features mean $file.csv m -; done"),
+        "1 1:2 \n2 1:2 \n1 1:3 \n2 1:5 \n");
+    assert_command_fails(test, "nn-predict bare.csv m out", "say which column is the label");
+    assert_string_equal(run_ok(test, "nn-predict --label 1 --features mean bare.csv m -"),
+                        "1 1:2.5 \n4 1:5.5 \n");
+    assert_command_fails(test, "nn-predict swapped.csv m out", "their order matters");
+    assert_string_equal(run_ok(test, "nn-train -q --steps 3 --raw --layers mean data.csv m && "
+                                     "nn-predict --features mean data.csv m -"),
+                        "1 1:2 \n2 1:2 \n");
+}
+
+TEST(a_saved_network_stays_if_no_epoch_validates_better) {
+    run_ok(test, "nn-train -q --epochs 9 " DIGITS ".train m && cp m before");
+    assert_contains(run(test, "nn-train --from m --rate 5 --epochs 2 " DIGITS ".train m").err,
+                    "so it is unchanged");
+    run_ok(test, "cmp m before");
+}
+
+/* The first two rows differ only in their first step, which a reverse layer reads last. */
+TEST(last_follows_a_reverse_layer_through_a_dense_one) {
+    write_text("data", "1 1:1 2:0 3:0\n2 1:-1 2:0 3:0\n1 1:0 2:0 3:1\n");
+    assert_true(score_of(test, "nn-train -q --steps 3 --layers gru:4:reverse,dense:4 --rate 0.05 "
+                               "data m && nn-predict data m out") == 100);
 }

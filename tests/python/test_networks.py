@@ -60,6 +60,7 @@ def test_words_of_any_length_get_their_given_vectors():
     network = NetworkClassifier("embedding:4:2:frozen,mean", steps="auto", vectors=vectors)
     means = network.fit(words, ["a", "b", "a"]).transform(words)
     np.testing.assert_allclose(means, [[4, 5], [4, 5], [2, 3]])
+    np.testing.assert_allclose(network.transform([[1, 1, 1, 3]]), [[3, 4]])
     network.set_params(feature_layer="embedding")
     np.testing.assert_allclose(network.transform(words[[1]]), [[4, 5, 0, 0, 0, 0]])
     with pytest.raises(ValueError, match="row 0: column 1 is 4, and the embedding's words"):
@@ -78,7 +79,7 @@ def test_partial_fit_learns_classes_and_features_that_its_first_rows_lack():
 
 def test_calls_of_partial_fit_keep_the_state_of_the_optimizer():
     rows, targets = X[:20], Y[:20].astype(float)
-    settings = {"standardize": False, "precision": "double", "layers": "none"}
+    settings = {"standardize": False, "precision": "double", "layers": "none", "rate_decay": 0.7}
     whole = NetworkRegressor(epochs=5, validation_fraction=0, average=False, **settings)
     parts = NetworkRegressor(**settings)
     for _ in range(5):
@@ -103,6 +104,7 @@ def test_given_rows_validate_and_a_pickle_can_go_on():
         ({"shape": (7, 8)}, "has 64 features, and 7x8x1 values are 56"),
         ({"shape": 8}, "shape must be"),
         ({"optimizer": "lion"}, "optimizer must be one of"),
+        ({"layers": "embedding:17:2", "vectors": np.ones((2, 17))}, "and 2 of 17 are given"),
         ({"vectors": [[1.0]]}, "there is no embedding"),
     ],
 )

@@ -83,12 +83,12 @@ static void lay_out_join(layer *join) {
     value_shape *out = &join->out;
     for (const layer *marker = join->enclosing; !is_split(marker); marker = marker->enclosing) {
         check_result(join, &marker->in);
-        if (is_kind(join, PLSSVM_NN_ADD)) {
-            out->reversed = smaller(out->reversed, marker->in.reversed);
-            continue;
-        }
-        out->reversed += out->reversed == out->channels ? marker->in.reversed : 0;
-        out->channels += marker->in.channels;
+        const bool adds = is_kind(join, PLSSVM_NN_ADD);
+        const int64_t reversed = marker->in.reversed;
+        const bool apart = adds ? reversed == out->reversed
+                                : reversed == 0 || (reversed > 0 && out->reversed == out->channels);
+        out->reversed = !apart ? MIXED_DIRECTIONS : adds ? reversed : out->reversed + reversed;
+        out->channels += adds ? 0 : marker->in.channels;
     }
 }
 

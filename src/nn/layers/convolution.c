@@ -16,8 +16,7 @@ static void lay_out(layer *layer) {
                      MAX_WIDTH);
         return;
     }
-    layer->out.channels = filters;
-    layer->out.reversed = 0;
+    mix_channels(&layer->out, filters);
     layer->uses = pixels_of(&layer->out);
     layer->blocks[WEIGHTS] = (block){{filters, taps}, .drawn = true};
     layer->blocks[BIASES].shape = (shape){filters, 1};

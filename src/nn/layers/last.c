@@ -3,6 +3,10 @@
 #include "nn/layer.h"
 
 static void lay_out(layer *layer) {
+    if (layer->in.reversed == MIXED_DIRECTIONS)
+        REFUSE_SHAPE(layer,
+                     "its inputs mix forward and reverse outputs, which end at different steps; "
+                     "put last before the layer that mixes them, or end in max or mean");
     layer->out = (value_shape){layer->in.channels, .image = layer->in.image};
 }
 

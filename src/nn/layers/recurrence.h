@@ -25,6 +25,7 @@ void backward_in_directions(const stage *stage, void (*backward)(const struct st
 static inline void lay_out_recurrence(layer *layer, int64_t sums) {
     const int64_t units = layer->options.units;
     make_vector(&layer->out, units);
+    layer->out.reversed = 0;
     layer->blocks[INPUT_WEIGHTS] = (block){{sums, layer->info.inputs}, .drawn = true};
     layer->blocks[RECURRENT_WEIGHTS] = (block){{sums, units}, .drawn = true, .identity = true};
     layer->blocks[BIASES].shape = (shape){sums, 1};
