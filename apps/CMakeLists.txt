@@ -9,8 +9,13 @@ add_library(plssvm_program STATIC
   common/program.c common/progress_bar.c common/scores.c common/shared_flags.c common/svg.c
   common/training_files.c svm/train_flags.c svm/train_report.c)
 target_include_directories(plssvm_program PUBLIC .)
-# The programs hold the library, so they run wherever they are copied.
-target_link_libraries(plssvm_program PUBLIC plssvm_c::static PkgConfig::JANSSON
+# The programs hold the library, so they run wherever they are copied. In a wheel they share
+# Python's copy, which with GPU code is large.
+set(library plssvm_c::static)
+if(PLSSVM_WHEEL)
+  set(library plssvm_c::shared m)
+endif()
+target_link_libraries(plssvm_program PUBLIC ${library} PkgConfig::JANSSON
   PRIVATE OpenMP::OpenMP_C)
 plssvm_compile_options(plssvm_program)
 if(PLSSVM_MPI)
@@ -36,7 +41,8 @@ function(plssvm_add_program name)
   target_link_libraries(${name} PRIVATE ${name}-objects)
   plssvm_compile_options(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  if(NOT PLSSVM_INSTALL)
+  set_property(GLOBAL APPEND PROPERTY PLSSVM_PROGRAMS ${name})
+  if(PLSSVM_WHEEL OR NOT PLSSVM_INSTALL)
     return()
   endif()
   install(TARGETS ${name})

@@ -50,18 +50,30 @@ best_preset() {
     fi
 }
 
-# Usage: check_preset PRESET. Prints the calling script's heading, and exits, if it is not one.
-check_preset() {
-    [[ $1 =~ ^(openmp|cuda|hip|hip-nvidia|mpi|sanitize)$ ]] && return
+# Usage: usage ARGUMENT. Prints the calling script's heading and exits, with 0 only for --help.
+usage() {
     sed -n '2,3s/^# //p' "scripts/$(basename "$0")"
     [[ $1 == --help ]] && exit 0
     exit 1
 }
 
-# Usage: build PRESET [CMAKE_OPTION...]
-build() {
+check_preset() {
+    [[ $1 =~ ^(openmp|cuda|hip|hip-nvidia|mpi|sanitize)$ ]] || usage "$1"
+}
+
+need_build_packages() {
     need_packages build-essential cmake ninja-build pkg-config \
         libopenblas-openmp-dev zlib1g-dev libcsv-dev libjansson-dev
+}
+
+need_test_packages() {
+    need_packages groff-base libcmocka-dev libsvm-dev libsvm-tools locales python3 xz-utils
+    command -v python >/dev/null || need_packages python-is-python3 # for LIBSVM's svm-grid
+}
+
+# Usage: build PRESET [CMAKE_OPTION...]
+build() {
+    need_build_packages
     if [[ $1 == hip* && ! -d ${ROCM_PATH:-/opt/rocm} ]]; then
         need_packages hipcc
     fi
@@ -76,7 +88,20 @@ build() {
 
 # Usage: build_with_tests PRESET. In CI, warnings are errors.
 build_with_tests() {
-    need_packages groff-base libcmocka-dev libsvm-dev libsvm-tools locales python3 xz-utils
-    command -v python >/dev/null || need_packages python-is-python3 # for LIBSVM's svm-grid
+    need_test_packages
     build "$1" -DPLSSVM_BUILD_TESTS=ON -DPLSSVM_WERROR="${CI:-OFF}"
+}
+
+# Prints the codename of this system's release, and the mirror from which apt takes that.
+system_archive() {
+    local id codename mirror
+    id=$(sed -n 's/^ID=//p' /etc/os-release)
+    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016 # apt expands it
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' "Origin: ${id^}" "Codename: $codename" | sed -n 1p)
+    if [[ -z $mirror ]]; then
+        echo "apt knows no mirror of $id $codename. Run apt-get update." >&2
+        return 1
+    fi
+    echo "$codename $mirror"
 }
