@@ -3,12 +3,25 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+set(program_folder ${PROJECT_BINARY_DIR}/bin)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  # A shell cannot start the programs of a cross build, so scripts stand for them.
+  set(program_folder ${PROJECT_BINARY_DIR}/qemu-bin)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" qemu)
+  get_property(programs GLOBAL PROPERTY PLSSVM_PROGRAMS)
+  foreach(name IN LISTS programs ITEMS backend_suite host_suite program_suite)
+    file(GENERATE OUTPUT ${program_folder}/${name}
+      CONTENT "#!/bin/sh\nexec '${qemu}' '$<TARGET_FILE:${name}>' \"$@\"\n"
+      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  endforeach()
+endif()
+
 function(test_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PUBLIC .)
   target_link_libraries(${name} PUBLIC plssvm_internal PkgConfig::CMOCKA)
   target_compile_definitions(${name} PRIVATE
-    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
+    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${program_folder}")
   plssvm_compile_options(${name})
 endfunction()
 
@@ -82,7 +95,8 @@ add_suite(host host_suite openmp)
 add_subdirectory(fuzz)
 
 # LIBSVM's programs share their names with ours, so its folder is found by one that we lack.
-find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH)
+find_path(LIBSVM_FOLDER svm-checkdata PATHS /usr/bin /usr/local/bin NO_DEFAULT_PATH
+  NO_CMAKE_FIND_ROOT_PATH)
 test_objects(program_tests
   programs/bench_test.c programs/check_test.c programs/report_limits_test.c
   programs/command_test.c programs/libsvm_test.c programs/loss_test.c programs/network_test.c programs/predict_test.c
