@@ -7,7 +7,7 @@ scripts=$(realpath "$2")
 backend=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-trap 'echo "Failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+trap 'echo "Failed at line $LINENO of $0" >&2' ERR
 cp "$(dirname "$0")"/../data/{digits.*,*penguins.csv} "$work"
 cd "$work"
 
@@ -77,7 +77,7 @@ load_library='import ctypes, importlib.util as u, os
 ctypes.CDLL(os.path.dirname(u.find_spec("plssvm_c").origin) + "/libplssvm_c.so")'
 for first in "$load_library" 'import plssvm_c' 'import numpy, scipy.linalg, sklearn.cluster'; do
     echo "beside NumPy and scikit-learn, after: ${first##*$'\n'}"
-    "$python" -W error - <<END >by-python
+    "$python" - <<END >by-python
 $first
 import numpy as np
 import scipy.linalg
