@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PLSSVM_VERSION "0.1.0"
+#define PLSSVM_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define PLSSVM_API extern "C" __attribute__((visibility("default")))

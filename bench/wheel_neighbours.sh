@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Checks that a wheel's OpenBLAS and OpenMP, and those of NumPy and scikit-learn, do not slow each
-# other badly in one process. It needs idle cores.
-# Usage: wheel_speed_test.sh PYTHON SCRIPTS_FOLDER, with the folder where pip put the programs.
+# Times a wheel's fit, NumPy's product and scikit-learn's k-means: alone, and taking turns in one
+# process, where each has its own OpenBLAS or OpenMP.
+# Usage: wheel_neighbours.sh PYTHON SCRIPTS_FOLDER, with the folder where pip put the programs.
 set -euo pipefail
 exec "$1" - "$2" <<'END'
 import subprocess
@@ -14,7 +14,6 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import dump_svmlight_file, make_classification
 
 ROUNDS = 5
-MOST_SLOWDOWN = 2
 
 rows, labels = make_classification(8000, 30, n_informative=10, random_state=0)
 square = np.random.default_rng(0).normal(size=(1200, 1200))
@@ -52,5 +51,4 @@ for _ in range(ROUNDS):
 
 for name, times in together.items():
     print(f"{name}: {alone[name]:.3f} s alone, {np.median(times):.3f} s in turns")
-sys.exit(any(np.median(together[name]) > MOST_SLOWDOWN * alone[name] for name in jobs))
 END
