@@ -74,14 +74,14 @@ class Bench:
     simd: str = "auto"
 
     def files(self, name: str) -> list[Path]:
-        """The training and test files, made or unpacked at first need; or none."""
+        """The training and test files, unpacked or made at first need; or none."""
         paths = [self.work / f"{name}.{part}" for part in ("train", "test")]
-        if name in MAKERS and not paths[1].exists():
-            MAKERS[name](self.work)
         for path in paths:
             packed = self.data / f"{path.name}.xz"
             if packed.exists():
                 path.write_bytes(lzma.decompress(packed.read_bytes()))
+        if name in MAKERS and not paths[1].exists():
+            MAKERS[name](self.work)
         return paths if all(path.exists() for path in paths) else []
 
     def run_programs(self, folder: Path, flags: str, files: list[Path], *more: str) -> Timing:

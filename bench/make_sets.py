@@ -1,13 +1,15 @@
-"""Makes the two large benchmark sets as LIBSVM files: NAME.train and NAME.test in a folder."""
+"""Makes benchmark sets as LIBSVM files: NAME.train and NAME.test in a folder."""
 
 import argparse
 import gzip
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from r_sets import RECIPES, make_r_set
 
 HELD_OUT = 20_000
 FASHION_PACKAGE = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
@@ -15,10 +17,10 @@ FASHION_PACKAGE = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fash
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Replaces the file only once it is whole, so an interrupted run leaves no short set."""
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("w") as file:
+    unfinished = path.with_name(path.name + ".partial")
+    with unfinished.open("w") as file:
         file.writelines(lines)
-    partial.replace(path)
+    unfinished.replace(path)
 
 
 def read_idx(name: str, header_bytes: int) -> bytes:
@@ -61,6 +63,7 @@ def make_million(folder: Path) -> None:
 
 
 MAKERS: dict[str, Callable[[Path], None]] = {"fashion": make_fashion, "million": make_million}
+MAKERS |= {name: partial(make_r_set, name) for name in RECIPES}
 
 
 def main() -> None:
