@@ -128,6 +128,9 @@ class ModelAttributes(DeviceEstimator):
         check_is_fitted(self)
         if not self._model.is_linear:
             raise AttributeError("coef_ is only available with the linear kernel")
-        units = scipy.sparse.identity(self._features(), format="csr")
-        weights = self._compute_checked("scores", units) - self._constants()
+        # A step of 1 along a feature whose values are large would be lost beside the intercept.
+        step = 2.0**100
+        steps = step * scipy.sparse.identity(self._features(), format="csr")
+        scores = self._model.compute("scores", steps, self._place(), "double")
+        weights = (scores - self._constants()) / step
         return self._present(self._arrange(weights).T)

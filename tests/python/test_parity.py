@@ -116,6 +116,15 @@ def test_sparse_rows_give_sparse_attributes_and_all_are_copies(blobs):
         assert getattr(dense, name).any()
 
 
+@pytest.mark.parametrize("scale", ["standard", "range"])
+def test_the_weights_follow_a_change_of_units_such_as_to_nanoseconds(blobs, scale):
+    rows, targets = blobs[0], 100 + blobs[0] @ np.arange(1, 6)
+    units = np.array([1e16, 1e9, 1, 1, 1e-9])
+    plain = LSSVR(kernel="linear", scale=scale).fit(rows, targets)
+    changed = LSSVR(kernel="linear", scale=scale).fit((rows + 170) * units, targets)
+    assert_allclose(changed.coef_ * units, plain.coef_, rtol=1e-9)
+
+
 def test_a_pickle_keeps_the_support_except_that_of_a_linear_model(blobs):
     rows, classes = blobs[0].copy(), blobs[1]
     curved, linear = LSSVC().fit(rows, classes), LSSVC(kernel="linear").fit(rows, classes)
