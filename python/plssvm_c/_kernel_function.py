@@ -23,7 +23,8 @@ class KernelFunction:
 
     def __init__(self, function: Function, rows: ArrayLike) -> None:
         self._function = function
-        self._rows = copy.copy(rows)
+        # A shallow copy of a sparse matrix would share its arrays.
+        self._rows = copy.deepcopy(rows) if scipy.sparse.issparse(rows) else copy.copy(rows)
         self.count = _count(rows)
 
     def matrix(self, rows: ArrayLike) -> Floats:

@@ -214,6 +214,14 @@ def test_a_function_as_the_kernel_gives_the_dense_solve_and_survives_a_pickle(bl
     assert list(tune(LSSVC(kernel=rbf_kernel), *blobs).params) == ["C"]
 
 
+def test_a_function_keeps_its_own_copy_of_sparse_rows(blobs):
+    rows = scipy.sparse.csr_matrix(blobs[0])
+    fitted = LSSVR(kernel=rbf_kernel).fit(rows, blobs[1])
+    before = fitted.predict(blobs[0])
+    rows.data[:] = 0
+    assert_array_equal(fitted.predict(blobs[0]), before)
+
+
 def test_a_function_may_take_rows_of_any_kind():
     def shared_letters(left, right):
         return [[len(set(one) & set(other)) for other in right] for one in left]
