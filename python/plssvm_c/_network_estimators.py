@@ -42,13 +42,22 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
     def _set_task(self, options: FitOptions) -> None: ...
 
     def _check_pair(self, X: ArrayLike, y: ArrayLike, reset: bool, numeric: bool) -> Labelled:
-        """Rows with any number of steps may have any width."""
-        checked: Labelled = (
-            check_X_y(X, y, y_numeric=numeric, **ROW_CHECKS)
-            if self.steps == "auto" and not reset
-            else validate_data(self, X, y, reset=reset, y_numeric=numeric, **ROW_CHECKS)
-        )
-        return checked
+        if self.steps == "auto" and not reset:
+            self._check_order_of_steps(X)
+            rows, labels = check_X_y(X, y, y_numeric=numeric, **ROW_CHECKS)
+        else:
+            rows, labels = validate_data(self, X, y, reset=reset, y_numeric=numeric, **ROW_CHECKS)
+        return rows, labels
+
+    def _check_order_of_steps(self, X: ArrayLike) -> None:
+        """With any number of steps, rows may have any width, but no known column may move."""
+        places = {name: place for place, name in enumerate(getattr(self, "feature_names_in_", ()))}
+        for place, name in enumerate(getattr(X, "columns", ())):
+            if places.get(name, place) != place:
+                raise ValueError(
+                    f"the columns are steps, so their order matters; {name!r} is column {place}, "
+                    f"and was column {places[name]} in training"
+                )
 
     def _start(self) -> None:
         """Removes what a fit has left, so that an old network is never mixed with new facts."""
@@ -119,6 +128,7 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
     def _check_rows(self, X: ArrayLike) -> Rows:
         check_is_fitted(self)
         if self.steps == "auto":
+            self._check_order_of_steps(X)
             return check_array(X, **ROW_CHECKS)
         return validate_data(self, X, reset=False, **ROW_CHECKS)
 

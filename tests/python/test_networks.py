@@ -5,6 +5,7 @@ import pickle
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 from plssvm_c import LSSVC, NetworkClassifier, NetworkRegressor
@@ -65,6 +66,17 @@ def test_words_of_any_length_get_their_given_vectors():
     np.testing.assert_allclose(network.transform(words[[1]]), [[4, 5, 0, 0, 0, 0]])
     with pytest.raises(ValueError, match="row 0: column 1 is 4, and the embedding's words"):
         network.predict([[1, 4, 0]])
+
+
+def test_a_data_frame_of_steps_may_change_its_width_but_not_its_order():
+    frame = pd.DataFrame({"a": [1, 2], "b": [3, 6]})
+    network = NetworkRegressor("mean", steps="auto", standardize=False).fit(frame, [0, 1])
+    np.testing.assert_allclose(network.transform(frame.assign(c=[2, 1])), [[2], [3]])
+    np.testing.assert_allclose(network.transform(frame[["a"]]), [[1], [2]])
+    with pytest.raises(ValueError, match="'b' is column 0, and was column 1"):
+        network.predict(frame[["b", "a"]])
+    with pytest.raises(ValueError, match="their order matters"):
+        network.partial_fit(frame[["b", "a"]], [0, 1])
 
 
 def test_partial_fit_learns_classes_and_features_that_its_first_rows_lack():
