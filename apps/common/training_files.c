@@ -11,7 +11,6 @@ void note_columns(program *program, const char *path, const plssvm_dataset *data
 static bool read_whole(program *program, const char *path, plssvm_task task,
                        plssvm_reader_options options, plssvm_dataset **data) {
     plssvm_context *context = program->context;
-    options.for_training = true;
     if (task == PLSSVM_TASK_REGRESSION && options.labels == PLSSVM_LABELS_AUTO)
         options.labels = PLSSVM_LABELS_QUANTITIES;
     plssvm_reader *reader = NULL;
@@ -25,6 +24,7 @@ bool read_validation_data(program *program, const char *path, plssvm_task task,
                           const plssvm_dataset *training, plssvm_dataset **data) {
     plssvm_reader_options options = program->reading;
     options.schema = options.schema ? options.schema : plssvm_dataset_schema(training);
+    options.for_training = options.schema != NULL; /* otherwise a table must keep its cells */
     options.labels = plssvm_dataset_label_name(training, 0) ? PLSSVM_LABELS_TEXT : options.labels;
     return read_whole(program, path, task, options, data);
 }
@@ -32,7 +32,9 @@ bool read_validation_data(program *program, const char *path, plssvm_task task,
 bool read_training_data(program *program, const char *path, const char *weights_path,
                         plssvm_task task, plssvm_dataset **data) {
     plssvm_context *context = program->context;
-    const bool read = read_whole(program, path, task, program->reading, data);
+    plssvm_reader_options options = program->reading;
+    options.for_training = true;
+    const bool read = read_whole(program, path, task, options, data);
     if (read)
         note_columns(program, path, *data);
     return read && (!weights_path ||

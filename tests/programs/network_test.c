@@ -245,6 +245,14 @@ TEST(a_class_weight_multiplies_the_losses_of_its_rows) {
                  "nn-train -q data c && ! cmp -s a c");
 }
 
+TEST(a_table_validates_a_training_on_a_libsvm_file) {
+    write_text("data", "1 1:1 2:4\n2 1:2 2:3\n1 1:1 2:5\n2 1:3 2:3\n");
+    write_text("held", "1 1:1 2:6\n2 1:4 2:3\n");
+    write_text("held.csv", "x,y,class\n1,6,1\n4,3,2\n");
+    run_ok(test, "nn-train -q --validation-file held data a && "
+                 "nn-train -q --validation-file held.csv data b && cmp a b");
+}
+
 TEST(a_table_of_steps_may_grow_or_shrink_and_its_empty_cells_are_zeros) {
     write_text("data.csv", "a,b,c,class\n4,,2,1\n,,6,2\n");
     write_text("wide.csv", "a,b,c,d,class\n1,2,3,6,1\n");
