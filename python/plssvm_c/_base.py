@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -16,12 +17,20 @@ Devices = int | Sequence[int] | str
 
 
 class DeviceEstimator(BaseEstimator):
+    _private_results: ClassVar[tuple[str, ...]]  # the private attributes that a fit sets
+
     random_state: Seed
     backend: str
     precision: str
     # These values are for estimators that were pickled without one.
     device: Devices = 0
     verify: str = "sample"
+
+    def _forget(self) -> None:
+        """Removes what a fit has left, so that no attribute of an old model outlives it."""
+        for name in list(vars(self)):
+            if name in self._private_results or (name.endswith("_") and not name.startswith("_")):
+                delattr(self, name)
 
     def _seed(self) -> int:
         if self.random_state is None:

@@ -67,6 +67,7 @@ def _summary(report: TrainReport) -> str:
 
 class Estimator(ModelAttributes):
     _task: ClassVar[int]
+    _private_results = ("_model", "_function", "_costs", "_support_rows", "_kept", "_sparse")
 
     C: float
     kernel: Kernel
@@ -142,13 +143,6 @@ class Estimator(ModelAttributes):
         if not check_real(self.cache_size, "cache_size") > 0:
             raise ValueError(f"cache_size must be positive or None, not {self.cache_size}")
         return place._replace(memory_limit=math.ceil(min(self.cache_size * 2**20, 2**62)))
-
-    def _forget(self) -> None:
-        """Removes what a fit has left, so that an old model is never mixed with new facts."""
-        private = ("_model", "_function", "_costs", "_support_rows", "_kept", "_sparse")
-        for name in list(vars(self)):
-            if name in private or (name.endswith("_") and not name.startswith("_")):
-                delattr(self, name)
 
     def _check_training_rows(self, X: ArrayLike, y: ArrayLike, numeric: bool) -> tuple[Rows, Any]:
         """With a function as the kernel, the rows that it returns are those of its matrix."""

@@ -25,6 +25,7 @@ Labelled = tuple[Rows, Floats]
 
 class NetworkEstimator(TransformerMixin, NetworkOptions):
     _network: Network
+    _private_results = ("_network",)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -58,12 +59,6 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
                     f"the columns are steps, so their order matters; {name!r} is column {place}, "
                     f"and was column {places[name]} in training"
                 )
-
-    def _start(self) -> None:
-        """Removes what a fit has left, so that an old network is never mixed with new facts."""
-        for name in list(vars(self)):
-            if name == "_network" or (name.endswith("_") and not name.startswith("_")):
-                delattr(self, name)
 
     def _train(
         self, rows: Labelled, held_out: Labelled | None, fit: FitOptions, training: TrainOptions
@@ -112,7 +107,7 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
         """Trains a new network. `X_val` and `y_val` take the place of `validation_fraction`."""
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val go together")
-        self._start()
+        self._forget()
         rows = self._labelled(X, y, reset=True)
         held_out = None if X_val is None or y_val is None else self._labelled(X_val, y_val, False)
         self._train(rows, held_out, self._fit_options(), self._train_options())
@@ -169,7 +164,7 @@ class NetworkClassifier(ClassifierMixin, NetworkEstimator):
         if first and classes is None:
             raise ValueError("the first call of partial_fit needs classes")
         if first and classes is not None:
-            self._start()
+            self._forget()
             self.classes_ = np.unique(classes)
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise ValueError(f"classes is {classes}, and was {self.classes_} before")
