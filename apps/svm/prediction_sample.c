@@ -12,13 +12,13 @@ static double least_score(const plssvm_model_info *info, const double *scores, i
     if (info->scheme != PLSSVM_SCHEME_ONE_VS_ONE)
         return info->scores > 1 ? scores[index] : index == 0 ? *scores : -*scores;
     double least = INFINITY;
-    for (int64_t other = 0; other < info->classes; other++) {
-        const int64_t first = other < index ? other : index;
-        const int64_t pair =
-            first * (2 * info->classes - first - 3) / 2 + other + index - first - 1;
-        if (other != index)
-            least = fmin(least, other < index ? -scores[pair] : scores[pair]);
+    /* The pairs' scores come in the order (0, 1), (0, 2), ..., (1, 2), ... */
+    for (int64_t first = 0; first < index; first++) {
+        least = fmin(least, -scores[index - first - 1]);
+        scores += info->classes - first - 1;
     }
+    for (int64_t second = index + 1; second < info->classes; second++)
+        least = fmin(least, *scores++);
     return least;
 }
 
