@@ -167,6 +167,8 @@ class LSSVR(RegressorMixin, Estimator):
         rows = self._check_rows(X)
         if not return_std:
             return self._values(rows)
+        if self._kernel_name() == "precomputed":
+            raise ValueError("a precomputed kernel or a function has no deviations for return_std")
         costs = None if self._model.info.error_bars else self._costs
         if costs is None and not self._model.info.error_bars:
             raise ValueError("return_std needs this model to be fitted with probability=True")

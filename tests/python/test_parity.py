@@ -222,6 +222,11 @@ def test_a_function_keeps_its_own_copy_of_sparse_rows(blobs):
     assert_array_equal(fitted.predict(blobs[0]), before)
 
 
+def test_a_function_has_no_deviations(blobs):
+    with pytest.raises(ValueError, match="has no deviations"):
+        LSSVR(kernel=rbf_kernel).fit(*blobs).predict(blobs[0], return_std=True)
+
+
 def test_a_function_may_take_rows_of_any_kind():
     def shared_letters(left, right):
         return [[len(set(one) & set(other)) for other in right] for one in left]
