@@ -5,7 +5,6 @@
 #include "common/training_files.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <time.h>
 
 /* The version goes up whenever a case comes to mean other work, or other data. */

@@ -4,8 +4,6 @@
 #include "bench/spelling.h"
 #include "common/csv_text.h"
 
-#include <string.h>
-
 #define CASE_HEADING "Workload   Kernel     Precision     Rows Features"
 enum { CASE_WIDTH = sizeof CASE_HEADING - 1, SPEEDUP_WIDTH = 19 };
 

@@ -17,7 +17,10 @@ static void note_signal(int number) {
     deferred_signal = number;
 }
 
-void defer_signals(void) {
+/* Ctrl-C ends the program at once, except after this call: a file is then being written, and the
+ * library is asked to stop, so that it removes its temporary file. So it is with SIGTERM, SIGHUP,
+ * and the SIGPIPE of a message to a closed pipe. */
+static void defer_signals(void) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
         struct sigaction action;

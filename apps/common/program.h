@@ -79,11 +79,6 @@ bool write_printed(program *program, const char *path, memory_text *text);
  * printed. */
 bool commit_outputs(program *program);
 
-/* Ctrl-C ends the program at once, except after this call: a file is then being written, and the
- * library is asked to stop, so that it removes its temporary file. So it is with SIGTERM, SIGHUP,
- * and the SIGPIPE of a message to a closed pipe. */
-void defer_signals(void);
-
 /* Where a line for the user goes: standard output, unless one of these outputs is written there.
  * Any may be NULL. */
 FILE *stream_beside(const char *const paths[MAX_OUTPUTS]);

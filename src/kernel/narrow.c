@@ -2,7 +2,6 @@
 
 #include "backends/plan_builder.h"
 #include "core/random.h"
-#include "core/vector.h"
 
 /* With fewer rows, the tiles are too coarse to leave much out. */
 enum { FEWEST_ROWS = 2048 };

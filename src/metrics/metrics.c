@@ -6,7 +6,6 @@
 #include "data/class_names.h"
 #include "data/dataset.h"
 #include "data/model.h"
-#include "io/name_token.h"
 #include "table/conform.h"
 
 #include <inttypes.h>

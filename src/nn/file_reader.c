@@ -6,7 +6,6 @@
 #include "nn/layer_text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader {

@@ -1,7 +1,6 @@
 /* From a data set to a trained network. */
 #include "nn/fit.h"
 
-#include "core/vector.h"
 #include "nn/layer_text.h"
 #include "nn/word_vectors.h"
 

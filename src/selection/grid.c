@@ -1,7 +1,6 @@
 #include "selection/grid.h"
 
 #include "core/sort.h"
-#include "core/vector.h"
 #include "selection/neighbours.h"
 
 #include <stdlib.h>

@@ -3,9 +3,7 @@
 #include "data/class_names.h"
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Within these, sums of costs and their inverses stay far from a double's limits. */
 static const double SMALLEST_COST = 1e-100;

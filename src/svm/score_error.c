@@ -1,7 +1,5 @@
 #include "svm/score_error.h"
 
-#include "core/vector.h"
-
 #include <math.h>
 
 /* A float score is trusted to this many times its typical error, or the worst one seen. */

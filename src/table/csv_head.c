@@ -1,7 +1,5 @@
 #include "table/csv_head.h"
 
-#include "io/name_token.h"
-
 #include <inttypes.h>
 
 typedef struct head {
