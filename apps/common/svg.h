@@ -31,7 +31,7 @@ typedef struct short_text {
     char text[32];
 } short_text;
 
-/* A speller for any number. */
+/* Formats any number as the label of a tick on an axis. */
 short_text spell_tick(double value);
 
 /* Start with a title and a speller, and include every value. An axis is logarithmic unless it is

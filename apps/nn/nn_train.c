@@ -109,8 +109,8 @@ static plssvm_status try_layers(plssvm_context *context, const plssvm_nn_fit_opt
     return status;
 }
 
-/* Finds a slip in --layers before the data is read, and so before the number of inputs is known.
- * A fault that reads the same for one input as for two does not depend on that. */
+/* Finds a mistake in --layers before the data is read, when the number of inputs is unknown. An
+ * error whose message is the same for one input as for two does not depend on that number. */
 static bool check_layers(program *program, const plssvm_nn_fit_options *fit) {
     if (try_layers(program->context, fit, 1) == PLSSVM_OK)
         return true;

@@ -18,7 +18,7 @@ class ModelAttributes(DeviceEstimator):
 
     _model: Model
     # A model that was loaded from a file has these values.
-    _sparse = False  # whether the training rows were
+    _sparse = False  # whether the training rows were sparse
     _support_rows: NDArray[np.int32] | None = None
     _kept: KeptRows | None = None
 
@@ -41,7 +41,7 @@ class ModelAttributes(DeviceEstimator):
         return scores
 
     def _arrange_coefficients(self, support: Support) -> Floats:
-        """Likewise each vector's coefficients."""
+        """Puts each vector's coefficients in scikit-learn's order."""
         return support.coefficients
 
     def _group_places(self) -> Integers:

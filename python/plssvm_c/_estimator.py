@@ -36,7 +36,7 @@ Self = TypeVar("Self", bound="Estimator")
 # Rows in float are widened only once, on their way to the library.
 ROW_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
-# Its ridge vanishes beside any kernel value, and weights can still multiply it.
+# Stands for C = inf: 1 / C is negligible beside any kernel value, and C times a weight is finite.
 _INFINITE_COST = 1e50
 
 

@@ -62,7 +62,7 @@ def _read(context: Context, path: FilePath, columns: int | None, zero_based: boo
     if first > library.plssvm_dataset_first_index(dataset):
         raise ValueError(f"the indices of {os.fsdecode(path)} cannot be counted from 1")
     starts, indices, values = _arrays_of(dataset, rows)
-    indices -= first  # the data set serves nothing else
+    indices -= first  # in place, since nothing else uses the data set
     matrix = scipy.sparse.csr_matrix((values, indices, starts), shape=(rows, columns or needed))
     return matrix, _labels_of(dataset, rows)
 

@@ -16,7 +16,7 @@ Integers = NDArray[np.intp]
 
 
 def _view(model: Model, name: str, count: int) -> tuple[Any, list[ctypes.c_void_p]]:
-    """Calls a function that sets so many pointers. Returns its result, and them."""
+    """Calls plssvm_model_view_<name>. Returns its result, and the `count` pointers that it sets."""
     addresses = [ctypes.c_void_p() for _ in range(count)]
     function = getattr(library, f"plssvm_model_view_{name}")
     return function(model.handle, *map(ctypes.byref, addresses)), addresses

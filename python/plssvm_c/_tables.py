@@ -93,7 +93,7 @@ class Table:
         if names:
             writer.writerow(["", *names])
         # Each row begins with its number, so that it has a separator and a filled cell. Columns
-        # that are not used stay empty, since their numbers would speak for a decimal mark.
+        # that are not used stay empty, so that they cannot affect the choice of decimal mark.
         cells = np.where(used, self._cells, "")
         writer.writerows([number, *map(_spell, row)] for number, row in enumerate(cells))
         context.reword = partial(_reword, cells, names)

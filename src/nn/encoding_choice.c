@@ -110,7 +110,7 @@ plssvm_status encoding_choose(monitor *monitor, encoding *encoding, const plssvm
                     "word its number",
                     dataset->name);
     const bool varies = encoding->steps == PLSSVM_NN_STEPS_AUTO;
-    if (schema_width(encoding->schema) == 0) /* and so it is this network's alone */
+    if (schema_width(encoding->schema) == 0) /* then it is new, and not shared */
         encoding->schema->open_ended = varies;
     if ((is_consecutive(encoding) && dataset->fills_cells) ||
         varies != encoding->schema->open_ended)

@@ -25,7 +25,8 @@ typedef struct workload {
     double launches;
 } workload;
 
-/* A convolution has a column for each pixel, but short ones. So many count as one in a batch. */
+/* How many columns a step counts as in a batch. A convolution has one for each pixel, but those are
+ * short, so several count as one. */
 static double columns_of_step(const examples *examples) {
     const double pixels_per_column = 32;
     return fmax((double)pixels_of(&examples->network->in) / pixels_per_column, 1);

@@ -8,7 +8,7 @@
 /* Below this, a float holds the number of every output, word and step. */
 enum { MAX_WIDTH = 1 << 24 };
 
-/* Some values were computed from a sequence's end backwards, but are not apart from the others. */
+/* A value of `reversed`: the channels cannot be split into forward ones and then backward ones. */
 enum { MIXED_DIRECTIONS = -1 };
 
 /* The values of an example, or of each of its steps, are one column of a matrix. */

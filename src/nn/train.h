@@ -7,7 +7,7 @@
 typedef struct training_options {
     plssvm_nn_train_options given;
     plssvm_nn_optimizer optimizer;
-    bool may_keep_start; /* the first parameters are epoch 0, if there are rows to validate */
+    bool may_keep_start; /* the initial parameters are validated, and kept if no epoch is better */
 } training_options;
 
 plssvm_status import_training_options(monitor *monitor, const plssvm_nn_train_options *given,

@@ -106,7 +106,7 @@ plssvm_status calibrate(const train_params *given, plssvm_model *model) {
     train_params quiet = *given;
     quiet.advises = false;
     /* Then the rows' order does not matter, and a weight of 2 is the same as a copy of the row. */
-    quiet.deals_by_features = model->info.classes > 0;
+    quiet.folds_by_features = model->info.classes > 0;
     calibration job = {
         .params = &quiet, .model = model, .pool = {.monitor = &given->context->monitor}};
     const plssvm_status status = run(&job);

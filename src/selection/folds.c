@@ -59,7 +59,7 @@ static plssvm_status shuffle(const train_params *params, placed_row *rows) {
         else
             rows[row] = (placed_row){
                 classes ? dataset->labels[row] : 0, .group = row,
-                .draw = params->deals_by_features
+                .draw = params->folds_by_features
                             ? draw_by_features(params->options.seed, &dataset->rows, row)
                             : random_bits(&random)};
         rows[row].row = row;

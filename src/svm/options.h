@@ -20,7 +20,7 @@ typedef struct train_params {
     bool keeps_order; /* rows are not sorted in space, so their order does not depend on gamma */
     bool is_scaled;   /* these are the rows that a scaler gave */
     bool advises;     /* warns if the model will be useless */
-    bool deals_by_features; /* a row's fold follows from its features, and not from its place */
+    bool folds_by_features; /* a row's fold follows from its features, and not from its place */
     bool for_fold;          /* keeps a solution that is good, but misses a tight tolerance */
 } train_params;
 

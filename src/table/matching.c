@@ -135,7 +135,7 @@ static plssvm_status match_by_order(monitor *monitor, const table_layout *layout
     return PLSSVM_OK;
 }
 
-/* Every open column is the next step's, unless the schema knows its name as something else. */
+/* Each column becomes the next feature, unless it is ignored or a label, here or in the schema. */
 static plssvm_status match_steps(monitor *monitor, const table_layout *layout,
                                  const plssvm_schema *schema, column_match *match) {
     for (int64_t column = 0; column < layout_width(layout); column++) {
@@ -157,7 +157,8 @@ static plssvm_status match_steps(monitor *monitor, const table_layout *layout,
     return PLSSVM_OK;
 }
 
-/* Where any width is right, only names, the caller or the width of training tell a label. */
+/* A table of steps may have any width. So its label is found by the header, by the caller's choice,
+ * or by its place if the table is as wide as in training. */
 static plssvm_status match_open_ended(monitor *monitor, const table_layout *layout,
                                       const plssvm_schema *schema, column_match *match) {
     if (schema->named && layout->named)

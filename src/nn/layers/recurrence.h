@@ -16,8 +16,8 @@ enum { INPUT_WEIGHTS, RECURRENT_WEIGHTS, BIASES, FURTHER_BLOCK, DIRECTION_BLOCKS
  * the previous step's output. */
 enum { SUMS, CARRIED, TRANSPOSED, FURTHER_SCRATCH, DIRECTION_SCRATCH = FURTHER_SCRATCH + 2 };
 
-/* A kind is written for one direction, from the first step to the last. These three make of that
- * the directions which the options ask for. Call the first once all else is laid out. */
+/* Each recurrent layer is written to run from the first step to the last. These three functions run
+ * it forwards, in reverse or both ways, as its options say. Call the first to end lay_out(). */
 void lay_out_directions(layer *layer);
 void forward_in_directions(const stage *stage, void (*forward)(const struct stage *));
 void backward_in_directions(const stage *stage, void (*backward)(const struct stage *));
