@@ -18,7 +18,7 @@ class ModelAttributes(DeviceEstimator):
 
     _model: Model
     # A model that was loaded from a file has these values.
-    _sparse = False  # whether the training rows were
+    _sparse = False  # whether the training rows were sparse
     _support_rows: NDArray[np.int32] | None = None
     _kept: KeptRows | None = None
 
@@ -41,7 +41,7 @@ class ModelAttributes(DeviceEstimator):
         return scores
 
     def _arrange_coefficients(self, support: Support) -> Floats:
-        """Likewise each vector's coefficients."""
+        """Puts each vector's coefficients in scikit-learn's order."""
         return support.coefficients
 
     def _group_places(self) -> Integers:
@@ -128,6 +128,9 @@ class ModelAttributes(DeviceEstimator):
         check_is_fitted(self)
         if not self._model.is_linear:
             raise AttributeError("coef_ is only available with the linear kernel")
-        units = scipy.sparse.identity(self._features(), format="csr")
-        weights = self._compute_checked("scores", units) - self._constants()
+        # A step of 1 along a feature whose values are large would be lost beside the intercept.
+        step = 2.0**100
+        steps = step * scipy.sparse.identity(self._features(), format="csr")
+        scores = self._model.compute("scores", steps, self._place(), "double")
+        weights = (scores - self._constants()) / step
         return self._present(self._arrange(weights).T)

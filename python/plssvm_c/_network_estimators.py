@@ -25,6 +25,7 @@ Labelled = tuple[Rows, Floats]
 
 class NetworkEstimator(TransformerMixin, NetworkOptions):
     _network: Network
+    _private_results = ("_network",)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -42,19 +43,22 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
     def _set_task(self, options: FitOptions) -> None: ...
 
     def _check_pair(self, X: ArrayLike, y: ArrayLike, reset: bool, numeric: bool) -> Labelled:
-        """Rows with any number of steps may have any width."""
-        checked: Labelled = (
-            check_X_y(X, y, y_numeric=numeric, **ROW_CHECKS)
-            if self.steps == "auto" and not reset
-            else validate_data(self, X, y, reset=reset, y_numeric=numeric, **ROW_CHECKS)
-        )
-        return checked
+        if self.steps == "auto" and not reset:
+            self._check_order_of_steps(X)
+            rows, labels = check_X_y(X, y, y_numeric=numeric, **ROW_CHECKS)
+        else:
+            rows, labels = validate_data(self, X, y, reset=reset, y_numeric=numeric, **ROW_CHECKS)
+        return rows, labels
 
-    def _start(self) -> None:
-        """Removes what a fit has left, so that an old network is never mixed with new facts."""
-        for name in list(vars(self)):
-            if name == "_network" or (name.endswith("_") and not name.startswith("_")):
-                delattr(self, name)
+    def _check_order_of_steps(self, X: ArrayLike) -> None:
+        """With any number of steps, rows may have any width, but no known column may move."""
+        places = {name: place for place, name in enumerate(getattr(self, "feature_names_in_", ()))}
+        for place, name in enumerate(getattr(X, "columns", ())):
+            if places.get(name, place) != place:
+                raise ValueError(
+                    f"the columns are steps, so their order matters; {name!r} is column {place}, "
+                    f"and was column {places[name]} in training"
+                )
 
     def _train(
         self, rows: Labelled, held_out: Labelled | None, fit: FitOptions, training: TrainOptions
@@ -103,7 +107,7 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
         """Trains a new network. `X_val` and `y_val` take the place of `validation_fraction`."""
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val go together")
-        self._start()
+        self._forget()
         rows = self._labelled(X, y, reset=True)
         held_out = None if X_val is None or y_val is None else self._labelled(X_val, y_val, False)
         self._train(rows, held_out, self._fit_options(), self._train_options())
@@ -119,6 +123,7 @@ class NetworkEstimator(TransformerMixin, NetworkOptions):
     def _check_rows(self, X: ArrayLike) -> Rows:
         check_is_fitted(self)
         if self.steps == "auto":
+            self._check_order_of_steps(X)
             return check_array(X, **ROW_CHECKS)
         return validate_data(self, X, reset=False, **ROW_CHECKS)
 
@@ -159,7 +164,7 @@ class NetworkClassifier(ClassifierMixin, NetworkEstimator):
         if first and classes is None:
             raise ValueError("the first call of partial_fit needs classes")
         if first and classes is not None:
-            self._start()
+            self._forget()
             self.classes_ = np.unique(classes)
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise ValueError(f"classes is {classes}, and was {self.classes_} before")

@@ -116,6 +116,15 @@ def test_sparse_rows_give_sparse_attributes_and_all_are_copies(blobs):
         assert getattr(dense, name).any()
 
 
+@pytest.mark.parametrize("scale", ["standard", "range"])
+def test_the_weights_follow_a_change_of_units_such_as_to_nanoseconds(blobs, scale):
+    rows, targets = blobs[0], 100 + blobs[0] @ np.arange(1, 6)
+    units = np.array([1e16, 1e9, 1, 1, 1e-9])
+    plain = LSSVR(kernel="linear", scale=scale).fit(rows, targets)
+    changed = LSSVR(kernel="linear", scale=scale).fit((rows + 170) * units, targets)
+    assert_allclose(changed.coef_ * units, plain.coef_, rtol=1e-9)
+
+
 def test_a_pickle_keeps_the_support_except_that_of_a_linear_model(blobs):
     rows, classes = blobs[0].copy(), blobs[1]
     curved, linear = LSSVC().fit(rows, classes), LSSVC(kernel="linear").fit(rows, classes)
@@ -203,6 +212,19 @@ def test_a_function_as_the_kernel_gives_the_dense_solve_and_survives_a_pickle(bl
         atol=1e-7,
     )
     assert list(tune(LSSVC(kernel=rbf_kernel), *blobs).params) == ["C"]
+
+
+def test_a_function_keeps_its_own_copy_of_sparse_rows(blobs):
+    rows = scipy.sparse.csr_matrix(blobs[0])
+    fitted = LSSVR(kernel=rbf_kernel).fit(rows, blobs[1])
+    before = fitted.predict(blobs[0])
+    rows.data[:] = 0
+    assert_array_equal(fitted.predict(blobs[0]), before)
+
+
+def test_a_function_has_no_deviations(blobs):
+    with pytest.raises(ValueError, match="has no deviations"):
+        LSSVR(kernel=rbf_kernel).fit(*blobs).predict(blobs[0], return_std=True)
 
 
 def test_a_function_may_take_rows_of_any_kind():
