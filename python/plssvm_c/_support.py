@@ -14,6 +14,10 @@ from ._problem import Problem
 
 Integers = NDArray[np.intp]
 
+# Relative: about a score's error in double, and what that may do to the coefficients.
+_SCORE_ROUNDING = 1e-15
+_MOST_ROUNDING = 1e-3
+
 
 def _view(model: Model, name: str, count: int) -> tuple[Any, list[ctypes.c_void_p]]:
     """Calls plssvm_model_view_<name>. Returns its result, and the `count` pointers that it sets."""
@@ -131,4 +135,8 @@ class KeptRows:
             targets = np.where(self._labels > 0, 1.0, -1.0)
         else:
             targets = self._labels.reshape(shape)
-        return support._replace(coefficients=self._costs[:, None] * (targets - scores))
+        coefficients = self._costs[:, None] * (targets - scores)
+        rounding = _SCORE_ROUNDING * self._costs.max() * np.abs(targets).max()
+        if rounding > _MOST_ROUNDING * max(np.abs(coefficients).max(), np.abs(targets).max()):
+            raise AttributeError("at so large a C, a linear model's dual_coef_ is lost to rounding")
+        return support._replace(coefficients=coefficients)

@@ -138,6 +138,7 @@ static plssvm_status match_by_order(monitor *monitor, const table_layout *layout
 /* Each column becomes the next feature, unless it is ignored or a label, here or in the schema. */
 static plssvm_status match_steps(monitor *monitor, const table_layout *layout,
                                  const plssvm_schema *schema, column_match *match) {
+    bool has_unknown = false;
     for (int64_t column = 0; column < layout_width(layout); column++) {
         const char *name = layout->names.names[column];
         const int64_t index =
@@ -178,8 +179,11 @@ static plssvm_status match_open_ended(monitor *monitor, const table_layout *layo
 plssvm_status match_columns(pool *pool, const table_layout *layout, const plssvm_schema *schema,
                             column_match *match) {
     TRY(start_match(pool, layout, match));
-    if (schema && schema->open_ended)
-        return match_open_ended(pool->monitor, layout, schema, match);
+    /* Without names, a table as wide as in training has its label where that had it. */
+    if (schema && schema->open_ended &&
+        ((schema->named && layout->named) || layout_width(layout) != schema_width(schema) ||
+         layout->chosen_label == NO_LABEL))
+        return match_steps(pool->monitor, layout, schema, match);
     if (schema_width(schema) == 0)
         return match_numbers(pool->monitor, layout, schema, match);
     match->features = schema->features;

@@ -1,6 +1,6 @@
 option(PLSSVM_FUZZ "Link the parsers' checks with libFuzzer, which needs Clang" OFF)
 
-add_library(fuzz_checks OBJECT data.c model.c network.c range.c report.c support.c)
+add_library(fuzz_checks OBJECT data.c model.c network.c range.c report.c support.c vectors.c)
 target_link_libraries(fuzz_checks PUBLIC plssvm_reports ZLIB::ZLIB)
 plssvm_compile_options(fuzz_checks)
 

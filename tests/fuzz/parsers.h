@@ -13,6 +13,7 @@ bool check_arff(const char *bytes, size_t size);
 bool check_model(const char *bytes, size_t size);
 bool check_range(const char *bytes, size_t size);
 bool check_network(const char *bytes, size_t size);
+bool check_vectors(const char *bytes, size_t size);
 bool check_report(const char *bytes, size_t size);
 
 typedef struct parser {
@@ -22,9 +23,10 @@ typedef struct parser {
 
 /* It ends in an entry without a name. */
 static const parser PARSERS[] = {
-    {"data", check_data},   {"arff", check_arff},       {"model", check_model},
-    {"range", check_range}, {"network", check_network}, {"report", check_report},
-    {NULL, NULL},
+    {"data", check_data},       {"arff", check_arff},
+    {"model", check_model},     {"range", check_range},
+    {"network", check_network}, {"vectors", check_vectors},
+    {"report", check_report},   {NULL, NULL},
 };
 
 #endif

@@ -267,6 +267,8 @@ TEST(a_table_of_steps_may_grow_or_shrink_and_its_empty_cells_are_zeros) {
     assert_command_fails(test, "nn-predict bare.csv m out", "say which column is the label");
     assert_string_equal(run_ok(test, "nn-predict --label 1 --features mean bare.csv m -"),
                         "1 1:2.5 \n4 1:5.5 \n");
+    write_text("renamed.csv", "a,b,c,target\n1,2,3,1\n");
+    assert_command_fails(test, "nn-predict renamed.csv m out", "say which column is the label");
     assert_command_fails(test, "nn-predict swapped.csv m out", "their order matters");
     assert_string_equal(run_ok(test, "nn-train -q --steps 3 --raw --layers mean data.csv m && "
                                      "nn-predict --features mean data.csv m -"),

@@ -247,3 +247,11 @@ def test_a_function_may_take_rows_of_any_kind():
 def test_a_function_that_is_no_kernel_is_refused(blobs, function, words):
     with pytest.raises(ValueError, match=words):
         LSSVC(kernel=function).fit(*blobs)
+
+
+def test_coefficients_that_are_only_rounding_are_not_given():
+    rows = np.random.default_rng(0).normal(size=(50, 3))
+    exact = LSSVR(kernel="linear", C=np.inf).fit(rows, rows @ [1, 2, 3])
+    np.testing.assert_allclose(exact.coef_, [[1, 2, 3]])
+    with pytest.raises(AttributeError, match="lost to rounding"):
+        _ = exact.dual_coef_
