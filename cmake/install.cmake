@@ -12,7 +12,7 @@ install(DIRECTORY include/plssvm_c TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 if(PLSSVM_MPI)
   install(FILES include/plssvm_c/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/plssvm_c)
 endif()
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 configure_file(cmake/plssvm_c-config.cmake.in plssvm_c-config.cmake @ONLY)

@@ -27,15 +27,15 @@ class Tuning(Generic[Tuned]):
     params: dict[str, Any]
     error: float
     at_limit: bool  # the best lies at the edge of the widest search
-    importances: Floats | None  # after a thorough search, each feature's share
+    importances: Floats | None = None  # after a thorough search, each feature's share
 
     # The errors are exact if all the rows were used, and the rank and the folds are 0.
     rows: int
     all_rows: int
     rank: int
     unexplained: float
-    folds: int  # of the real trainings that confirmed the choice
-    groups: int  # that were held out together
+    folds: int = 0  # of the real trainings that confirmed the choice
+    groups: int = 0  # that were held out together; 0 in a pickle that does not say
 
     gammas: Floats
     costs: Floats

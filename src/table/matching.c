@@ -154,26 +154,14 @@ static plssvm_status match_steps(monitor *monitor, const table_layout *layout,
                         layout->file, name_quote(name).letters, match->features,
                         wanted->first_feature);
         take(layout, column, wanted, match);
+        has_unknown |= index < 0;
     }
+    if (has_unknown && match->labels == 0 && layout->chosen_label == LABEL_NOT_CHOSEN)
+        return FAIL(monitor, PLSSVM_ERROR_DATA,
+                    "%s: the network takes any number of steps, so say which column is the "
+                    "label, if any: --label COLUMN, or --label none",
+                    layout->file);
     return PLSSVM_OK;
-}
-
-/* A table of steps may have any width. So its label is found by the header, by the caller's choice,
- * or by its place if the table is as wide as in training. */
-static plssvm_status match_open_ended(monitor *monitor, const table_layout *layout,
-                                      const plssvm_schema *schema, column_match *match) {
-    if (schema->named && layout->named)
-        return match_steps(monitor, layout, schema, match);
-    if (layout_width(layout) == schema_width(schema)) {
-        match->features = schema->features;
-        return match_by_order(monitor, layout, schema, match);
-    }
-    return layout->chosen_label != LABEL_NOT_CHOSEN
-               ? match_steps(monitor, layout, schema, match)
-               : FAIL(monitor, PLSSVM_ERROR_DATA,
-                      "%s: the network takes any number of steps, so say which column is the "
-                      "label, if any: --label COLUMN, or --label none",
-                      layout->file);
 }
 
 plssvm_status match_columns(pool *pool, const table_layout *layout, const plssvm_schema *schema,

@@ -288,3 +288,13 @@ TEST(last_follows_a_reverse_layer_through_a_dense_one) {
     assert_true(score_of(test, "nn-train -q --steps 3 --layers gru:4:reverse,dense:4 --rate 0.05 "
                                "data m && nn-predict data m out") == 100);
 }
+
+TEST(networks_of_the_second_format_still_predict) {
+    write_text("words", "a 1:2 2:1\nb 1:1\n");
+    write_text("images", "1 1:2 4:1 12:1\n2 1:1\n");
+    assert_string_equal(
+        run_ok(test, "for name in words images; do nn-predict -q -b 1 --precision double $name "
+                     "$SOURCE/tests/fixtures/0.2/$name.network -; done"),
+        "labels a b\na 0.796848 0.203152\na 0.51775 0.48225\nlabels 1 2\n2 0.108152 0.891848\n1 "
+        "0.576805 0.423195\n");
+}

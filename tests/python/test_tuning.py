@@ -143,3 +143,10 @@ def test_groups_may_be_a_column_or_a_file(program, random):
         command = f"-q -s 3 -g 0.5 --scale none -v 10 {flags} rows.csv"
         error = float(program("svm-train", *command.split()).split("= ")[1].split()[0])
         assert error == pytest.approx(mean_squared_error(targets, held), rel=1e-3)
+
+
+def test_a_result_with_the_first_releases_fields_can_be_printed():
+    result = tune(LSSVR(), np.arange(20.0)[:, None], np.sin(np.arange(20) / 3))
+    for name in "importances", "folds", "groups":
+        del vars(result)[name]
+    assert "importances=None" in repr(result)
