@@ -67,7 +67,7 @@ completions() {
     echo "${COMPREPLY[*]}"
 }
 [[ $(completions svm-train svm-train --max) == '--max-iter --max_iter' ]]
-[[ $(completions nn-train --optimizer ad) == 'adam adagrad' ]]
+[[ $(completions nn-train --optimizer ad) == 'adam adagrad adadelta' ]]
 [[ $(completions svm-bench --backend '') == 'openmp cuda hip' ]]
 [[ $(completions svm-predict -q dig) == '' ]]
 
