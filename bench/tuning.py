@@ -55,8 +55,8 @@ def tuning_rows(bench: Bench) -> Iterator[str]:
             continue
         files = scaled(bench, files) if name == "svmguide1" else files
         seconds, flags, score = tuned(bench, task, files)
-        peer = ["not run", ""]  # a9a would take days
-        if name != "a9a":
+        peer = ["not run", ""]
+        if name not in ("abalone", "a9a"):  # LIBSVM's grid would take hours, or days
             theirs, their_score = searched(bench, task, files)
             peer = [f"{theirs:.0f} ({theirs / seconds:.0f}x)", f"{their_score:.4g}"]
         yield markdown_row(name, f"`{flags}`", f"{seconds:.2f}", peer[0], f"{score:.4g}", peer[1])

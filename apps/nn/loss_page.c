@@ -10,7 +10,10 @@
 enum { MOST_POINTS = 100 };
 
 static short_text spell_epoch(double value) {
-    return value == floor(value) ? spell_tick(value) : (short_text){""};
+    short_text spelled = {""};
+    if (value == floor(value))
+        snprintf(spelled.text, sizeof spelled.text, "%.0f", value);
+    return spelled;
 }
 
 static double loss_of(epoch_losses losses, bool validation) {

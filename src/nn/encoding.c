@@ -94,13 +94,14 @@ static void warn_of_other_indices(monitor *monitor, const encoding *encoding,
 plssvm_status encoding_measure(pool *pool, const encoding *encoding,
                                const plssvm_dataset *const datasets[2], plssvm_nn_data *data) {
     data->steps = larger(encoding->steps, 1);
-    for (int i = 0; i < 2 && datasets[i]; i++)
+    const int count = datasets[1] ? 2 : 1;
+    for (int i = 0; i < count; i++)
         warn_of_other_indices(pool->monitor, encoding, datasets[i]);
     if (encoding->steps != PLSSVM_NN_STEPS_AUTO)
         return PLSSVM_OK;
     int64_t *lengths = TAKE(pool, int64_t, data->examples);
     TRY(pool->status);
-    for (int i = 0; i < 2 && datasets[i]; i++)
+    for (int i = 0; i < count; i++)
         TRY(find_lengths(pool->monitor, encoding, datasets[i],
                          lengths + i * datasets[0]->rows.rows));
     for (int64_t example = 0; example < data->examples; example++)

@@ -117,7 +117,7 @@ static pass learning_pass(const trainer *trainer, plssvm_nn_score *scores) {
         .update = {&trainer->options->optimizer,
                    pow(options->rate_decay,
                        (double)(trainer->earlier_epochs + larger(trainer->report.epochs - 1, 0))),
-                   options->clip_norm},
+                   .clip_norm = options->clip_norm},
         .averages = options->average,
         .scores = scores};
 }
