@@ -118,7 +118,8 @@ TEST(a_sigmoid_passes_through_the_weighted_share_of_positives) {
 
 /* The same shares of positives, 2/3 and 1/7, are noise in 13 rows and certain in 13 million. */
 TEST(a_sigmoid_has_an_offset_only_if_the_rows_are_enough_to_show_it) {
-    for (int copies = 1; copies <= 1000000; copies *= 1000000) {
+    for (int many = 0; many < 2; many++) {
+        const double copies = many ? 1e6 : 1;
         const scored_row rows[] = {{1, 4.0 * copies, true},
                                    {1, 2.0 * copies, false},
                                    {-1, copies, true},
