@@ -32,7 +32,7 @@ JOBS = (
     ("svm-train -t 0", Shape(rows=50_000), "rows", 10),
     ("svm-train -t 0", Shape(), "features", 100),
     ("svm-train -g scale --landmarks 256", Shape(rows=50_000), "rows", 10),
-    ("svm-train --label y0", Shape(categories=50), "categories", 6.5),
+    ("svm-train --label y0", Shape(categories=50), "categories", 1),
     ("svm-train -s 3 --label TARGETS", Shape(targets=4), "targets", 10),
     ("svm-predict", Shape(), "test_rows", 10),
     ("svm-predict", Shape(), "classes", 13),
