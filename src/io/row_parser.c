@@ -183,7 +183,7 @@ static char *read_features(row_parser *parser, char *start) {
 
 char *skip_query_id(char *cursor) {
     const text token = token_next(cursor);
-    return strncmp(token.begin, "qid:", 4) == 0 ? token.end : cursor;
+    return text_length(token) >= 4 && memcmp(token.begin, "qid:", 4) == 0 ? token.end : cursor;
 }
 
 /* The line may hold no row. */

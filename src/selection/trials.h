@@ -19,7 +19,7 @@ typedef struct setting {
 } setting;
 
 /* Enough to rank kernels and to learn scales. On sets of 30,000 to 50,000 rows, a thorough search
- * then takes about three times as long as a plain one, where a9a took ten times on all its rows. */
+ * then takes about three times as long as a plain one. */
 enum { SAMPLED_ROWS = 10000 };
 
 typedef struct trial {
