@@ -22,7 +22,7 @@ from ._estimator import Estimator
 from ._kernel_function import Kernel
 from ._library import CLASSIFICATION, LOSSES, ONE_VS_ONE, ClassWeight
 from ._model import Floats, Model
-from ._problem import Groups, Problem
+from ._problem import Problem
 from ._support import Support, pair_index, sigmoids_of
 
 
@@ -167,27 +167,14 @@ class LSSVC(ClassifierMixin, Estimator):
         )
         return tags
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        *,
-        groups: Groups = None,
-        ordered: bool = False,
-    ) -> "LSSVC":
-        """A row's weight multiplies its C; a row of weight 0 is left out. `groups` and `ordered`
-        are as for `tune`, and matter where rows are held out, as for `probability`."""
-        problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
-        model = self._train(problem)
+    def _note_fit(self, model: Model, problem: Problem) -> None:
         self.n_iter_ = np.array(model.report.score_iterations[: model.info.scores], np.int32)
         if problem.class_factors is None:
             self.class_weight_ = np.ones(len(self.classes_))
-            return self
+            return
         kept, self._places = np.unique(model.labels, return_inverse=True)
         self.classes_: NDArray[Any] = self.classes_[kept]
         self.class_weight_ = problem.class_factors[kept]
-        return self
 
     def _problem(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Problem:
         """Its labels are places in `classes_`, which it sets."""

@@ -28,7 +28,7 @@ from ._library import (
     TrainReport,
 )
 from ._model import Floats, Model, Rows
-from ._problem import Problem
+from ._problem import Groups, Problem
 from ._tables import Table
 
 Self = TypeVar("Self", bound="Estimator")
@@ -196,6 +196,25 @@ class Estimator(ModelAttributes):
         if self.verbose:
             print(_summary(report), flush=True)
         return model
+
+    @abstractmethod
+    def _note_fit(self, model: Model, problem: Problem) -> None:
+        """Sets the attributes that only a classifier, or only a regressor, has."""
+
+    def fit(
+        self: Self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: Groups = None,
+        ordered: bool = False,
+    ) -> Self:
+        """A row's weight multiplies its C; a row of weight 0 is left out. `groups` and `ordered`
+        are as for `tune`, and matter where rows are held out, as for `probability`."""
+        problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
+        self._note_fit(self._train(problem), problem)
+        return self
 
     def _is_valid_row(self, X: ArrayLike) -> bool:
         """Whether X is one row that scikit-learn's checks would pass unchanged and in silence.

@@ -13,8 +13,8 @@ from ._checks import check_choice, check_weights
 from ._estimator import Estimator
 from ._kernel_function import Kernel
 from ._library import LOSSES, REGRESSION, TrainOptions
-from ._model import Floats, Rows
-from ._problem import Groups, Problem
+from ._model import Floats, Model, Rows
+from ._problem import Problem
 
 
 class LSSVR(RegressorMixin, Estimator):
@@ -100,19 +100,7 @@ class LSSVR(RegressorMixin, Estimator):
         tags.target_tags.multi_output = self.loss != "huber" or self.huber_threshold is not None
         return tags
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        *,
-        groups: Groups = None,
-        ordered: bool = False,
-    ) -> "LSSVR":
-        """A row's weight multiplies its C; a row of weight 0 is left out. `groups` and `ordered`
-        are as for `tune`, and matter where rows are held out, as for `probability`."""
-        problem = self._problem(X, y, sample_weight).holding_out(groups, ordered)
-        model = self._train(problem)
+    def _note_fit(self, model: Model, problem: Problem) -> None:
         self.huber_threshold_ = model.report.huber_threshold
         self.n_iter_ = int(model.report.iterations)
         options = problem.options
@@ -120,7 +108,6 @@ class LSSVR(RegressorMixin, Estimator):
         is_plain = options.loss == LOSSES["squared"] and not options.landmarks
         keeps_rows = is_plain and self.kernel != "linear"
         self._costs = options.cost * weights[weights > 0] if keeps_rows else None
-        return self
 
     def _set_loss(self, options: TrainOptions) -> None:
         loss = check_choice(self.loss, "loss", ("squared", "epsilon", "huber"))

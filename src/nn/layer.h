@@ -119,11 +119,23 @@ static inline bool is_kind(const layer *layer, plssvm_nn_kind kind) {
     return layer->options.kind == kind;
 }
 
+static inline bool closes_split(const layer *layer) {
+    return is_kind(layer, PLSSVM_NN_JOIN) || is_kind(layer, PLSSVM_NN_ADD);
+}
+
 /* The split that a branch, a join or an add belongs to; or NULL if none is open. */
 static inline const layer *split_of(const layer *marker) {
     do
         marker = marker->enclosing;
     while (marker && !is_kind(marker, PLSSVM_NN_SPLIT));
+    return marker;
+}
+
+/* The same among stages, where there is always one. */
+static inline const stage *split_stage(const stage *marker) {
+    do
+        marker = marker->enclosing;
+    while (!is_kind(marker->layer, PLSSVM_NN_SPLIT));
     return marker;
 }
 

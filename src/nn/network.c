@@ -82,8 +82,7 @@ const layer *open_branch(const plssvm_nn *network) {
     const layer *last = network->layers[network->info.layers - 1];
     if (is_kind(last, PLSSVM_NN_SPLIT) || is_kind(last, PLSSVM_NN_BRANCH))
         return last;
-    return is_kind(last, PLSSVM_NN_JOIN) || is_kind(last, PLSSVM_NN_ADD) ? split_of(last)->enclosing
-                                                                         : last->enclosing;
+    return closes_split(last) ? split_of(last)->enclosing : last->enclosing;
 }
 
 void network_adopt(plssvm_nn *network, encoding **encoding) {

@@ -113,7 +113,7 @@ void add_squared_gradient(const stage *stage, const optimizer_state *state) {
         const matrix used = {gradient.type, gradient.rows, stage->words.count, gradient.rows,
                              state->gathered.data};
         SWEEP(stage, used, gather, FROM(each(gradient)), .list = stage->words.list);
-        gradient = recut(used, 1);
+        gradient = used;
     }
     const matrix flat = {gradient.type, gradient.rows * gradient.columns, 1, 0, gradient.data};
     const int64_t rest = flat.rows % NORM_SUMS;

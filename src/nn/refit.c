@@ -35,11 +35,11 @@ typedef struct target_arrays {
 /* A row that only validates, and whose class the network lacks, is left out. */
 static plssvm_status find_class(const fit_job *job, const encoding *encoding,
                                 const plssvm_dataset *dataset, int64_t row, bool trains,
-                                int64_t *class) {
-    *class =
+                                int64_t *output) {
+    *output =
         model_class_of(&encoding->predicts, label_in_model(&encoding->predicts, &encoding->names,
                                                            dataset, row, job->context->c_locale));
-    if (*class >= 0)
+    if (*output >= 0)
         return PLSSVM_OK;
     char number[32];
     snprintf(number, sizeof number, "%.0f", dataset->labels[row]);
@@ -68,16 +68,16 @@ static plssvm_status set_targets(const fit_job *job, const encoding *encoding,
     for (int64_t group = 0; group < rows->classes.range_count; group++) {
         const int64_t count = rows->classes.ranges[group].count;
         int64_t *members = rows->classes.order + rows->classes.ranges[group].first;
-        int64_t class = 0;
+        int64_t output = 0;
         if (encoding->predicts.classes > 0)
-            TRY(find_class(job, encoding, rows->dataset, members[0], trains, &class));
+            TRY(find_class(job, encoding, rows->dataset, members[0], trains, &output));
         random_shuffle(&random, count, members);
-        for (int64_t i = 0; class >= 0 && i < count; i++, taken++) {
+        for (int64_t i = 0; output >= 0 && i < count; i++, taken++) {
             const int64_t example = first + members[i];
             arrays->validation[example] =
                 !trains || (i < count - 1 && (double)i + 0.5 <= share * (double)count);
             arrays->training[example] = !arrays->validation[example];
-            arrays->classes[example] = (int32_t) class;
+            arrays->classes[example] = (int32_t)output;
             arrays->targets[example] =
                 (rows->dataset->labels[members[i]] - encoding->label.centre) * encoding->label.gain;
             arrays->weights[example] = rows->weights[members[i]];

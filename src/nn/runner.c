@@ -44,14 +44,14 @@ static matrix reshape(matrix flat, int64_t first, int64_t rows, int64_t columns)
 
 /* Whether a stage's outputs depend on a parameter that learns, and so need a gradient. */
 static bool follows_learner(const stage *stage) {
-    const plssvm_nn_kind kind = stage->layer->options.kind;
-    const bool joins = kind == PLSSVM_NN_JOIN || kind == PLSSVM_NN_ADD;
-    if (!joins && kind != PLSSVM_NN_BRANCH)
+    if (is_kind(stage->layer, PLSSVM_NN_BRANCH))
+        return split_stage(stage)->in_gradient.data;
+    if (!closes_split(stage->layer))
         return stage->learns || stage->in_gradient.data;
-    for (; !is_kind(stage->layer, PLSSVM_NN_SPLIT); stage = stage->enclosing)
-        if (joins && stage->in_gradient.data)
+    for (const struct stage *split = split_stage(stage); stage != split; stage = stage->enclosing)
+        if (stage->in_gradient.data)
             return true;
-    return !joins && stage->in_gradient.data;
+    return false;
 }
 
 /* Allocates a stage's outputs and scratch, and sets its views of the shared matrices. */

@@ -15,13 +15,6 @@ static bool is_split(const layer *layer) {
     return is_kind(layer, PLSSVM_NN_SPLIT);
 }
 
-static const stage *split_stage(const stage *marker) {
-    do
-        marker = marker->enclosing;
-    while (!is_split(marker->layer));
-    return marker;
-}
-
 static void lay_out_split(layer *layer) {
     layer->out = layer->in;
     layer->scratch[HELD] = (shape){layer->info.inputs, EACH_INPUT};
